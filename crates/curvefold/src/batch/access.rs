@@ -1,0 +1,155 @@
+//! Presents columns and interleaved points to the kernels as whole blocks of single columns.
+//!
+//! A full block of a column is used where it lies. Anything else goes through a [`Staging`] buffer.
+
+use core::array;
+use core::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::kernel::{BLOCK, Backend};
+use crate::number::Integer;
+
+/// Room for a block of `N` columns, cleared only if it comes to be used.
+pub(super) struct Staging<T, const N: usize>(Option<[[T; BLOCK]; N]>);
+
+impl<T: Integer, const N: usize> Staging<T, N> {
+    pub(super) const UNUSED: Self = Self(None);
+
+    fn columns(&mut self) -> &mut [[T; BLOCK]; N] {
+        self.0.get_or_insert_with(|| [[T::truncate(0); BLOCK]; N])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a, T> {
+    Columns(&'a [&'a [T]]),
+    Interleaved { values: &'a [T], axes: usize },
+}
+
+impl<'a, T: Integer> Source<'a, T> {
+    pub(super) fn get(self, row: usize, axis: usize) -> T {
+        match self {
+            Self::Columns(columns) => columns[axis][row],
+            Self::Interleaved { values, axes } => values[row * axes + axis],
+        }
+    }
+
+    /// The bytes of the `N` columns from `first` on. A short block is padded with zeros or with
+    /// values of earlier blocks.
+    #[inline]
+    pub(super) fn read<const N: usize>(
+        self,
+        backend: Backend,
+        first: usize,
+        rows: Range<usize>,
+        staging: &'a mut Staging<T, N>,
+    ) -> [&'a [u8]; N] {
+        match self {
+            Self::Columns(columns) if rows.len() == BLOCK => {
+                return array::from_fn(|i| cast_slice(&columns[first + i][rows.clone()]));
+            }
+            Self::Columns(columns) => {
+                for (staged, column) in staging.columns().iter_mut().zip(&columns[first..]) {
+                    staged[..rows.len()].copy_from_slice(&column[rows.clone()]);
+                }
+            }
+            Self::Interleaved { values, axes } => {
+                let values = &values[rows.start * axes..rows.end * axes];
+                let staged = staging.columns();
+                backend.vectorize(
+                    #[inline(always)]
+                    || match axes == N {
+                        true => gather(values, N, 0, staged),
+                        false => gather(values, axes, first, staged),
+                    },
+                );
+            }
+        }
+        staging.columns().each_ref().map(|column| cast_slice(column))
+    }
+}
+
+pub(super) enum Sink<'a, 'b, T> {
+    Columns(&'a mut [&'b mut [T]]),
+    Interleaved { values: &'a mut [T], axes: usize },
+}
+
+impl<T: Integer> Sink<'_, '_, T> {
+    pub(super) fn set(&mut self, row: usize, axis: usize, value: T) {
+        match self {
+            Self::Columns(columns) => columns[axis][row] = value,
+            Self::Interleaved { values, axes } => values[row * *axes + axis] = value,
+        }
+    }
+
+    /// Has `fill` write the bytes of a whole block of the `N` columns from `first` on.
+    #[inline]
+    pub(super) fn write<const N: usize, R>(
+        &mut self,
+        backend: Backend,
+        first: usize,
+        rows: Range<usize>,
+        staging: &mut Staging<T, N>,
+        fill: impl FnOnce([&mut [u8]; N]) -> R,
+    ) -> R {
+        if let Self::Columns(columns) = self
+            && rows.len() == BLOCK
+            && let Some(columns) = columns[first..].first_chunk_mut::<N>()
+        {
+            return fill(
+                columns.each_mut().map(|column| cast_slice_mut(&mut column[rows.clone()])),
+            );
+        }
+        let staged = staging.columns();
+        let result = fill(staged.each_mut().map(|column| cast_slice_mut(column)));
+        match self {
+            Self::Columns(columns) => {
+                for (staged, column) in staged.iter().zip(&mut columns[first..]) {
+                    column[rows.clone()].copy_from_slice(&staged[..rows.len()]);
+                }
+            }
+            Self::Interleaved { values, axes } => {
+                let axes = *axes;
+                let values = &mut values[rows.start * axes..rows.end * axes];
+                backend.vectorize(
+                    #[inline(always)]
+                    || match axes == N {
+                        true => scatter(staged, N, 0, values),
+                        false => scatter(staged, axes, first, values),
+                    },
+                );
+            }
+        }
+        result
+    }
+}
+
+/// Becomes vector shuffles where `axes` is a constant.
+#[inline(always)]
+fn gather<T: Copy, const N: usize>(
+    points: &[T],
+    axes: usize,
+    first: usize,
+    columns: &mut [[T; BLOCK]; N],
+) {
+    for (row, point) in (0..BLOCK).zip(points.chunks_exact(axes)) {
+        for (i, column) in columns.iter_mut().enumerate() {
+            column[row] = point[first + i];
+        }
+    }
+}
+
+#[inline(always)]
+fn scatter<T: Copy, const N: usize>(
+    columns: &[[T; BLOCK]; N],
+    axes: usize,
+    first: usize,
+    points: &mut [T],
+) {
+    for (row, point) in (0..BLOCK).zip(points.chunks_exact_mut(axes)) {
+        for (i, column) in columns.iter().enumerate() {
+            point[first + i] = column[row];
+        }
+    }
+}

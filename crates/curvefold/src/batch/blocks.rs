@@ -1,0 +1,117 @@
+//! Runs the kernels over a batch, block by block.
+//!
+//! Columns are fetched `GROUP` at a time: all at once for two and three axes, and else singly. The
+//! kernels only notice that a block holds a bad value, so each function returns the number of rows
+//! before the first such block, and the caller goes on from there a point at a time.
+
+use core::ops::Range;
+
+use super::access::{Sink, Source, Staging};
+use crate::curve::{Curve, Kind};
+use crate::kernel::{self, BLOCK, Layout, Planes};
+use crate::number::{Integer, largest};
+
+pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
+    curve: &Curve,
+    points: Source<C>,
+    keys: &mut [K],
+) -> usize {
+    let (backend, count) = (curve.backend(), keys.len());
+    let valid_bits = curve.bits().min(C::VALUE_BITS);
+    let mut keys = Sink::Columns(&mut [keys]);
+    let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
+
+    if has_shortcut::<C, K>(curve) {
+        let forbidden = bits_beyond::<C>(valid_bits);
+        return rows_done(count, |rows| {
+            let columns = points.read(backend, 0, rows.clone(), &mut staged_points);
+            keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
+                kernel::interleave(backend, &columns, keys) & forbidden == 0
+            })
+        });
+    }
+
+    let mut planes = Planes::new(backend);
+    rows_done(count, |rows| {
+        for first in (0..curve.axes()).step_by(GROUP) {
+            let columns = points.read(backend, first, rows.clone(), &mut staged_points);
+            for (axis, column) in (first..).zip(columns) {
+                if !planes.read(column, axis_layout(curve, axis), valid_bits as usize) {
+                    return false;
+                }
+            }
+        }
+        if curve.kind == Kind::Hilbert {
+            planes.hilbert_encode(curve.axes(), curve.bits() as usize);
+        }
+        keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
+            planes.write(keys, key_layout(curve));
+        });
+        true
+    })
+}
+
+pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
+    curve: &Curve,
+    keys: &[K],
+    points: &mut Sink<C>,
+) -> usize {
+    let (backend, count) = (curve.backend(), keys.len());
+    let valid_bits = curve.key_bits().min(K::VALUE_BITS);
+    let keys = Source::Columns(&[keys]);
+    let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
+
+    if has_shortcut::<C, K>(curve) {
+        let forbidden = bits_beyond::<K>(valid_bits);
+        return rows_done(count, |rows| {
+            let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
+            points.write(backend, 0, rows, &mut staged_points, |mut columns| {
+                kernel::deinterleave(backend, keys, &mut columns) & forbidden == 0
+            })
+        });
+    }
+
+    let mut planes = Planes::new(backend);
+    rows_done(count, |rows| {
+        let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
+        if !planes.read(keys, key_layout(curve), valid_bits as usize) {
+            return false;
+        }
+        if curve.kind == Kind::Hilbert {
+            planes.hilbert_decode(curve.axes(), curve.bits() as usize);
+        }
+        for first in (0..curve.axes()).step_by(GROUP) {
+            points.write(backend, first, rows.clone(), &mut staged_points, |columns| {
+                for (axis, column) in (first..).zip(columns) {
+                    planes.write(column, axis_layout(curve, axis));
+                }
+            });
+        }
+        true
+    })
+}
+
+#[inline(always)]
+fn rows_done(count: usize, mut succeeds: impl FnMut(Range<usize>) -> bool) -> usize {
+    let mut starts = (0..count).step_by(BLOCK);
+    starts.find(|&start| !succeeds(start..count.min(start + BLOCK))).unwrap_or(count)
+}
+
+fn has_shortcut<C, K>(curve: &Curve) -> bool {
+    curve.kind == Kind::Morton
+        && kernel::morton_has_shortcut(curve.axes(), size_of::<C>(), size_of::<K>())
+}
+
+/// The bits from `bits` up, in each `T` of a 64-bit word.
+fn bits_beyond<T>(bits: u32) -> u64 {
+    let lowest_bits = u128::from(u64::MAX) / largest(8 * size_of::<T>() as u32);
+    !(lowest_bits * largest(bits)) as u64
+}
+
+fn axis_layout(curve: &Curve, axis: usize) -> Layout {
+    Layout { first: curve.slot(axis), stride: curve.axes(), bits: curve.bits() as usize }
+}
+
+fn key_layout(curve: &Curve) -> Layout {
+    Layout { first: 0, stride: 1, bits: curve.key_bits() as usize }
+}

@@ -1,0 +1,261 @@
+//! From floats to cells, and back to the cells' centres.
+
+use alloc::vec::Vec;
+
+use crate::batch::check_columns;
+use crate::error::{Cause, Error, Role, check_length, check_parameter};
+use crate::kernel::Backend;
+use crate::number::{Coordinate, check_type, check_value, largest, limit_for};
+
+/// Divides a box of floats into `2^bits` equal cells along each axis.
+///
+/// A value's cell is `floor((v - lo) / (hi - lo) * 2^bits)`, and `hi` falls in the last cell. If the
+/// width overflows, `v`, `lo` and `hi` are halved first. An axis of zero width has only cell 0.
+///
+/// ```
+/// let world = curvefold::Grid::new(&[(-180.0, 180.0), (-90.0, 90.0)], 4)?;
+/// let mut cell = [0u32; 2];
+/// world.cell(&[2.35, 48.86], &mut cell)?;
+/// assert_eq!(cell, [8, 12]);
+/// # Ok::<(), curvefold::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    axes: Vec<Axis>,
+    bits: u32,
+    clamps: bool,
+    backend: Option<Backend>,
+}
+
+impl Grid {
+    /// A grid with the bounds `(lo, hi)` on each axis.
+    ///
+    /// # Errors
+    ///
+    /// If there is no axis, `bits` is not 1 to 64, or bounds are reversed or not finite.
+    pub fn new(bounds: &[(f64, f64)], bits: u32) -> Result<Self, Error> {
+        if bounds.is_empty() {
+            return Err(Cause::NoAxes.into());
+        }
+        check_parameter("bits", bits, 1, 64)?;
+        let axes = bounds.iter().enumerate().map(|(axis, &(lo, hi))| Axis::new(axis, lo, hi));
+        Ok(Self { axes: axes.collect::<Result<_, _>>()?, bits, clamps: false, backend: None })
+    }
+
+    /// Puts values outside the bounds in the cell at the edge, rather than refuse them. NaN is
+    /// still refused.
+    #[must_use]
+    pub fn clamping(self) -> Self {
+        Self { clamps: true, ..self }
+    }
+
+    /// Pins the kernels that batches use, for tests and benchmarks.
+    #[doc(hidden)]
+    pub fn with_backend(self, backend: Backend) -> Self {
+        Self { backend: Some(backend), ..self }
+    }
+
+    /// The bounds `(lo, hi)` of each axis.
+    pub fn bounds(&self) -> impl ExactSizeIterator<Item = (f64, f64)> {
+        self.axes.iter().map(|axis| (axis.lo, axis.hi))
+    }
+
+    /// The number of coordinates in a point.
+    pub fn axes(&self) -> usize {
+        self.axes.len()
+    }
+
+    /// The bits in a cell's coordinate.
+    pub fn bits(&self) -> u32 {
+        self.bits
+    }
+
+    /// Writes the cell that holds a point.
+    ///
+    /// # Errors
+    ///
+    /// If a length is wrong, a value is NaN or outside the bounds, or `C` cannot hold every cell.
+    pub fn cell<C: Coordinate>(&self, point: &[f64], cell: &mut [C]) -> Result<(), Error> {
+        check_length("coordinates", point.len(), self.axes())?;
+        check_length("coordinates", cell.len(), self.axes())?;
+        check_type::<C>(self.bits)?;
+        for (axis, (&value, cell)) in point.iter().zip(cell).enumerate() {
+            self.check_bounds(axis, value)?;
+            *cell = C::truncate(self.axes[axis].cell(value, self.bits).into());
+        }
+        Ok(())
+    }
+
+    /// Writes the centre of a cell.
+    ///
+    /// # Errors
+    ///
+    /// If a length is wrong, or a coordinate is negative or too large.
+    pub fn center(&self, cell: &[impl Coordinate], point: &mut [f64]) -> Result<(), Error> {
+        check_length("coordinates", cell.len(), self.axes())?;
+        check_length("coordinates", point.len(), self.axes())?;
+        for (axis, (&cell, value)) in cell.iter().zip(point).enumerate() {
+            let cell = check_value(cell, largest(self.bits), Role::Axis(axis))?;
+            *value = self.axes[axis].center(cell as u64, self.bits);
+        }
+        Ok(())
+    }
+
+    /// [`cell`](Self::cell) for a batch with one column for each axis.
+    ///
+    /// An error names the first bad row, and leaves the output partly written.
+    pub fn cell_columns<C: Coordinate>(
+        &self,
+        columns: &[&[f64]],
+        cells: &mut [&mut [C]],
+    ) -> Result<(), Error> {
+        let rows = self.check_batch(columns, cells)?;
+        check_type::<C>(self.bits)?;
+        let mut all_valid = true;
+        for ((&axis, values), cells) in self.axes.iter().zip(columns).zip(cells) {
+            let ((min, max), bits) = (self.accepted(&axis), self.bits);
+            all_valid &= self.backend().vectorize(
+                #[inline(always)]
+                || {
+                    let mut valid = true;
+                    for (&value, cell) in values.iter().zip(cells.iter_mut()) {
+                        valid &= (min <= value) & (value <= max);
+                        *cell = C::truncate(axis.cell(value, bits.min(C::VALUE_BITS)).into());
+                    }
+                    valid
+                },
+            );
+        }
+        if all_valid {
+            return Ok(());
+        }
+        self.check_rows(rows, |row, axis| self.check_bounds(axis, columns[axis][row]))
+    }
+
+    /// [`center`](Self::center) for a batch with one column for each axis.
+    ///
+    /// An error names the first bad row, and leaves the output partly written.
+    pub fn center_columns<C: Coordinate>(
+        &self,
+        cells: &[&[C]],
+        columns: &mut [&mut [f64]],
+    ) -> Result<(), Error> {
+        let rows = self.check_batch(cells, columns)?;
+        let (bits, last_cell) = (self.bits, largest(self.bits));
+        let mut seen = 0;
+        for ((&axis, cells), values) in self.axes.iter().zip(cells).zip(columns) {
+            seen |= self.backend().vectorize(
+                #[inline(always)]
+                || {
+                    let mut seen = 0;
+                    for (cell, value) in cells.iter().zip(values.iter_mut()) {
+                        seen |= cell.widen() as u64;
+                        *value = axis.center(cell.widen() as u64, bits);
+                    }
+                    seen
+                },
+            );
+        }
+        if u128::from(seen) <= limit_for::<C>(last_cell) {
+            return Ok(());
+        }
+        self.check_rows(rows, |row, axis| {
+            check_value(cells[axis][row], last_cell, Role::Axis(axis)).map(drop)
+        })
+    }
+
+    fn backend(&self) -> Backend {
+        self.backend.unwrap_or_else(Backend::best)
+    }
+
+    fn accepted(&self, axis: &Axis) -> (f64, f64) {
+        if self.clamps { (f64::NEG_INFINITY, f64::INFINITY) } else { (axis.lo, axis.hi) }
+    }
+
+    fn check_bounds(&self, axis: usize, value: f64) -> Result<(), Error> {
+        let (min, max) = self.accepted(&self.axes[axis]);
+        if (min..=max).contains(&value) {
+            return Ok(());
+        }
+        let Axis { lo, hi, .. } = self.axes[axis];
+        Err(Cause::OutOfBounds { axis, value, lo, hi }.into())
+    }
+
+    /// Returns the number of rows.
+    fn check_batch<A, B>(&self, input: &[&[A]], output: &[&mut [B]]) -> Result<usize, Error> {
+        let rows = input.first().map_or(0, |column| column.len());
+        check_columns(input, self.axes(), rows)?;
+        check_columns(output, self.axes(), rows)?;
+        Ok(rows)
+    }
+
+    fn check_rows(
+        &self,
+        rows: usize,
+        check: impl Fn(usize, usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        (0..rows).try_for_each(|row| {
+            (0..self.axes()).try_for_each(|axis| check(row, axis)).map_err(|e| e.in_row(row))
+        })
+    }
+}
+
+/// The arithmetic of one axis. It has no branch that depends on a value, so loops over it vectorise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Axis {
+    lo: f64,
+    hi: f64,
+    /// One half where `hi - lo` overflows, and else one.
+    scale: f64,
+    /// `hi - lo`, after scaling.
+    width: f64,
+}
+
+impl Axis {
+    fn new(axis: usize, lo: f64, hi: f64) -> Result<Self, Error> {
+        if !(lo.is_finite() && hi.is_finite() && lo <= hi) {
+            return Err(Cause::Bounds { axis, lo, hi }.into());
+        }
+        let scale = if (hi - lo).is_finite() { 1.0 } else { 0.5 };
+        Ok(Self { lo, hi, scale, width: hi * scale - lo * scale })
+    }
+
+    /// The nearest cell, for any value.
+    #[inline(always)]
+    fn cell(self, value: f64, bits: u32) -> u64 {
+        let width = if self.width > 0.0 { self.width } else { f64::INFINITY };
+        let share = (value * self.scale - self.lo * self.scale) / width;
+        // The comparison also turns NaN into 0.
+        let share = if share > 0.0 { share } else { 0.0 };
+        if bits <= 32 {
+            return floor_within(share * power_of_two(bits), bits).1;
+        }
+        let coarse = share * power_of_two(bits - 32);
+        let (floor, high) = floor_within(coarse, bits - 32);
+        high << 32 | floor_within((coarse - floor) * power_of_two(32), 32).1
+    }
+
+    #[inline(always)]
+    fn center(self, cell: u64, bits: u32) -> f64 {
+        let share = (cell as f64 + 0.5) * (1.0 / power_of_two(bits));
+        let center = (self.lo * self.scale + share * self.width) * (1.0 / self.scale);
+        // Rounding can carry the last cells' centres past the edge.
+        if center < self.hi { center } else { self.hi }
+    }
+}
+
+#[inline(always)]
+fn power_of_two(exponent: u32) -> f64 {
+    f64::from_bits(u64::from(1023 + exponent) << 52)
+}
+
+/// The floor of a value that is not negative, capped to `bits` ≤ 32 bits, as a float and an integer.
+/// Adding 2^52 rounds it into the mantissa, which unlike a cast is a vector operation on any CPU.
+#[inline(always)]
+fn floor_within(value: f64, bits: u32) -> (f64, u64) {
+    let (last, shift) = (power_of_two(bits) - 1.0, power_of_two(52));
+    let value = if value < last { value } else { last };
+    let nearest = value + shift;
+    let floor = nearest - if nearest - shift > value { 1.0 } else { 0.0 };
+    (floor - shift, floor.to_bits() - shift.to_bits())
+}

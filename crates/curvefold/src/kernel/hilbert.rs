@@ -1,0 +1,171 @@
+//! The Hilbert curve as Boolean circuits on bit planes, in place.
+//!
+//! Planes are in key order: a level is `axes` neighbouring planes, with axis 0 the highest.
+//! Skilling's rule visits the levels from the top and the axes from 0. Where the bit is set it
+//! reflects axis 0 in all lower levels, and elsewhere it exchanges axis 0 with this one there. What
+//! results is the Gray code of the key.
+
+use super::Kernel;
+use super::planes::{Plane, Planes};
+use super::vector::Vector;
+
+impl Planes {
+    /// Turns the planes of points into the planes of their keys.
+    pub(crate) fn hilbert_encode(&mut self, axes: usize, bits: usize) {
+        self.backend.run(Hilbert::<ENCODE> { planes: &mut self.bits[..axes * bits], axes });
+    }
+
+    /// Turns the planes of keys into the planes of their points.
+    pub(crate) fn hilbert_decode(&mut self, axes: usize, bits: usize) {
+        self.backend.run(Hilbert::<DECODE> { planes: &mut self.bits[..axes * bits], axes });
+    }
+}
+
+const ENCODE: bool = true;
+const DECODE: bool = false;
+
+struct Hilbert<'a, const TO_KEY: bool> {
+    planes: &'a mut [Plane],
+    axes: usize,
+}
+
+impl<const TO_KEY: bool> Kernel for Hilbert<'_, TO_KEY> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for part in 0..size_of::<Plane>() / V::BYTES {
+            let at = part * V::BYTES;
+            match self.axes {
+                1 => {}
+                2 => four_states::<V, TO_KEY>(self.planes, at),
+                3 => tracked_frame::<V, TO_KEY, 3>(self.planes, at),
+                4 => tracked_frame::<V, TO_KEY, 4>(self.planes, at),
+                _ if TO_KEY => skilling_encode::<V>(self.planes, self.axes, at),
+                _ => skilling_decode::<V>(self.planes, self.axes, at),
+            }
+        }
+    }
+}
+
+/// Two axes: the lower levels can only be swapped, and reflected on both axes at once.
+#[inline(always)]
+fn four_states<V: Vector, const TO_KEY: bool>(planes: &mut [Plane], at: usize) {
+    let (mut swapped, mut reflected) = (V::zero(), V::zero());
+    for [low, high] in planes.as_chunks_mut().0.iter_mut().rev() {
+        let (low_in, high_in) = (V::load(&low[at..]), V::load(&high[at..]));
+        // The digit's low bit is x ^ y in any frame, and its high bit is x as the frame sees it.
+        let digit_low = if TO_KEY { high_in ^ low_in } else { low_in };
+        let high_out = high_in ^ reflected ^ (swapped & digit_low);
+        let digit_high = if TO_KEY { high_out } else { high_in };
+        high_out.store(&mut high[at..]);
+        (if TO_KEY { digit_low } else { high_out ^ digit_low }).store(&mut low[at..]);
+        swapped = swapped ^ !(digit_high ^ digit_low);
+        reflected = reflected ^ (digit_high & digit_low);
+    }
+}
+
+/// A few axes: rather than turn all lower levels, keep track of what each position now holds.
+#[inline(always)]
+fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
+    planes: &mut [Plane],
+    at: usize,
+) {
+    // `frame[i][0]` says that position `i` is reflected, and `frame[i][a]` that it holds axis `a`.
+    // Where none of the latter is set, it holds axis 0.
+    let mut frame = [[V::zero(); AXES]; AXES];
+    for (axis, position) in frame.iter_mut().enumerate().skip(1) {
+        position[axis] = !V::zero();
+    }
+    let mut last_key_bit = V::zero();
+    for level in planes.as_chunks_mut::<AXES>().0.iter_mut().rev() {
+        let (mut input, mut output) = ([V::zero(); AXES], [V::zero(); AXES]);
+        for i in 0..AXES {
+            input[i] = V::load(&level[AXES - 1 - i][at..]);
+        }
+        let mut gray = [V::zero(); AXES];
+        for i in 0..AXES {
+            if TO_KEY {
+                gray[i] = frame[i][0] ^ input[0];
+                for axis in 1..AXES {
+                    gray[i] = gray[i] ^ (frame[i][axis] & (input[0] ^ input[axis]));
+                }
+                last_key_bit = last_key_bit ^ gray[i];
+                output[i] = last_key_bit;
+            } else {
+                gray[i] = last_key_bit ^ input[i];
+                last_key_bit = input[i];
+                let unreflected = gray[i] ^ frame[i][0];
+                output[0] = output[0] ^ unreflected;
+                for axis in 1..AXES {
+                    output[axis] = output[axis] ^ (frame[i][axis] & unreflected);
+                }
+            }
+        }
+        if !TO_KEY {
+            for axis in 1..AXES {
+                output[0] = output[0] ^ output[axis];
+            }
+        }
+        for i in 0..AXES {
+            output[i].store(&mut level[AXES - 1 - i][at..]);
+        }
+
+        frame[0][0] = frame[0][0] ^ gray[0];
+        for i in 1..AXES {
+            for field in 0..AXES {
+                (frame[0][field], frame[i][field]) =
+                    exchange_unless(gray[i], frame[0][field], frame[i][field]);
+            }
+            frame[0][0] = frame[0][0] ^ gray[i];
+        }
+    }
+}
+
+#[inline(always)]
+fn exchange_unless<V: Vector>(keep: V, a: V, b: V) -> (V, V) {
+    let differ = (a ^ b) & !keep;
+    (a ^ differ, b ^ differ)
+}
+
+#[inline(always)]
+fn skilling_encode<V: Vector>(planes: &mut [Plane], axes: usize, at: usize) {
+    for level in (1..planes.len() / axes).rev() {
+        let (below, rest) = planes.split_at_mut(level * axes);
+        for slot in (0..axes).rev() {
+            turn(below, axes, slot, V::load(&rest[slot][at..]), at);
+        }
+    }
+    let mut key_bit = V::zero();
+    for plane in planes.iter_mut().rev() {
+        key_bit = key_bit ^ V::load(&plane[at..]);
+        key_bit.store(&mut plane[at..]);
+    }
+}
+
+#[inline(always)]
+fn skilling_decode<V: Vector>(planes: &mut [Plane], axes: usize, at: usize) {
+    let mut above = V::zero();
+    for plane in planes.iter_mut().rev() {
+        let key_bit = V::load(&plane[at..]);
+        (key_bit ^ above).store(&mut plane[at..]);
+        above = key_bit;
+    }
+    for level in 1..planes.len() / axes {
+        let (below, rest) = planes.split_at_mut(level * axes);
+        for (slot, plane) in rest[..axes].iter().enumerate() {
+            turn(below, axes, slot, V::load(&plane[at..]), at);
+        }
+    }
+}
+
+/// One of Skilling's steps on all of `levels`. It is its own inverse.
+#[inline(always)]
+fn turn<V: Vector>(levels: &mut [Plane], axes: usize, slot: usize, bit: V, at: usize) {
+    for level in levels.chunks_exact_mut(axes) {
+        let (first, other) = (V::load(&level[axes - 1][at..]), V::load(&level[slot][at..]));
+        let (first, other) = exchange_unless(bit, first, other);
+        other.store(&mut level[slot][at..]);
+        (first ^ bit).store(&mut level[axes - 1][at..]);
+    }
+}

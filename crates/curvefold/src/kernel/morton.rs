@@ -1,0 +1,120 @@
+//! A shortcut for the usual Morton shapes, which need no bit planes: each byte of a key is an OR of
+//! one rearranged byte from each axis.
+
+use super::bit_map::BitMap;
+use super::vector::{Vector, prefetch};
+use super::{BLOCK, Backend, Kernel};
+
+/// Whether [`interleave`] and [`deinterleave`] take integers of these sizes in bytes.
+pub(crate) fn morton_has_shortcut(axes: usize, coordinate: usize, key: usize) -> bool {
+    matches!((axes, coordinate, key), (2, 2, 4) | (2, 4, 8) | (3, 4, 8))
+}
+
+/// Encodes a block. Returns the OR of all the columns' 64-bit words.
+pub(crate) fn interleave(backend: Backend, columns: &[&[u8]], keys: &mut [u8]) -> u64 {
+    match *columns {
+        // With two axes, integers can be taken as a stream of single bytes.
+        [x, y] => backend.run(Interleave::<2, 1, 2> { columns: [x, y], keys }),
+        [x, y, z] => backend.run(Interleave::<3, 4, 8> { columns: [x, y, z], keys }),
+        _ => unreachable!("no shortcut for {} axes", columns.len()),
+    }
+}
+
+/// Decodes a block. Returns the OR of all the keys' 64-bit words.
+pub(crate) fn deinterleave(backend: Backend, keys: &[u8], columns: &mut [&mut [u8]]) -> u64 {
+    match columns {
+        [x, y] => backend.run(Deinterleave::<2, 1, 2> { keys, columns: [x, y] }),
+        [x, y, z] => backend.run(Deinterleave::<3, 4, 8> { keys, columns: [x, y, z] }),
+        _ => unreachable!("no shortcut for {} axes", columns.len()),
+    }
+}
+
+/// A coordinate's byte spreads over `AXES` bytes of the key. Entry `[i][axis]` moves that axis's
+/// bits to byte `i` of those, or else back from it.
+const fn bit_maps<const AXES: usize>(to_key: bool) -> [[BitMap; AXES]; AXES] {
+    let mut maps = [[BitMap::EMPTY; AXES]; AXES];
+    let mut key_bit = 0;
+    while key_bit < 8 * AXES {
+        let map = &mut maps[key_bit / 8][key_bit % AXES];
+        if to_key {
+            map.add(key_bit / AXES, key_bit % 8);
+        } else {
+            map.add(key_bit % 8, key_bit / AXES);
+        }
+        key_bit += 1;
+    }
+    maps
+}
+
+#[inline(always)]
+fn or_all<V: Vector>(mut seen: V, bytes: &[u8]) -> V {
+    for i in 0..bytes.len() / V::BYTES {
+        seen = seen | V::load(&bytes[i * V::BYTES..]);
+    }
+    seen
+}
+
+struct Interleave<'a, const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> {
+    columns: [&'a [u8]; AXES],
+    keys: &'a mut [u8],
+}
+
+impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
+    for Interleave<'_, AXES, WIDTH, KEY_WIDTH>
+{
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        let maps = &const { bit_maps::<AXES>(true) };
+        let mut seen = V::zero();
+        for (i, keys) in self.keys.chunks_exact_mut(V::BYTES * KEY_WIDTH).enumerate() {
+            let mut key_bytes = [V::zero(); KEY_WIDTH];
+            for (axis, column) in self.columns.iter().enumerate() {
+                let group = &column[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
+                prefetch(group, 4 * BLOCK);
+                seen = or_all(seen, group);
+                let bytes = V::split::<WIDTH>(group);
+                for (byte, target) in key_bytes.iter_mut().enumerate() {
+                    *target = *target | bytes[byte / AXES].map_bits(&maps[byte % AXES][axis]);
+                }
+            }
+            prefetch(keys, 8 * BLOCK);
+            V::join(key_bytes, keys);
+        }
+        seen.or_words()
+    }
+}
+
+struct Deinterleave<'a, const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> {
+    keys: &'a [u8],
+    columns: [&'a mut [u8]; AXES],
+}
+
+impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
+    for Deinterleave<'_, AXES, WIDTH, KEY_WIDTH>
+{
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(mut self) -> u64 {
+        let maps = &const { bit_maps::<AXES>(false) };
+        let mut seen = V::zero();
+        for (i, keys) in self.keys.chunks_exact(V::BYTES * KEY_WIDTH).enumerate() {
+            prefetch(keys, 8 * BLOCK);
+            seen = or_all(seen, keys);
+            let key_bytes = V::split::<KEY_WIDTH>(keys);
+            for (axis, column) in self.columns.iter_mut().enumerate() {
+                let mut bytes = [V::zero(); WIDTH];
+                for (byte, source) in key_bytes.iter().enumerate() {
+                    let target = &mut bytes[byte / AXES];
+                    *target = *target | source.map_bits(&maps[byte % AXES][axis]);
+                }
+                let group = &mut column[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
+                prefetch(group, 4 * BLOCK);
+                V::join(bytes, group);
+            }
+        }
+        seen.or_words()
+    }
+}

@@ -1,0 +1,164 @@
+//! Transposes blocks of integers into bit planes, and back.
+//!
+//! It takes two passes: integers to byte planes by the back end's shuffles, then each byte plane to
+//! eight bit planes by shifts and masks.
+
+use super::vector::{Vector, prefetch, transpose_in_words};
+use super::{BLOCK, Backend, Kernel};
+use crate::curve::MAX_KEY_BITS;
+
+/// One bit of every point of a block.
+pub(super) type Plane = [u8; BLOCK / 8];
+
+/// The bits of a block of keys, or of the points that become them.
+#[repr(C, align(64))]
+pub(crate) struct Planes {
+    pub(super) bits: [Plane; MAX_KEY_BITS],
+    bytes: [[u8; BLOCK]; MAX_KEY_BITS / 8],
+    pub(super) backend: Backend,
+}
+
+/// Where a column's bits go: bit `i`, for `i < bits`, is plane `first + i * stride`.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub first: usize,
+    pub stride: usize,
+    pub bits: usize,
+}
+
+impl Layout {
+    #[inline(always)]
+    fn plane(self, bit: usize) -> usize {
+        // The remainder changes nothing, and spares a bounds check.
+        (self.first + bit * self.stride) % MAX_KEY_BITS
+    }
+}
+
+macro_rules! for_width {
+    ($backend:expr, $bytes:expr, $kernel:ident $fields:tt) => {
+        match $bytes.len() / BLOCK {
+            1 => $backend.run($kernel::<1> $fields),
+            2 => $backend.run($kernel::<2> $fields),
+            4 => $backend.run($kernel::<4> $fields),
+            8 => $backend.run($kernel::<8> $fields),
+            _ => $backend.run($kernel::<16> $fields),
+        }
+    };
+}
+
+impl Planes {
+    #[inline(always)]
+    pub(crate) fn new(backend: Backend) -> Self {
+        Self { bits: [[0; _]; _], bytes: [[0; _]; _], backend }
+    }
+
+    /// Takes in a block of integers. Returns whether all of them fit in `valid_bits` bits.
+    pub(crate) fn read(&mut self, integers: &[u8], layout: Layout, valid_bits: usize) -> bool {
+        for_width!(self.backend, integers, Read { planes: self, integers, layout, valid_bits })
+    }
+
+    /// Gives out a block of integers, whose type must hold `layout.bits` bits.
+    pub(crate) fn write(&mut self, integers: &mut [u8], layout: Layout) {
+        for_width!(self.backend, integers, Write { planes: self, integers, layout })
+    }
+}
+
+struct Read<'a, const WIDTH: usize> {
+    planes: &'a mut Planes,
+    integers: &'a [u8],
+    layout: Layout,
+    valid_bits: usize,
+}
+
+impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> bool {
+        let Self { planes, integers, layout, valid_bits } = self;
+        let integers = &integers[..BLOCK * WIDTH];
+        for i in 0..BLOCK / V::BYTES {
+            let group = &integers[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
+            for (byte, vector) in V::split::<WIDTH>(group).iter().enumerate() {
+                vector.store(&mut planes.bytes[byte][i * V::BYTES..]);
+            }
+        }
+
+        let mut excess = V::zero();
+        for byte in valid_bits / 8..WIDTH {
+            let mut seen = V::zero();
+            for i in 0..BLOCK / V::BYTES {
+                seen = seen | V::load(&planes.bytes[byte][i * V::BYTES..]);
+            }
+            let forbidden = u8::MAX << valid_bits.saturating_sub(8 * byte);
+            excess = excess | seen & V::splat(u64::from_ne_bytes([forbidden; 8]));
+        }
+
+        for byte in 0..WIDTH {
+            for part in 0..size_of::<Plane>() / V::BYTES {
+                let start = 8 * part * V::BYTES;
+                prefetch(&integers[byte * BLOCK + start..][..8 * V::BYTES], BLOCK * WIDTH);
+                if 8 * byte >= layout.bits {
+                    continue;
+                }
+                let mut rows = [V::zero(); 8];
+                for (i, row) in rows.iter_mut().enumerate() {
+                    *row = V::load(&planes.bytes[byte][start + i * V::BYTES..]);
+                }
+                transpose_in_words(&mut rows, 1);
+                for (i, row) in rows.iter().enumerate() {
+                    if 8 * byte + i < layout.bits {
+                        row.store(&mut planes.bits[layout.plane(8 * byte + i)][part * V::BYTES..]);
+                    }
+                }
+            }
+        }
+        for bit in 8 * WIDTH..layout.bits {
+            planes.bits[layout.plane(bit)] = [0; _];
+        }
+        excess.or_words() == 0
+    }
+}
+
+struct Write<'a, const WIDTH: usize> {
+    planes: &'a mut Planes,
+    integers: &'a mut [u8],
+    layout: Layout,
+}
+
+impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let Self { planes, integers, layout } = self;
+        let integers = &mut integers[..BLOCK * WIDTH];
+        for byte in 0..WIDTH {
+            for part in 0..size_of::<Plane>() / V::BYTES {
+                let start = 8 * part * V::BYTES;
+                prefetch(&integers[byte * BLOCK + start..][..8 * V::BYTES], BLOCK * WIDTH);
+                let mut rows = [V::zero(); 8];
+                if 8 * byte < layout.bits {
+                    for (i, row) in rows.iter_mut().enumerate() {
+                        if 8 * byte + i < layout.bits {
+                            let plane = &planes.bits[layout.plane(8 * byte + i)];
+                            *row = V::load(&plane[part * V::BYTES..]);
+                        }
+                    }
+                    transpose_in_words(&mut rows, 1);
+                }
+                for (i, row) in rows.iter().enumerate() {
+                    row.store(&mut planes.bytes[byte][start + i * V::BYTES..]);
+                }
+            }
+        }
+
+        for i in 0..BLOCK / V::BYTES {
+            let mut bytes = [V::zero(); WIDTH];
+            for (byte, vector) in bytes.iter_mut().enumerate() {
+                *vector = V::load(&planes.bytes[byte][i * V::BYTES..]);
+            }
+            V::join(bytes, &mut integers[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH]);
+        }
+    }
+}

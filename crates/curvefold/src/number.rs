@@ -1,0 +1,89 @@
+//! The integer types that coordinates and keys come in.
+
+use core::fmt::Debug;
+
+use crate::error::{Cause, Error, Role};
+
+/// An integer type for coordinates: `u8`, `u16`, `u32`, `u64`, `i32` or `i64`.
+pub trait Coordinate: Integer {}
+
+/// An integer type for keys: `u32`, `u64`, `u128` or `i64`.
+pub trait Key: Integer {}
+
+/// Seals [`Coordinate`] and [`Key`]: this trait cannot be named outside the crate.
+pub trait Integer: bytemuck::Pod + Ord + Debug + Send + Sync {
+    #[doc(hidden)]
+    const NAME: &'static str;
+    /// The bits that a value which is not negative can use.
+    #[doc(hidden)]
+    const VALUE_BITS: u32;
+
+    /// Sign-extends, so that a negative value exceeds every limit below 128 bits.
+    #[doc(hidden)]
+    fn widen(self) -> u128;
+    #[doc(hidden)]
+    fn truncate(value: u128) -> Self;
+}
+
+macro_rules! integers {
+    ($($type:ty: $($role:ident),+;)+) => {$(
+        impl Integer for $type {
+            const NAME: &'static str = stringify!($type);
+            const VALUE_BITS: u32 = <$type>::MAX.count_ones();
+
+            #[inline(always)]
+            fn widen(self) -> u128 {
+                self as u128
+            }
+
+            #[inline(always)]
+            fn truncate(value: u128) -> Self {
+                value as Self
+            }
+        }
+        $(impl $role for $type {})+
+    )+};
+}
+
+integers! {
+    u8: Coordinate;
+    u16: Coordinate;
+    u32: Coordinate, Key;
+    u64: Coordinate, Key;
+    u128: Key;
+    i32: Coordinate;
+    i64: Coordinate, Key;
+}
+
+/// The largest value of `bits` bits, for 1 to 128 of them.
+#[inline(always)]
+pub(crate) const fn largest(bits: u32) -> u128 {
+    u128::MAX >> (128 - bits)
+}
+
+/// The largest `T` that is at most `limit`.
+#[inline(always)]
+pub(crate) fn limit_for<T: Integer>(limit: u128) -> u128 {
+    limit.min(largest(T::VALUE_BITS))
+}
+
+/// Checks that `value` lies in `0..=limit`.
+#[inline(always)]
+pub(crate) fn check_value<T: Integer>(value: T, limit: u128, role: Role) -> Result<u128, Error> {
+    let wide = value.widen();
+    if wide <= limit_for::<T>(limit) {
+        return Ok(wide);
+    }
+    let negative = wide > largest(T::VALUE_BITS);
+    let magnitude = if negative { wide.wrapping_neg() } else { wide };
+    Err(Cause::OutOfRange { role, negative, magnitude, limit }.into())
+}
+
+/// Checks that `T` holds every value of `bits` bits.
+#[inline(always)]
+pub(crate) fn check_type<T: Integer>(bits: u32) -> Result<(), Error> {
+    if bits <= T::VALUE_BITS {
+        return Ok(());
+    }
+    Err(Cause::NarrowType { name: T::NAME, holds: T::VALUE_BITS, needed: bits }.into())
+}

@@ -1,0 +1,51 @@
+//! One point at a time, on input that is already checked.
+//!
+//! Two and three axes with keys of up to 64 bits have fast paths. They are chosen by the point's
+//! length, which is usually a constant at the call, so that the choice compiles away.
+
+mod any_shape;
+mod machine;
+mod spread;
+
+use core::array;
+
+use crate::curve::{Curve, Kind};
+use crate::number::Integer;
+use machine::{PLANE, SPACE};
+
+#[inline(always)]
+pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
+    let bits = curve.bits();
+    let key = match (point.len(), curve.kind) {
+        (2, Kind::Hilbert) if bits <= 32 => PLANE.encode(widen(point), bits),
+        (3, Kind::Hilbert) if bits <= 21 => SPACE.encode(widen(point), bits),
+        (2, Kind::Morton) if bits <= 32 => spread::interleave::<2>(widen(point)),
+        (3, Kind::Morton) if bits <= 21 => spread::interleave::<3>(widen(point)),
+        _ => return K::truncate(any_shape::encode(curve, point)),
+    };
+    K::truncate(key.into())
+}
+
+#[inline(always)]
+pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
+    let (bits, short_key) = (curve.bits(), key as u64);
+    match (point.len(), curve.kind) {
+        (2, Kind::Hilbert) if bits <= 32 => narrow(&PLANE.decode(short_key, bits), point),
+        (3, Kind::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
+        (2, Kind::Morton) if bits <= 32 => narrow(&spread::deinterleave::<2>(short_key), point),
+        (3, Kind::Morton) if bits <= 21 => narrow(&spread::deinterleave::<3>(short_key), point),
+        _ => any_shape::decode(curve, key, point),
+    }
+}
+
+#[inline(always)]
+fn widen<C: Integer, const N: usize>(point: &[C]) -> [u64; N] {
+    array::from_fn(|axis| point[axis].widen() as u64)
+}
+
+#[inline(always)]
+fn narrow<C: Integer>(cell: &[u64], point: &mut [C]) {
+    for (coordinate, &value) in point.iter_mut().zip(cell) {
+        *coordinate = C::truncate(value.into());
+    }
+}

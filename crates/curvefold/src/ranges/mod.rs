@@ -1,0 +1,1 @@
+//! From boxes to key ranges.
