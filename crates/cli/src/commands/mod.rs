@@ -1,0 +1,31 @@
+//! One module for each command, with its flags as `Args` and its work as `run`.
+
+mod decode;
+mod encode;
+mod ranges;
+mod score;
+mod solve;
+mod sort;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Encode(encode::Args),
+    Decode(decode::Args),
+    Ranges(ranges::Args),
+    Sort(sort::Args),
+    Score(score::Args),
+    Solve(solve::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Encode(args) => encode::run(args),
+            Self::Decode(args) => decode::run(args),
+            Self::Ranges(args) => ranges::run(args),
+            Self::Sort(args) => sort::run(args),
+            Self::Score(args) => score::run(args),
+            Self::Solve(args) => solve::run(args),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Flags and values that several commands share.
+
+use std::str::FromStr;
+
+use clap::{Args, ValueEnum};
+use curvefold::Curve;
+use curvefold_table::csv;
+
+use crate::failure::usage;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum CurveName {
+    #[default]
+    Hilbert,
+    Morton,
+}
+
+#[derive(Args)]
+pub struct CurveFlags {
+    /// The curve [default: hilbert]
+    #[arg(long, ignore_case = true)]
+    pub curve: Option<CurveName>,
+
+    /// Bits on each axis [default: the most that keep a key within 63 bits]
+    #[arg(long, value_name = "N")]
+    pub bits: Option<u32>,
+}
+
+impl CurveFlags {
+    pub fn curve(&self, axes: usize) -> anyhow::Result<Curve> {
+        let bits = self.bits.unwrap_or((63 / axes.max(1)).max(1) as u32);
+        match self.curve.unwrap_or_default() {
+            CurveName::Hilbert => Curve::hilbert(axes, bits),
+            CurveName::Morton => Curve::morton(axes, bits),
+        }
+        .map_err(usage)
+    }
+}
+
+/// Parses `LO:HI,LO:HI`.
+pub fn intervals<T: FromStr>(text: &str) -> Result<Vec<(T, T)>, String> {
+    let interval = |part: &str| {
+        let (lo, hi) = part.split_once(':')?;
+        Some((lo.trim().parse().ok()?, hi.trim().parse().ok()?))
+    };
+    let refusal = |part| format!("{part:?} is not LO:HI; give one for each axis, as in 0:10,0:20");
+    text.split(',').map(|part| interval(part).ok_or_else(|| refusal(part))).collect()
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "CSV input")]
+pub struct CsvFlags {
+    /// The character between fields, or "tab" [default: whichever of , ; tab | the header uses]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+
+    /// The text's encoding, such as windows-1252 or utf-16le [default: by its BOM, or else UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
+    /// The first row is data. Columns are then named by number, from 1
+    #[arg(long)]
+    no_header: bool,
+}
+
+impl CsvFlags {
+    pub fn options(&self) -> csv::Options {
+        csv::Options {
+            delimiter: self.delimiter,
+            encoding: self.encoding.clone(),
+            no_header: self.no_header,
+        }
+    }
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.to_lowercase().as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("give \"tab\" or one ASCII character, not a letter, digit, quote or line end"),
+    }
+}

@@ -1,0 +1,15 @@
+//! Reads, orders and writes tables for curvefold's command line and Python package.
+//!
+//! This crate is internal: its API may change in any release.
+
+#![allow(missing_docs, reason = "internal: only what a name leaves unsaid is documented")]
+
+pub mod csv;
+mod error;
+pub mod format;
+pub mod names;
+pub mod output_file;
+pub mod score;
+pub mod sort;
+
+pub use error::{Error, InFile, Result};
