@@ -5,7 +5,7 @@
 //! digits of the step; on the point's side they are `LEVELS` bits of each axis, axis 0 the lowest.
 
 pub(super) static PLANE: Machine<2, 4, { 4 << 8 }> = Machine::derive();
-pub(super) static SPACE: Machine<3, 2, { 48 << 6 }> = Machine::derive();
+pub(super) static SPACE: Machine<3, 2, { 24 << 6 }> = Machine::derive();
 
 pub(super) struct Machine<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> {
     to_key: [u16; ENTRIES],
@@ -120,9 +120,7 @@ impl<const AXES: usize> Frame<AXES> {
     /// Enters the child cell whose bit for axis `a` is bit `a * stride`, and returns its digit.
     const fn descend(&mut self, child: usize, stride: usize) -> usize {
         let parent = *self;
-        // Each 1 of the Gray code so far made one reflection, so this is its running XOR.
-        let mut parity = parent.reflected.count_ones() as usize & 1;
-        let (mut digit, mut i) = (0, 0);
+        let (mut digit, mut parity, mut i) = (0, 0, 0);
         while i < AXES {
             let gray = (child >> (parent.axis[i] * stride) ^ parent.reflected >> i) & 1;
             if gray == 1 {
@@ -136,6 +134,9 @@ impl<const AXES: usize> Frame<AXES> {
             digit = digit << 1 | parity;
             i += 1;
         }
+        // An odd Gray code inverts the rest of the key. That is the curve run backwards, which is
+        // the curve reflected at position 0.
+        self.reflected ^= parity;
         digit
     }
 
@@ -151,14 +152,14 @@ impl<const AXES: usize> Frame<AXES> {
 
 /// Numbers frames in the order in which they are met.
 struct States<const AXES: usize> {
-    frames: [Frame<AXES>; 48],
+    frames: [Frame<AXES>; 24],
     numbers: [Option<usize>; 256],
     count: usize,
 }
 
 impl<const AXES: usize> States<AXES> {
     const fn new() -> Self {
-        let mut states = Self { frames: [Frame::START; 48], numbers: [None; 256], count: 0 };
+        let mut states = Self { frames: [Frame::START; 24], numbers: [None; 256], count: 0 };
         states.number(Frame::START);
         states
     }

@@ -1,0 +1,143 @@
+//! Every back end against the reference, over all shapes, integer types, lengths and alignments.
+
+use std::fmt::Debug;
+
+use curvefold::{Backend, Coordinate, Key};
+use proptest::prelude::*;
+
+use crate::{Kind, seeded};
+
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    kind: Kind,
+    axes: usize,
+    bits: u32,
+    rows: usize,
+    /// Elements before each slice, which so starts at any alignment.
+    offset: usize,
+    seed: u64,
+}
+
+trait Number: Copy + Default + PartialEq + Debug + TryFrom<u128, Error: Debug> {
+    fn holds(bits: u32) -> bool {
+        Self::try_from(u128::MAX >> (128 - bits)).is_ok()
+    }
+}
+
+impl<T: Copy + Default + PartialEq + Debug + TryFrom<u128, Error: Debug>> Number for T {}
+
+impl Case {
+    fn padded<T: Number>(&self, values: impl Iterator<Item = u128>) -> Vec<T> {
+        let values = std::iter::repeat_n(0, self.offset).chain(values);
+        values.map(|value| T::try_from(value).unwrap()).collect()
+    }
+
+    /// Checks whichever directions the types are wide enough for.
+    fn check<C: Coordinate + Number, K: Key + Number>(self) {
+        let Self { kind, axes, bits, rows, offset, seed } = self;
+        if !K::holds(axes as u32 * bits) {
+            return;
+        }
+        let used_bits = (1..=bits).rfind(|&bits| C::holds(bits)).unwrap();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let cells: Vec<u64> =
+            (0..rows * axes).map(|_| random.u64(..) >> (64 - used_bits)).collect();
+        let wide = || cells.iter().map(|&cell| u128::from(cell));
+        let points: Vec<C> = self.padded(wide());
+        let columns: Vec<Vec<C>> =
+            (0..axes).map(|axis| self.padded(wide().skip(axis).step_by(axes))).collect();
+        let keys: Vec<K> = self.padded(cells.chunks(axes).map(|p| kind.reference_key(p, bits)));
+
+        let curve = kind.curve(axes, bits);
+        for (point, &key) in points[offset..].chunks(axes).zip(&keys[offset..]).take(8) {
+            assert_eq!(curve.encode(point), Ok(key), "{self:?}");
+            let mut decoded = vec![C::default(); axes];
+            assert_eq!(curve.decode(key, &mut decoded).is_ok(), C::holds(bits));
+            assert!(decoded == point || !C::holds(bits), "{self:?}");
+        }
+
+        for backend in Backend::available() {
+            let (curve, context) = (curve.with_backend(backend), (backend, self));
+            let slices: Vec<_> = columns.iter().map(|column| &column[offset..]).collect();
+            let mut found = vec![K::default(); keys.len()];
+            curve.encode_columns(&slices, &mut found[offset..]).unwrap();
+            assert!(found == keys, "encode_columns: {context:?}");
+
+            found.fill(K::default());
+            curve.encode_points(&points[offset..], &mut found[offset..]).unwrap();
+            assert!(found == keys, "encode_points: {context:?}");
+
+            if C::holds(bits) {
+                let mut found = vec![vec![C::default(); keys.len()]; axes];
+                let mut slices: Vec<_> = found.iter_mut().map(|c| &mut c[offset..]).collect();
+                curve.decode_columns(&keys[offset..], &mut slices).unwrap();
+                assert!(found == columns, "decode_columns: {context:?}");
+
+                let mut found = vec![C::default(); points.len()];
+                curve.decode_points(&keys[offset..], &mut found[offset..]).unwrap();
+                assert!(found == points, "decode_points: {context:?}");
+            }
+        }
+    }
+
+    fn check_key_types<C: Coordinate + Number>(self) {
+        self.check::<C, u32>();
+        self.check::<C, u64>();
+        self.check::<C, i64>();
+        self.check::<C, u128>();
+    }
+
+    fn check_all_types(self) {
+        self.check_key_types::<u8>();
+        self.check_key_types::<u16>();
+        self.check_key_types::<u32>();
+        self.check_key_types::<u64>();
+        self.check_key_types::<i32>();
+        self.check_key_types::<i64>();
+    }
+}
+
+#[test]
+fn every_shape_matches_the_reference() {
+    for kind in Kind::ALL {
+        for axes in 1..=128 {
+            for bits in 1..=(128 / axes as u32).min(64) {
+                let case = Case { kind, axes, bits, rows: 64, offset: 0, seed: bits.into() };
+                match axes {
+                    ..=3 => case.check::<u64, u128>(),
+                    4..=15 => case.check::<u32, u128>(),
+                    _ => Case { rows: 9, ..case }.check::<u8, u128>(),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_batch_size_does_not_change_a_key() {
+    for kind in Kind::ALL {
+        for rows in [0, 1, 63, 64, 65, 511, 512, 513, 1000, 1024] {
+            let case = Case { kind, axes: 2, bits: 32, rows, offset: 1, seed: 7 };
+            case.check::<u32, u64>();
+            Case { bits: 16, ..case }.check::<u16, u32>();
+            Case { axes: 3, bits: 21, ..case }.check::<u32, u64>();
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn all_integer_types_agree(
+        kind in prop::sample::select(&Kind::ALL),
+        axes in prop_oneof![2..=3usize, 1..=9usize],
+        key_bits in prop_oneof![9..=32u32, 33..=64u32, 65..=128u32],
+        rows in 0..1100usize,
+        offset in 0..64usize,
+        seed: u64,
+    ) {
+        let bits = (key_bits / axes as u32).min(64);
+        Case { kind, axes, bits, rows, offset, seed }.check_all_types();
+    }
+}
