@@ -1,1 +1,113 @@
-//! The dragon curve.
+//! The Heighway dragon.
+//!
+//! Generation 0 is one step. Each later generation appends the whole curve, turned a quarter
+//! clockwise about its end, so generation `g` has `2^g` steps. Points are `[x, y]` with y growing
+//! downwards, as on a screen, and the directions 0, 1, 2 and 3 are +x, −y, −x and +y.
+//!
+//! The dragon visits most of its vertices twice, so it is no [`Curve`](crate::Curve).
+//!
+//! ```
+//! use curvefold::dragon::{Dragon, count_squares};
+//!
+//! let dragon = Dragon::new([0, 0], 0, 2)?;
+//! assert!(dragon.vertices().eq([[0, 0], [1, 0], [1, -1], [0, -1], [0, -2]]));
+//! assert_eq!(dragon.vertex(3)?, [0, -1]);
+//! assert_eq!(count_squares(&[dragon])?, 1);
+//! # Ok::<(), curvefold::Error>(())
+//! ```
+
+mod squares;
+mod stamp;
+mod tile;
+mod vertices;
+
+use alloc::format;
+
+use crate::error::{Cause, Error, ErrorKind, check_parameter};
+pub use squares::{MAX_COUNTED_STEPS, count_squares};
+pub use vertices::Vertices;
+
+/// A dragon curve of some generation, placed on the plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dragon {
+    start: [i64; 2],
+    direction: u8,
+    generation: u8,
+}
+
+impl Dragon {
+    /// The last generation.
+    pub const MAX_GENERATION: u32 = 62;
+    /// How far from 0 a coordinate of the start may be. Every vertex then fits an `i64`.
+    pub const MAX_START: i64 = 1 << 62;
+
+    /// The dragon whose first step leaves `start` in `direction`.
+    ///
+    /// # Errors
+    ///
+    /// If the direction is above 3, or the start or the generation is past its limit.
+    pub fn new(start: [i64; 2], direction: u8, generation: u32) -> Result<Self, Error> {
+        check_parameter("the direction", direction, 0, 3)?;
+        check_parameter("the generation", generation, 0, Self::MAX_GENERATION)?;
+        if !start.iter().all(|value| (-Self::MAX_START..=Self::MAX_START).contains(value)) {
+            let message = format!("the start {start:?} must lie within ±2^62 on both axes");
+            return Err(Cause::Other(ErrorKind::OutOfRange, message).into());
+        }
+        Ok(Self { start, direction, generation: generation as u8 })
+    }
+
+    /// The number of steps, which is one less than the number of [`vertices`](Self::vertices).
+    pub fn steps(&self) -> u64 {
+        1 << self.generation
+    }
+
+    /// Where the curve is after `step` steps, in O(log `step`).
+    ///
+    /// # Errors
+    ///
+    /// If `step` is above [`steps`](Self::steps).
+    pub fn vertex(&self, step: u64) -> Result<[i64; 2], Error> {
+        check_parameter("the step", step, 0, self.steps())?;
+        Ok(self.locate(step))
+    }
+
+    /// The start, and then the vertex after each step.
+    pub fn vertices(&self) -> Vertices {
+        Vertices::new(*self)
+    }
+
+    fn locate(mut self, mut step: u64) -> [i64; 2] {
+        while step > 0 {
+            // In the smallest generation that reaches it, the step lies in the second half, and
+            // that is a dragon which runs back from the end.
+            self.generation = step.next_power_of_two().trailing_zeros() as u8;
+            step = self.steps() - step;
+            self = self.back_from_end();
+        }
+        self.start
+    }
+
+    /// The dragon of the same generation whose first half is our second half, run backwards.
+    fn back_from_end(self) -> Self {
+        Self { start: self.end(), direction: (self.direction + 3) % 4, ..self }
+    }
+
+    /// Each generation turns the line from start to end by an eighth, and stretches it by √2.
+    fn end(self) -> [i64; 2] {
+        let eighths = 2 * self.direction + self.generation;
+        advance(self.start, eighths, 1 << (self.generation / 2))
+    }
+
+    /// The direction of the step that leaves vertex `step`.
+    fn heading(self, step: u64) -> u8 {
+        (self.direction + (step ^ (step >> 1)).count_ones() as u8) % 4
+    }
+}
+
+/// Moves along an axis or a diagonal, given in eighths of a turn from +x towards −y.
+fn advance([x, y]: [i64; 2], eighths: u8, distance: i64) -> [i64; 2] {
+    const COMPASS: [[i64; 2]; 8] =
+        [[1, 0], [1, -1], [0, -1], [-1, -1], [-1, 0], [-1, 1], [0, 1], [1, 1]];
+    let [dx, dy] = COMPASS[usize::from(eighths % 8)];
+    [x + dx * distance, y + dy * distance]
+}

@@ -1,0 +1,127 @@
+//! The dragon, against its geometric rule and a brute-force count.
+
+use std::collections::HashSet;
+
+use curvefold::ErrorKind;
+use curvefold::dragon::{Dragon, count_squares};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+type Point = [i64; 2];
+
+const FAR: i64 = Dragon::MAX_START;
+
+/// A quarter turn clockwise on a screen, where y grows downwards.
+fn turn_about([cx, cy]: Point, [x, y]: Point) -> Point {
+    [cx - (y - cy), cy + (x - cx)]
+}
+
+fn by_the_rule([x, y]: Point, direction: u8, generation: u32) -> Vec<Point> {
+    let second = [[x + 1, y], [x, y - 1], [x - 1, y], [x, y + 1]][usize::from(direction)];
+    let mut curve = vec![[x, y], second];
+    for _ in 0..generation {
+        let (&end, rest) = curve.split_last().unwrap();
+        let turned: Vec<_> = rest.iter().rev().map(|&point| turn_about(end, point)).collect();
+        curve.extend(turned);
+    }
+    curve
+}
+
+#[track_caller]
+fn assert_count_is_brute_force(curves: &[(Point, u8, u32)]) {
+    let visited: HashSet<_> = curves.iter().flat_map(|&(s, d, g)| by_the_rule(s, d, g)).collect();
+    let squares = visited.iter().filter(|&&[x, y]| {
+        [[x + 1, y], [x, y + 1], [x + 1, y + 1]].iter().all(|corner| visited.contains(corner))
+    });
+    let dragons: Vec<_> = curves.iter().map(|&(s, d, g)| Dragon::new(s, d, g).unwrap()).collect();
+    assert_eq!(count_squares(&dragons), Ok(squares.count() as u64), "{curves:?}");
+}
+
+#[test]
+fn vertices_follow_the_geometric_rule() {
+    for (direction, start) in (0..).zip([[0, 0], [-7, 3], [-FAR, FAR], [FAR, FAR]]) {
+        for generation in 0..=10 {
+            let expected = by_the_rule(start, direction, generation);
+            let dragon = Dragon::new(start, direction, generation).unwrap();
+            assert_eq!(dragon.vertices().collect::<Vec<_>>(), expected);
+            assert_eq!(dragon.vertices().size_hint(), (expected.len(), Some(expected.len())));
+            assert_eq!(dragon.vertices().last().as_ref(), expected.last());
+            assert!(dragon.vertices().step_by(5).eq(expected.iter().copied().step_by(5)));
+            assert!((0..=dragon.steps()).map(|step| dragon.vertex(step).unwrap()).eq(expected));
+        }
+    }
+}
+
+#[test]
+fn skipping_past_the_end_ends_the_walk() {
+    let mut vertices = Dragon::new([FAR, -FAR], 1, 30).unwrap().vertices();
+    assert_eq!(vertices.nth(usize::MAX), None);
+    assert_eq!(vertices.next(), None);
+    assert_eq!(vertices.last(), None);
+}
+
+#[test]
+fn a_square_of_two_dragons_counts_once_wherever_tiles_meet() {
+    for x in -520..520 {
+        for y in [x, -x, 0, -1] {
+            let sides = [Dragon::new([x, y], 0, 0), Dragon::new([x + 1, y + 1], 2, 0)];
+            assert_eq!(count_squares(&sides.map(Result::unwrap)), Ok(1), "{x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn dragons_larger_than_a_stamp_count_as_brute_force_does() {
+    assert_count_is_brute_force(&[([5, -9], 1, 17), ([-100, 31], 2, 17), ([0, 0], 3, 15)]);
+}
+
+#[test]
+fn no_dragons_have_no_squares() {
+    assert_eq!(count_squares(&[]), Ok(0));
+}
+
+#[test]
+fn values_past_the_limits_are_refused() {
+    let message = |result: Result<Dragon, curvefold::Error>| result.unwrap_err().to_string();
+    assert_eq!(message(Dragon::new([0, 0], 4, 0)), "the direction must be from 0 to 3, not 4");
+    assert_eq!(message(Dragon::new([0, 0], 0, 63)), "the generation must be from 0 to 62, not 63");
+    for start in [[FAR + 1, 0], [0, -FAR - 1], [i64::MIN, i64::MAX]] {
+        assert_eq!(Dragon::new(start, 0, 0).unwrap_err().kind(), ErrorKind::OutOfRange);
+    }
+    let dragon = |generation| Dragon::new([0, 0], 0, generation).unwrap();
+    assert!(dragon(3).vertex(9).unwrap_err().to_string().contains("0 to 8, not 9"));
+    for dragons in [&[dragon(34), dragon(0)][..], &[dragon(62); 4]] {
+        assert!(count_squares(dragons).unwrap_err().to_string().contains("2^34"));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(15685),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_second_half_is_the_first_turned_about_its_end(direction in 0..4u8, seed: u64) {
+        let dragon = Dragon::new([FAR, -FAR], direction, Dragon::MAX_GENERATION).unwrap();
+        let vertex = |step| dragon.vertex(step).unwrap();
+        for half in (0..Dragon::MAX_GENERATION).map(|generation| 1 << generation) {
+            let steps = seed % (half + 1);
+            prop_assert_eq!(vertex(half + steps), turn_about(vertex(half), vertex(half - steps)));
+        }
+    }
+
+    #[test]
+    fn unions_count_as_brute_force_does(
+        curves in prop::collection::vec((0..3usize, [0..70i64, 0..70], 0..4u8, 0..12u32), 1..9),
+    ) {
+        let places = [[-35, -35], [-FAR, FAR - 70], [FAR - 70, 480]];
+        let curves: Vec<_> = curves
+            .into_iter()
+            .map(|(place, [x, y], d, g)| ([places[place][0] + x, places[place][1] + y], d, g))
+            .collect();
+        assert_count_is_brute_force(&curves);
+    }
+}
