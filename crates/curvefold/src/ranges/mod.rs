@@ -1,1 +1,91 @@
-//! From boxes to key ranges.
+//! From boxes to key ranges, and back.
+//!
+//! Keys that share their leading bits fill a box, so a curve is a binary tree of boxes (`tree`).
+//! Exact ranges are a walk through the part of that tree which meets the query (`exact`). A capped
+//! cover stops at the depth that its cap pays for, and closes the smallest gaps (`capped`); in two
+//! dimensions it takes 64 nodes at a step (`plane`).
+//!
+//! Ranges include their end, since the key after a curve's last may not fit the type.
+
+mod capped;
+mod exact;
+mod floats;
+mod keys;
+mod plane;
+mod region;
+mod tree;
+
+use alloc::vec::Vec;
+
+use crate::number::Integer;
+use crate::{Curve, Error, Key};
+pub use exact::ExactRanges;
+pub use region::Region;
+
+/// The keys from [`start`](Self::start) to [`end`](Self::end), both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KeyRange<K> {
+    start: K,
+    end: K,
+    inside: bool,
+}
+
+impl<K: Key> KeyRange<K> {
+    /// The first key.
+    pub fn start(&self) -> K {
+        self.start
+    }
+
+    /// The last key.
+    pub fn end(&self) -> K {
+        self.end
+    }
+
+    /// Whether every point with a key in this range lies in the box, and so needs no filter.
+    pub fn is_inside(&self) -> bool {
+        self.inside
+    }
+}
+
+impl<W: Integer> KeyRange<W> {
+    /// The caller has checked that `K` holds the curve's keys.
+    fn cast<K: Integer>(self) -> KeyRange<K> {
+        let (start, end) = (K::truncate(self.start.widen()), K::truncate(self.end.widen()));
+        KeyRange { start, end, inside: self.inside }
+    }
+}
+
+impl Curve {
+    /// At most `max_ranges` ranges that hold every cell from corner `lo` to corner `hi`, both
+    /// included. See [`Region::ranges`].
+    ///
+    /// ```
+    /// let curve = curvefold::Curve::hilbert(2, 5)?;
+    /// let ranges = curve.ranges::<u64>(&[3, 3], &[8, 10], 2)?;
+    /// let keys: Vec<_> = ranges.iter().map(|range| (range.start(), range.end())).collect();
+    /// assert_eq!(keys, [(10, 132), (210, 229)]);
+    /// # Ok::<(), curvefold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`region`](Self::region) and [`Region::ranges`].
+    pub fn ranges<K: Key>(
+        &self,
+        lo: &[u64],
+        hi: &[u64],
+        max_ranges: usize,
+    ) -> Result<Vec<KeyRange<K>>, Error> {
+        self.region(lo, hi, &[])?.ranges(max_ranges)
+    }
+
+    /// The ranges that hold the cells from corner `lo` to corner `hi` and no others. See
+    /// [`Region::exact_ranges`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`region`](Self::region) and [`Region::exact_ranges`].
+    pub fn exact_ranges<K: Key>(&self, lo: &[u64], hi: &[u64]) -> Result<ExactRanges<K>, Error> {
+        self.region(lo, hi, &[])?.exact_ranges()
+    }
+}

@@ -1,0 +1,133 @@
+//! Covers of at most so many ranges.
+//!
+//! The best cover runs from the first key of the box to its last, less the largest gaps between its
+//! exact ranges. Large gaps show near the root of the tree, so they are taken from a **sketch**: a
+//! cover a few times finer than the cap, which takes the nodes on the box's edge whole.
+
+use alloc::{vec, vec::Vec};
+
+use super::exact::Runs;
+use super::tree::{Margins, Node, Tree, Word};
+use super::{KeyRange, plane};
+use crate::Curve;
+
+pub(super) fn cover<W: Word>(
+    curve: Curve,
+    boxes: &[Margins<u128>],
+    cap: usize,
+) -> Vec<KeyRange<W>> {
+    let tree = Tree::new(curve);
+    let sketch = |&part| match curve.axes() {
+        2 if curve.bits() <= 32 => plane::sketch(&curve, part, cap),
+        _ => sketch(&tree, tree.root(part), cap),
+    };
+    let mut ranges = boxes.iter().map(sketch).reduce(union).unwrap_or_default();
+    close_smallest_gaps(&mut ranges, cap);
+    trim(&tree, boxes, &mut ranges);
+    ranges
+}
+
+/// Splits all nodes on the edge of the box, one key bit at a time, until there are enough.
+fn sketch<W: Word>(tree: &Tree<W>, root: Node<W>, cap: usize) -> Vec<KeyRange<W>> {
+    // An exact range accounts for at most three nodes: one at each end and one between. So a box
+    // with no more ranges than the cap is split to the end. The constant serves small caps.
+    let enough = 4 * cap + 512;
+    let (mut nodes, mut finer) = (vec![root], Vec::<Node<W>>::new());
+    for bit in (0..tree.curve.key_bits()).rev() {
+        if nodes.len() >= enough {
+            break;
+        }
+        let split = tree.split_at(bit);
+        finer.clear();
+        finer.reserve(2 * nodes.len());
+        let mut keep = |node: Node<W>| match finer.last_mut() {
+            Some(last) if node.is_inside() & last.is_inside() & touch(last.end, node.start) => {
+                last.end = node.end;
+            }
+            _ => finer.push(node),
+        };
+        for node in &nodes {
+            if node.is_inside() {
+                keep(*node);
+            } else {
+                split.halves(node).into_iter().flatten().for_each(&mut keep);
+            }
+        }
+        core::mem::swap(&mut nodes, &mut finer);
+    }
+    let mut ranges = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        append(
+            &mut ranges,
+            KeyRange { start: node.start, end: node.end, inside: node.is_inside() },
+        );
+    }
+    ranges
+}
+
+/// Whether no key lies between one range's end and another's start.
+#[inline(always)]
+fn touch<W: Word>(end: W, start: W) -> bool {
+    start <= end || start - end == W::ONE
+}
+
+/// Adds a range that starts no earlier than the last, joining the two if they touch.
+#[inline(always)]
+pub(super) fn append<W: Word>(ranges: &mut Vec<KeyRange<W>>, range: KeyRange<W>) {
+    match ranges.last_mut() {
+        Some(last) if touch(last.end, range.start) => {
+            last.end = last.end.max(range.end);
+            last.inside &= range.inside;
+        }
+        _ => ranges.push(range),
+    }
+}
+
+fn union<W: Word>(mut ranges: Vec<KeyRange<W>>, more: Vec<KeyRange<W>>) -> Vec<KeyRange<W>> {
+    ranges.extend(more);
+    ranges.sort_by_key(|range| range.start);
+    let mut joined = Vec::with_capacity(ranges.len());
+    ranges.into_iter().for_each(|range| append(&mut joined, range));
+    joined
+}
+
+fn close_smallest_gaps<W: Word>(ranges: &mut Vec<KeyRange<W>>, cap: usize) {
+    if ranges.len() <= cap {
+        return;
+    }
+    let mut gaps: Vec<W> = ranges.windows(2).map(|pair| pair[1].start - pair[0].end).collect();
+    let (_, &mut widest_closed, open) = gaps.select_nth_unstable(ranges.len() - cap - 1);
+    let mut open_ties = open.iter().filter(|&&gap| gap == widest_closed).count();
+    // Whether a gap stays open cannot be predicted, so this loop is written without branches.
+    let (mut current, mut finished) = (ranges[0], 0);
+    for index in 1..ranges.len() {
+        let next = ranges[index];
+        let gap = next.start - current.end;
+        let open_tie = (gap == widest_closed) & (open_ties > 0);
+        let open = (gap > widest_closed) | open_tie;
+        open_ties -= usize::from(open_tie);
+        ranges[finished] = current;
+        finished += usize::from(open);
+        let start = core::hint::select_unpredictable(open, next.start, current.start);
+        current = KeyRange { start, end: next.end, inside: open & next.inside };
+    }
+    ranges[finished] = current;
+    ranges.truncate(finished + 1);
+}
+
+/// Makes a cover start at the region's first key and end at its last.
+fn trim<W: Word>(tree: &Tree<W>, boxes: &[Margins<u128>], ranges: &mut [KeyRange<W>]) {
+    let forward = boxes.iter().map(|&part| tree.root(part));
+    let backward = boxes.iter().map(|&part| tree.mirrored_root(part));
+    let (Some(head), Some(mirrored_tail), [first, ..]) = (
+        Runs::new(*tree, forward, W::ZERO).next(),
+        Runs::new(*tree, backward, W::ZERO).next(),
+        &mut *ranges,
+    ) else {
+        return;
+    };
+    (first.start, first.inside) = (head.start, first.end <= head.end);
+    let (last, last_key) = (&mut ranges[ranges.len() - 1], W::truncate(tree.curve.last_key()));
+    last.end = last_key - mirrored_tail.start;
+    last.inside = last.start >= last_key - mirrored_tail.end;
+}

@@ -1,0 +1,189 @@
+//! A query box, checked and placed on a curve.
+
+use alloc::{format, vec, vec::Vec};
+use core::fmt::Debug;
+
+use super::exact::{Blocks, Runs};
+use super::tree::{Margins, Tree, Word};
+use super::{ExactRanges, KeyRange, capped};
+use crate::error::{Cause, check_parameter};
+use crate::number::check_type;
+use crate::{Curve, Error, ErrorKind, Key};
+
+/// The most ranges in a `Vec`. It bounds the memory that a cover takes.
+const MAX_RANGES: usize = 1 << 20;
+
+/// Each axis on which a box wraps round doubles the work.
+const MAX_WRAPS: usize = 4;
+
+/// The cells of a query box on a curve, from [`Curve::region`] or
+/// [`Grid::region`](crate::Grid::region).
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub(super) curve: Curve,
+    /// No box if the query misses the grid, and several if it wraps. They are never adjacent.
+    pub(super) boxes: Vec<Margins<u128>>,
+    /// For a query of floats, the cells in which every point matches.
+    pub(super) core: Option<Vec<Margins<u128>>>,
+}
+
+impl Curve {
+    /// The cells from corner `lo` to corner `hi`, both included.
+    ///
+    /// On an axis listed in `wrapping`, `lo` may exceed `hi`: the box then runs from `lo` to the
+    /// last cell, and on from the first cell to `hi`.
+    ///
+    /// # Errors
+    ///
+    /// If a corner has the wrong length or lies outside the curve, `lo` exceeds `hi` on an axis that
+    /// does not wrap or on more than four axes, or `wrapping` lists an axis that does not exist.
+    pub fn region(&self, lo: &[u64], hi: &[u64], wrapping: &[usize]) -> Result<Region, Error> {
+        self.check_point(lo)?;
+        self.check_point(hi)?;
+        check_order(lo, hi, wrapping)?;
+        let sides = lo.iter().zip(hi).map(|(&lo, &hi)| match lo <= hi {
+            true => Side::Span(lo, hi),
+            false => Side::around(self, Side::Span(0, hi), Side::Span(lo, self.last_cell())),
+        });
+        Ok(Region { curve: *self, boxes: boxes(self, &sides.collect::<Vec<_>>()), core: None })
+    }
+}
+
+impl Region {
+    /// At most `max_ranges` ranges that hold every cell of the region, and few others.
+    ///
+    /// They are sorted, and no two touch. They start at the region's first key and end at its last,
+    /// and they are its exact ranges if there are no more of those than `max_ranges`. Otherwise,
+    /// which ranges are picked may change between releases. The work follows `max_ranges`, whatever
+    /// the size of the box.
+    ///
+    /// # Errors
+    ///
+    /// If `max_ranges` is 0, `K` cannot hold every key, or the result would have more than 2^20
+    /// ranges.
+    pub fn ranges<K: Key>(&self, max_ranges: usize) -> Result<Vec<KeyRange<K>>, Error> {
+        check_type::<K>(self.curve.key_bits())?;
+        match max_ranges {
+            0 => Err(invalid("max_ranges must be at least 1; exact_ranges has no cap".into())),
+            1..=MAX_RANGES if self.curve.key_bits() <= 64 => Ok(self.cover::<u64, K>(max_ranges)),
+            1..=MAX_RANGES => Ok(self.cover::<u128, K>(max_ranges)),
+            _ if self.runs(&self.boxes, 0).nth(MAX_RANGES).is_none() => {
+                Ok(ExactRanges::new(self).collect())
+            }
+            _ => Err(invalid(format!(
+                "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
+            ))),
+        }
+    }
+
+    /// The ranges that hold the region's cells and no others, in order, found as they are asked
+    /// for and in constant memory. Their number grows with the surface of the box.
+    ///
+    /// # Errors
+    ///
+    /// If `K` cannot hold every key.
+    pub fn exact_ranges<K: Key>(&self) -> Result<ExactRanges<K>, Error> {
+        check_type::<K>(self.curve.key_bits())?;
+        Ok(ExactRanges::new(self))
+    }
+
+    /// The first key at or after `key` whose cell is in the region: where a scan of sorted keys
+    /// should seek when it has left the box.
+    ///
+    /// ```
+    /// let region = curvefold::Curve::hilbert(2, 5)?.region(&[3, 3], &[8, 10], &[])?;
+    /// assert_eq!(region.next_key(11u64)?, Some(26));
+    /// assert_eq!(region.next_key(230u64)?, None);
+    /// # Ok::<(), curvefold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the key is negative or too large, or `K` cannot hold every key.
+    pub fn next_key<K: Key>(&self, key: K) -> Result<Option<K>, Error> {
+        check_type::<K>(self.curve.key_bits())?;
+        let (key, tree) = (self.curve.check_key(key)?, Tree::new(self.curve));
+        let next = |&part| Blocks::new(tree, tree.root(part), key).next();
+        Ok(self.boxes.iter().filter_map(next).min().map(|(start, _)| K::truncate(start)))
+    }
+
+    fn cover<W: Word, K: Key>(&self, cap: usize) -> Vec<KeyRange<K>> {
+        let flag = |range: KeyRange<W>| range.inside && self.core_holds(range.cast());
+        let cover = capped::cover::<W>(self.curve, &self.boxes, cap).into_iter();
+        cover.map(|range| KeyRange { inside: flag(range), ..range }.cast()).collect()
+    }
+
+    /// Whether every point matches, in a range whose cells are all in the region.
+    #[inline]
+    pub(super) fn core_holds(&self, range: KeyRange<u128>) -> bool {
+        self.core.as_ref().is_none_or(|core| {
+            let run = self.runs(core, range.start).next();
+            run.is_some_and(|run| run.start == range.start && run.end >= range.end)
+        })
+    }
+
+    fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
+        let tree = Tree::new(self.curve);
+        Runs::new(tree, boxes.iter().map(|&part| tree.root(part)), from)
+    }
+}
+
+/// The cells that a box takes on one axis.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Empty,
+    Span(u64, u64),
+    /// Two spans, with at least one cell between them.
+    Wrapped([(u64, u64); 2]),
+}
+
+impl Side {
+    /// Joins a span at the start of an axis and one at its end.
+    pub fn around(curve: &Curve, head: Self, tail: Self) -> Self {
+        match (head, tail) {
+            (Self::Span(_, hi), Self::Span(lo, _)) if lo.saturating_sub(hi) <= 1 => {
+                Self::Span(0, curve.last_cell())
+            }
+            (Self::Span(first, hi), Self::Span(lo, last)) => {
+                Self::Wrapped([(first, hi), (lo, last)])
+            }
+            (Self::Empty, only) | (only, _) => only,
+        }
+    }
+}
+
+/// One box for each choice of a span on every axis.
+pub(super) fn boxes(curve: &Curve, sides: &[Side]) -> Vec<Margins<u128>> {
+    if sides.iter().any(|side| matches!(side, Side::Empty)) {
+        return vec![];
+    }
+    let wraps = |sides: &[Side]| sides.iter().filter(|s| matches!(s, Side::Wrapped(_))).count();
+    let span = |choice: usize, axis: usize| match sides[axis] {
+        Side::Span(lo, hi) => (lo, hi),
+        Side::Wrapped(spans) => spans[choice >> wraps(&sides[..axis]) & 1],
+        Side::Empty => unreachable!("an empty side has no boxes"),
+    };
+    (0..1 << wraps(sides)).map(|choice| Margins::new(curve, |axis| span(choice, axis))).collect()
+}
+
+/// Checks that corners of the same length are in order, wherever the box may not wrap.
+pub(super) fn check_order<T>(lo: &[T], hi: &[T], wrapping: &[usize]) -> Result<(), Error>
+where
+    T: PartialOrd + Debug,
+{
+    for &axis in wrapping {
+        check_parameter("a wrapping axis", axis as u64, 0, lo.len() as u64 - 1)?;
+    }
+    let reversed = || (0..lo.len()).filter(|&axis| lo[axis] > hi[axis]);
+    if let Some(axis) = reversed().find(|axis| !wrapping.contains(axis)) {
+        let (lo, hi) = (&lo[axis], &hi[axis]);
+        return Err(invalid(format!(
+            "the box runs backwards on axis {axis}, from {lo:?} to {hi:?}, and that axis does not wrap"
+        )));
+    }
+    check_parameter("the axes on which a box wraps", reversed().count() as u64, 0, MAX_WRAPS as u64)
+}
+
+pub(super) fn invalid(message: alloc::string::String) -> Error {
+    Cause::Other(ErrorKind::InvalidParameter, message).into()
+}

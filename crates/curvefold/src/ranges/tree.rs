@@ -1,0 +1,198 @@
+//! A curve as a binary tree: each key bit, from the highest, halves a box along one axis.
+//!
+//! A node knows the query only by its **margins**: on each axis, how many of the node's cells lie
+//! below the query and how many above. The margins of all axes are interleaved as a key's bits are,
+//! so bit `b` of a margin says whether the query misses one half of the split at key bit `b`. Where
+//! the Hilbert curve turns, the margins turn with it. A node therefore has the same size, and a
+//! split the same cost, in any number of dimensions.
+
+use core::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
+
+use crate::curve::{Curve, Kind, MAX_KEY_BITS};
+use crate::number::Integer;
+use crate::point;
+
+/// The unsigned integer in which a search holds keys and margins.
+pub(super) trait Word:
+    Integer
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+}
+
+impl Word for u64 {
+    const ZERO: Self = 0;
+    const ONE: Self = 1;
+}
+
+impl Word for u128 {
+    const ZERO: Self = 0;
+    const ONE: Self = 1;
+}
+
+/// The interleaved counts of cells below and above a box that is not empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Margins<W> {
+    pub below: W,
+    pub above: W,
+}
+
+impl Margins<u128> {
+    /// The margins of a box within the whole curve, from its first and last cell on each axis.
+    pub fn new(curve: &Curve, side: impl Fn(usize) -> (u64, u64)) -> Self {
+        let lo = &mut [0; MAX_KEY_BITS][..curve.axes()];
+        let hi = &mut [0; MAX_KEY_BITS][..curve.axes()];
+        for axis in 0..curve.axes() {
+            (lo[curve.slot(axis)], hi[curve.slot(axis)]) = side(axis);
+        }
+        let interleave = |cell| point::encode::<u64, u128>(&interleaver(curve), cell);
+        Self { below: interleave(lo), above: interleave(hi) ^ curve.last_key() }
+    }
+
+    /// The margins below and above a box on a curve of two axes, in the order x, y, x, y.
+    pub fn in_plane(self, curve: &Curve) -> [u64; 4] {
+        let [below, above] = [self.below, self.above].map(|margin| {
+            let mut slots = [0; 2];
+            point::decode(&interleaver(curve), margin, &mut slots);
+            slots
+        });
+        let (x, y) = (curve.slot(0), curve.slot(1));
+        [below[x], below[y], above[x], above[y]]
+    }
+}
+
+fn interleaver(curve: &Curve) -> Curve {
+    let mut morton = *curve;
+    morton.kind = Kind::Morton;
+    morton
+}
+
+impl<W: Word> Margins<W> {
+    /// Reflects the axes whose bits are in `mask`.
+    #[inline(always)]
+    fn reflected(self, mask: W) -> Self {
+        let differ = (self.below ^ self.above) & mask;
+        Self { below: self.below ^ differ, above: self.above ^ differ }
+    }
+
+    /// Exchanges the bits in `mask` with those `distance` higher.
+    #[inline(always)]
+    fn exchanged(self, mask: W, distance: u32) -> Self {
+        let exchange = |word: W| {
+            let differ = (word ^ word >> distance) & mask;
+            word ^ differ ^ differ << distance
+        };
+        Self { below: exchange(self.below), above: exchange(self.above) }
+    }
+}
+
+/// A block of keys that holds at least one cell of the query.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node<W> {
+    pub start: W,
+    pub end: W,
+    margins: Margins<W>,
+}
+
+impl<W: Word> Node<W> {
+    #[inline(always)]
+    pub fn is_inside(&self) -> bool {
+        self.margins.below | self.margins.above == W::ZERO
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tree<W> {
+    pub curve: Curve,
+    /// The word's highest bit, and every `axes`-th below it.
+    comb: W,
+}
+
+impl<W: Word> Tree<W> {
+    /// `W` must hold the curve's keys.
+    pub fn new(curve: Curve) -> Self {
+        let (mut comb, mut distance) = (!(!W::ZERO >> 1), curve.axes() as u32);
+        while distance < W::VALUE_BITS {
+            comb = comb | comb >> distance;
+            distance *= 2;
+        }
+        Self { curve, comb }
+    }
+
+    pub fn root(&self, margins: Margins<u128>) -> Node<W> {
+        let margins =
+            Margins { below: W::truncate(margins.below), above: W::truncate(margins.above) };
+        Node { start: W::ZERO, end: W::truncate(self.curve.last_key()), margins }
+    }
+
+    /// The root of the box whose keys are those of this one, counted from the curve's end.
+    pub fn mirrored_root(&self, margins: Margins<u128>) -> Node<W> {
+        let root = self.root(margins);
+        let axes = match self.curve.kind {
+            Kind::Hilbert => self.axis_from(self.curve.key_bits() - 1),
+            Kind::Morton => root.end,
+        };
+        Node { margins: root.margins.reflected(axes), ..root }
+    }
+
+    /// The split of the nodes in which `bit` is the highest that varies.
+    #[inline(always)]
+    pub fn split_at(&self, bit: u32) -> Split<W> {
+        let (axes, mask) = (self.curve.axes() as u32, W::ONE << bit);
+        Split {
+            bit: mask,
+            rest: self.axis_from(bit) ^ mask,
+            position: axes - 1 - bit % axes,
+            turns: self.curve.kind == Kind::Hilbert,
+        }
+    }
+
+    /// `bit`, and the lower bits of the same axis.
+    #[inline(always)]
+    fn axis_from(&self, bit: u32) -> W {
+        self.comb >> (W::VALUE_BITS - 1 - bit)
+    }
+}
+
+pub(super) struct Split<W> {
+    bit: W,
+    /// The lower bits of the axis that is halved.
+    rest: W,
+    /// How many key bits of the same level come before this one.
+    position: u32,
+    turns: bool,
+}
+
+impl<W: Word> Split<W> {
+    /// The halves of a node in key order, each if it meets the query. At least one does.
+    #[inline(always)]
+    pub fn halves(&self, node: &Node<W>) -> [Option<Node<W>>; 2] {
+        let Margins { below, above } = node.margins;
+        let (meets_lower, meets_upper) = (below & self.bit == W::ZERO, above & self.bit == W::ZERO);
+        // A margin that ends in one half leaves nothing of itself to the other.
+        let spent = |meets_other| if meets_other { self.rest } else { self.bit };
+        let mut lower = Margins { below, above: above & !spent(meets_upper) };
+        let mut upper = Margins { below: below & !spent(meets_lower), above };
+        if self.turns {
+            // Skilling's step, on the levels below this one.
+            lower = lower.exchanged(self.rest, self.position);
+            upper = upper.reflected(self.rest << self.position);
+        }
+        let (lower, upper) = ((meets_lower, lower), (meets_upper, upper));
+        // In a Gray code, the upper half comes first after a key bit of 1.
+        let upper_first = self.turns && node.start & self.bit << 1 != W::ZERO;
+        let (first, second) = if upper_first { (upper, lower) } else { (lower, upper) };
+        [
+            first.0.then_some(Node { end: node.end ^ self.bit, margins: first.1, ..*node }),
+            second.0.then_some(Node { start: node.start | self.bit, margins: second.1, ..*node }),
+        ]
+    }
+}
