@@ -23,11 +23,18 @@ impl Digits {
         Self { symbols, bits: symbols.len().ilog2(), values }
     }
 
-    /// Appends the last `count` digits of `number`.
+    /// Appends the last `count` digits of `number`, at most 32.
     #[inline]
     pub fn write(&self, number: u64, count: u32, text: &mut String) {
-        let digit = |place| (number >> (place * self.bits)) as usize % self.symbols.len();
-        text.extend((0..count).rev().map(|place| char::from(self.symbols[digit(place)])));
+        let mask = self.symbols.len() - 1;
+        // Gathering the digits first spares the string a check of its capacity for each.
+        let (mut buffer, mut rest) = ([0; 32], number);
+        let digits = &mut buffer[..count as usize];
+        for digit in digits.iter_mut().rev() {
+            *digit = self.symbols[rest as usize & mask];
+            rest >>= self.bits;
+        }
+        text.push_str(str::from_utf8(digits).expect("the symbols are ASCII"));
     }
 
     /// The number that at most `max_count` digits spell.
