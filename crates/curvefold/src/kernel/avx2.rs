@@ -1,6 +1,7 @@
 //! The AVX2 back end. Its shuffles stay within 16-byte lanes, so each lane takes 16 integers.
 
 use core::arch::x86_64::*;
+use core::hint::black_box;
 
 use super::Kernel;
 use super::bit_map::BitMap;
@@ -97,8 +98,8 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn split<const WIDTH: usize>(integers: &[u8]) -> [Self; WIDTH] {
-        let order = const { group_by_byte(WIDTH) };
-        let order = Self::from_lanes(&order, &order);
+        // If the compiler sees the order, it merges this shuffle with the next into three.
+        let order = Self::load(black_box(&const { [group_by_byte(WIDTH); 2] }).as_flattened());
         let mut rows = [Self::zero(); WIDTH];
         for (i, row) in rows.iter_mut().enumerate() {
             let lanes = Self::from_lanes(&integers[16 * i..], &integers[16 * (WIDTH + i)..]);

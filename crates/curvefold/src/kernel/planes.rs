@@ -94,23 +94,13 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
             excess = excess | seen & V::splat(u64::from_ne_bytes([forbidden; 8]));
         }
 
-        for byte in 0..WIDTH {
-            for part in 0..size_of::<Plane>() / V::BYTES {
-                let start = 8 * part * V::BYTES;
-                prefetch(&integers[byte * BLOCK + start..][..8 * V::BYTES], BLOCK * WIDTH);
-                if 8 * byte >= layout.bits {
-                    continue;
-                }
-                let mut rows = [V::zero(); 8];
-                for (i, row) in rows.iter_mut().enumerate() {
-                    *row = V::load(&planes.bytes[byte][start + i * V::BYTES..]);
-                }
-                transpose_in_words(&mut rows, 1);
-                for (i, row) in rows.iter().enumerate() {
-                    if 8 * byte + i < layout.bits {
-                        row.store(&mut planes.bits[layout.plane(8 * byte + i)][part * V::BYTES..]);
-                    }
-                }
+        for (byte, bytes) in planes.bytes[..WIDTH].iter().enumerate() {
+            let upcoming = &integers[byte * BLOCK..][..BLOCK];
+            // The first arm lets the compiler drop the tests of `count`.
+            match layout.bits.saturating_sub(8 * byte) {
+                8.. => bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, 8, upcoming),
+                0 => prefetch(upcoming, BLOCK * WIDTH),
+                count => bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, count, upcoming),
             }
         }
         for bit in 8 * WIDTH..layout.bits {
@@ -133,23 +123,15 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
     fn run<V: Vector>(self) {
         let Self { planes, integers, layout } = self;
         let integers = &mut integers[..BLOCK * WIDTH];
-        for byte in 0..WIDTH {
-            for part in 0..size_of::<Plane>() / V::BYTES {
-                let start = 8 * part * V::BYTES;
-                prefetch(&integers[byte * BLOCK + start..][..8 * V::BYTES], BLOCK * WIDTH);
-                let mut rows = [V::zero(); 8];
-                if 8 * byte < layout.bits {
-                    for (i, row) in rows.iter_mut().enumerate() {
-                        if 8 * byte + i < layout.bits {
-                            let plane = &planes.bits[layout.plane(8 * byte + i)];
-                            *row = V::load(&plane[part * V::BYTES..]);
-                        }
-                    }
-                    transpose_in_words(&mut rows, 1);
+        for (byte, bytes) in planes.bytes[..WIDTH].iter_mut().enumerate() {
+            let upcoming = &integers[byte * BLOCK..][..BLOCK];
+            match layout.bits.saturating_sub(8 * byte) {
+                8.. => bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, 8, upcoming),
+                0 => {
+                    prefetch(upcoming, BLOCK * WIDTH);
+                    bytes.fill(0);
                 }
-                for (i, row) in rows.iter().enumerate() {
-                    row.store(&mut planes.bytes[byte][start + i * V::BYTES..]);
-                }
+                count => bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, count, upcoming),
             }
         }
 
@@ -159,6 +141,54 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
                 *vector = V::load(&planes.bytes[byte][i * V::BYTES..]);
             }
             V::join(bytes, &mut integers[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH]);
+        }
+    }
+}
+
+#[inline(always)]
+fn bytes_to_bits<V: Vector, const WIDTH: usize>(
+    bytes: &[u8; BLOCK],
+    bits: &mut [Plane; MAX_KEY_BITS],
+    layout: Layout,
+    byte: usize,
+    count: usize,
+    upcoming: &[u8],
+) {
+    for part in 0..size_of::<Plane>() / V::BYTES {
+        prefetch(&upcoming[8 * part * V::BYTES..][..8 * V::BYTES], BLOCK * WIDTH);
+        let mut rows = [V::zero(); 8];
+        for (i, row) in rows.iter_mut().enumerate() {
+            *row = V::load(&bytes[(8 * part + i) * V::BYTES..]);
+        }
+        transpose_in_words(&mut rows, 1);
+        for (i, row) in rows.iter().enumerate() {
+            if i < count {
+                row.store(&mut bits[layout.plane(8 * byte + i)][part * V::BYTES..]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn bits_to_bytes<V: Vector, const WIDTH: usize>(
+    bits: &[Plane; MAX_KEY_BITS],
+    bytes: &mut [u8; BLOCK],
+    layout: Layout,
+    byte: usize,
+    count: usize,
+    upcoming: &[u8],
+) {
+    for part in 0..size_of::<Plane>() / V::BYTES {
+        prefetch(&upcoming[8 * part * V::BYTES..][..8 * V::BYTES], BLOCK * WIDTH);
+        let mut rows = [V::zero(); 8];
+        for (i, row) in rows.iter_mut().enumerate() {
+            if i < count {
+                *row = V::load(&bits[layout.plane(8 * byte + i)][part * V::BYTES..]);
+            }
+        }
+        transpose_in_words(&mut rows, 1);
+        for (i, row) in rows.iter().enumerate() {
+            row.store(&mut bytes[(8 * part + i) * V::BYTES..]);
         }
     }
 }

@@ -5,8 +5,9 @@
 //! digits of the step; on the point's side they are `LEVELS` bits of each axis, axis 0 the lowest.
 
 pub(super) static PLANE: Machine<2, 4, { 4 << 8 }> = Machine::derive();
-pub(super) static SPACE: Machine<3, 2, { 24 << 6 }> = Machine::derive();
+pub(super) static SPACE: Machine<3, 3, { 32 << 9 }> = Machine::derive();
 
+/// `ENTRIES` is rounded up to a power of two, so that a mask stands in for a bounds check.
 pub(super) struct Machine<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> {
     to_key: [u16; ENTRIES],
     to_point: [u16; ENTRIES],
@@ -17,7 +18,7 @@ pub(super) struct Machine<const AXES: usize, const LEVELS: usize, const ENTRIES:
 impl<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> Machine<AXES, LEVELS, ENTRIES> {
     const STEP_BITS: usize = AXES * LEVELS;
     const STEP_MASK: usize = (1 << Self::STEP_BITS) - 1;
-    const STEPS: usize = (64 / AXES).div_ceil(LEVELS);
+    const STEPS: usize = 64 / Self::STEP_BITS;
     /// The bits of a coordinate that steps 0, `AXES`, `2 * AXES` and so on read.
     const COMB: u64 = {
         let period_ones = u64::MAX >> (64 % Self::STEP_BITS);
@@ -49,8 +50,8 @@ impl<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> Machine<AXES,
 
     #[inline(always)]
     fn advance(table: &[u16; ENTRIES], state: &mut usize, input: usize) -> u64 {
-        let entry = usize::from(table[(*state | input & Self::STEP_MASK) % ENTRIES]);
-        *state = entry & !Self::STEP_MASK;
+        let entry = usize::from(table[*state & (ENTRIES - 1 - Self::STEP_MASK) | input & Self::STEP_MASK]);
+        *state = entry;
         (entry & Self::STEP_MASK) as u64
     }
 
@@ -70,7 +71,7 @@ impl<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> Machine<AXES,
         let mut machine = Self { to_key: [0; ENTRIES], to_point: [0; ENTRIES], start: [0; 64] };
         let mut states = States::<AXES>::new();
         let mut index = 0;
-        while index < ENTRIES {
+        while index < states.count << Self::STEP_BITS {
             let (state, input) = (index >> Self::STEP_BITS, index & Self::STEP_MASK);
             let (mut frame, mut digits, mut level) = (states.frames[state], 0, LEVELS);
             while level > 0 {

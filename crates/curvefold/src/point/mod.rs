@@ -30,12 +30,25 @@ pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
 pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
     let (bits, short_key) = (curve.bits(), key as u64);
     match (point.len(), curve.kind) {
-        (2, Kind::Hilbert) if bits <= 32 => narrow(&PLANE.decode(short_key, bits), point),
+        (2, Kind::Hilbert) if bits <= 32 => narrow(&decode_plane(short_key, bits), point),
         (3, Kind::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
         (2, Kind::Morton) if bits <= 32 => narrow(&spread::deinterleave::<2>(short_key), point),
         (3, Kind::Morton) if bits <= 21 => narrow(&spread::deinterleave::<3>(short_key), point),
         _ => any_shape::decode(curve, key, point),
     }
+}
+
+/// In two dimensions, each digit of the key swaps or reflects the levels below it, whatever came
+/// before. So running XORs give the state at all levels at once, with no chain of look-ups.
+#[inline(always)]
+fn decode_plane(key: u64, bits: u32) -> [u64; 2] {
+    let levels = (u64::MAX / 3) >> (64 - 2 * bits);
+    let (high, low) = (key >> 1 & levels, key & levels);
+    let changes = (high & low) << 1 | (high ^ low ^ levels);
+    // At each level, the high bit says that it is reflected and the low bit that it is swapped.
+    let states = (1..6).fold(changes >> 2, |sum, step| sum ^ sum >> (1 << step));
+    let x = high ^ (states >> 1 & levels) ^ (states & low);
+    [spread::gather::<2>(x), spread::gather::<2>(x ^ low)]
 }
 
 #[inline(always)]

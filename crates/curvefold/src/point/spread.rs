@@ -27,7 +27,12 @@ pub(super) fn interleave<const N: usize>(cell: [u64; N]) -> u64 {
 
 #[inline(always)]
 pub(super) fn deinterleave<const N: usize>(key: u64) -> [u64; N] {
+    array::from_fn(|axis| gather::<N>(key >> axis & const { run_masks(N)[0] }))
+}
+
+/// Closes up the bits of a word in which only every `N`th can be set.
+#[inline(always)]
+pub(super) fn gather<const N: usize>(word: u64) -> u64 {
     let masks = const { run_masks(N) };
-    let gather = |word| (0..5).fold(word, |w: u64, i| (w | w >> ((N - 1) << i)) & masks[i + 1]);
-    array::from_fn(|axis| gather(key >> axis & masks[0]))
+    (0..5).fold(word, |w, i| (w | w >> ((N - 1) << i)) & masks[i + 1])
 }
