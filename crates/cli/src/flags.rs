@@ -54,6 +54,10 @@ pub struct CsvFlags {
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
 
+    /// The decimal mark, "point" or "comma" [default: the one that the first rows use]
+    #[arg(long, value_name = "MARK", value_parser = decimal_mark)]
+    decimal: Option<u8>,
+
     /// The text's encoding, such as windows-1252 or utf-16le [default: by its BOM, or else UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -67,6 +71,7 @@ impl CsvFlags {
     pub fn options(&self) -> csv::Options {
         csv::Options {
             delimiter: self.delimiter,
+            decimal: self.decimal,
             encoding: self.encoding.clone(),
             no_header: self.no_header,
         }
@@ -78,5 +83,13 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
         b"tab" | b"\\t" => Ok(b'\t'),
         &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n".contains(&byte) => Ok(byte),
         _ => Err("give \"tab\" or one ASCII character, not a letter, digit, quote or line end"),
+    }
+}
+
+fn decimal_mark(text: &str) -> Result<u8, &'static str> {
+    match text.to_lowercase().as_str() {
+        "point" | "." => Ok(b'.'),
+        "comma" | "," => Ok(b','),
+        _ => Err("give \"point\" or \"comma\""),
     }
 }

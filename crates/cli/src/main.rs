@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod flags;
+mod key_flags;
 
 use std::process::ExitCode;
 

@@ -7,6 +7,8 @@
 pub mod csv;
 mod error;
 pub mod format;
+mod in_order;
+pub mod keys;
 pub mod names;
 pub mod output_file;
 pub mod score;

@@ -1,6 +1,55 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use curvefold_table::keys::{Direction, Mapping};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use crate::failure::usage;
+use crate::flags::CsvFlags;
+use crate::key_flags::{Bounds, SystemFlags, TableFlags, print_one};
+
+/// Give a key its point, or add the points to a table of keys
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  curvefold decode --key 52 --axes 2 --bits 4
+  curvefold decode keys.csv --into x,y --bounds -180:180,-90:90")]
+pub struct Args {
+    /// Names for the new columns, one for each axis
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', required_unless_present = "key")]
+    into: Vec<String>,
+
+    /// One key, in place of a table
+    #[arg(long, allow_hyphen_values = true, conflicts_with_all = ["into", "table"])]
+    key: Option<String>,
+
+    /// The number of axes [default: as many as --into or --bounds has, or else 2]
+    #[arg(long, value_name = "N")]
+    axes: Option<usize>,
+
+    #[command(flatten)]
+    system: SystemFlags,
+
+    #[command(flatten)]
+    table: TableFlags,
+
+    #[command(flatten)]
+    csv: CsvFlags,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let axes = match (args.axes, args.into.len(), &args.system.bounds) {
+        (Some(axes), 0, _) => axes,
+        (None, 0, Some(Bounds::Given(bounds))) => bounds.len(),
+        (None, 0, _) => 2,
+        (Some(axes), names, _) if axes != names => {
+            return Err(usage(format!("--axes is {axes}, but --into names {names} columns")));
+        }
+        (_, names, _) => names,
+    };
+    let no_data =
+        || Err(usage("keys do not tell their bounds; give the --bounds that encode printed"));
+    let mapping =
+        Mapping { system: args.system.system(axes, no_data)?, direction: Direction::Decode };
+    if let Some(key) = args.key {
+        return print_one(&mapping, &[key]);
+    }
+    let read = std::slice::from_ref(&args.table.column);
+    args.table.extend(&args.table.open(&args.csv)?, &mapping, read, &args.into)
 }

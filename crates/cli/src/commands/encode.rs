@@ -1,6 +1,55 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::Result;
+use curvefold_table::keys::{Direction, Mapping};
+
+use crate::failure::usage;
+use crate::flags::CsvFlags;
+use crate::key_flags::{SystemFlags, TableFlags, print_one};
+
+/// Give a point its key, or add a column of keys to a table
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  curvefold encode --point 3,5 --bits 4
+  curvefold encode airports.csv --by longitude,latitude --bounds -180:180,-90:90 -o keys.csv")]
+pub struct Args {
+    /// The columns of coordinates, one for each axis
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', required_unless_present = "point")]
+    by: Vec<String>,
+
+    /// One point, in place of a table
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["by", "table"])]
+    point: Vec<String>,
+
+    #[command(flatten)]
+    system: SystemFlags,
+
+    #[command(flatten)]
+    table: TableFlags,
+
+    #[command(flatten)]
+    csv: CsvFlags,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let direction = Direction::Encode;
+    if !args.point.is_empty() {
+        let no_data = || Err(usage("--bounds auto needs a table; give LO:HI for each axis"));
+        let system = args.system.system(args.point.len(), no_data)?;
+        return print_one(&Mapping { system, direction }, &args.point);
+    }
+    let mut table = args.table.open(&args.csv)?;
+    let system = args.system.system(args.by.len(), || {
+        let bounds = table.bounds(&args.by)?;
+        let spelled: Vec<_> = bounds.iter().map(|(lo, hi)| format!("{lo:?}:{hi:?}")).collect();
+        writeln!(
+            io::stderr(),
+            "To repeat or decode these keys, pass --bounds={}",
+            spelled.join(",")
+        )?;
+        Ok(bounds)
+    })?;
+    let added = std::slice::from_ref(&args.table.column);
+    args.table.extend(&table, &Mapping { system, direction }, &args.by, added)
 }

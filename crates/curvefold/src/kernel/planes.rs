@@ -98,9 +98,18 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
             let upcoming = &integers[byte * BLOCK..][..BLOCK];
             // The first arm lets the compiler drop the tests of `count`.
             match layout.bits.saturating_sub(8 * byte) {
-                8.. => bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, 8, upcoming),
+                8.. => {
+                    bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, 8, upcoming)
+                }
                 0 => prefetch(upcoming, BLOCK * WIDTH),
-                count => bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, count, upcoming),
+                count => bytes_to_bits::<V, WIDTH>(
+                    bytes,
+                    &mut planes.bits,
+                    layout,
+                    byte,
+                    count,
+                    upcoming,
+                ),
             }
         }
         for bit in 8 * WIDTH..layout.bits {
@@ -131,7 +140,9 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
                     prefetch(upcoming, BLOCK * WIDTH);
                     bytes.fill(0);
                 }
-                count => bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, count, upcoming),
+                count => {
+                    bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, count, upcoming)
+                }
             }
         }
 

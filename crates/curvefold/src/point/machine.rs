@@ -50,7 +50,8 @@ impl<const AXES: usize, const LEVELS: usize, const ENTRIES: usize> Machine<AXES,
 
     #[inline(always)]
     fn advance(table: &[u16; ENTRIES], state: &mut usize, input: usize) -> u64 {
-        let entry = usize::from(table[*state & (ENTRIES - 1 - Self::STEP_MASK) | input & Self::STEP_MASK]);
+        let entry =
+            usize::from(table[*state & (ENTRIES - 1 - Self::STEP_MASK) | input & Self::STEP_MASK]);
         *state = entry;
         (entry & Self::STEP_MASK) as u64
     }

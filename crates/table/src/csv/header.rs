@@ -1,0 +1,125 @@
+//! Finds the header row and the delimiter, from the columns that the user named.
+
+use super::number::{self, Marks};
+use super::{Options, Record, Records};
+use crate::{Error, Result, names};
+
+const DELIMITERS: &[u8] = b",;\t|";
+const MAX_TITLE_ROWS: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub delimiter: u8,
+    /// The byte that counts lines.
+    pub line_break: u8,
+    /// Title lines and the header row, without its line end. Empty if there is no header.
+    pub text: Vec<u8>,
+    pub names: Vec<String>,
+    /// The position of each wanted column.
+    pub wanted: Vec<usize>,
+}
+
+/// A row as one delimiter splits it.
+struct Candidate {
+    delimiter: u8,
+    end: usize,
+    names: Vec<String>,
+    /// How many of the wanted columns it holds.
+    matches: usize,
+}
+
+impl Header {
+    pub(super) fn find(text: &[u8], wanted: &[String], options: &Options) -> Result<Self> {
+        let delimiters = options.delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref);
+        let propose = if options.no_header { first_data_row } else { likeliest_header };
+        let mut candidates: Vec<_> =
+            delimiters.iter().filter_map(|&delimiter| propose(text, delimiter, wanted)).collect();
+        let rank = |row: &Candidate| (wanted.len() - row.matches, row.names.len() == 1, row.end);
+        candidates.sort_by_key(rank);
+
+        let Some(best) = candidates.first() else {
+            return Err(Error::Data(
+                "no row was found in the first MiB; is the input empty?".into(),
+            ));
+        };
+        let positions = wanted.iter().map(|name| names::find(&best.names, name));
+        let positions =
+            positions.collect::<Result<_>>().map_err(|e| with_hint(e, text, best, options))?;
+        if let Some(rival) =
+            candidates.get(1).filter(|r| r.names.len() > 1 && rank(r) == rank(best))
+        {
+            let [first, second] = [best, rival].map(|row| char::from(row.delimiter));
+            return Err(Error::Data(format!(
+                "the delimiter could be {first:?} or {second:?}; choose with --delimiter"
+            )));
+        }
+        Ok(Self {
+            delimiter: best.delimiter,
+            line_break: if text.contains(&b'\n') { b'\n' } else { b'\r' },
+            text: text[..if options.no_header { 0 } else { best.end }].to_vec(),
+            names: best.names.clone(),
+            wanted: positions,
+        })
+    }
+}
+
+fn field_names(record: &Record) -> Vec<String> {
+    record.fields().map(|field| String::from_utf8_lossy(number::bare(field)).into_owned()).collect()
+}
+
+/// The first row that holds all wanted columns, or else the best one to suggest names from.
+fn likeliest_header(text: &[u8], delimiter: u8, wanted: &[String]) -> Option<Candidate> {
+    let (mut records, mut best) = (Records::new(text, delimiter), None::<Candidate>);
+    for _ in 0..=MAX_TITLE_ROWS {
+        let Some(record) = records.next() else { break };
+        if record.is_blank() {
+            continue;
+        }
+        let names = field_names(&record);
+        let is_present = |wanted: &&String| names.iter().any(|name| names::alike(name, wanted));
+        let matches = wanted.iter().filter(is_present).count();
+        let row = Candidate { delimiter, end: record.span.end, names, matches };
+        let merit = |row: &Candidate| (row.matches, row.names.len() > 1);
+        if matches == wanted.len() {
+            return Some(row);
+        } else if best.as_ref().is_none_or(|best| merit(&row) > merit(best)) {
+            best = Some(row);
+        }
+    }
+    best
+}
+
+/// Without a header, columns go by number, and a delimiter fits if it finds numbers in them.
+fn first_data_row(text: &[u8], delimiter: u8, wanted: &[String]) -> Option<Candidate> {
+    let mut records = Records::new(text, delimiter);
+    while let Some(record) = records.next() {
+        if !record.is_blank() {
+            let names: Vec<_> = (1..=record.len()).map(|number| number.to_string()).collect();
+            let positions = wanted.iter().filter_map(|name| names::find(&names, name).ok());
+            let matches =
+                positions.filter(|&i| Marks::stated(b'.').float(record.field(i)).is_ok()).count();
+            return Some(Candidate { delimiter, end: record.span.end, names, matches });
+        }
+    }
+    None
+}
+
+fn with_hint(error: Error, text: &[u8], row: &Candidate, options: &Options) -> Error {
+    let is_number = |name: &String| name.parse::<f64>().is_ok();
+    let hint = if text.contains(&0) {
+        return Error::Data(
+            "this is not 8-bit text; if it is UTF-16 without a BOM, pass --encoding utf-16le"
+                .into(),
+        );
+    } else if str::from_utf8(&text[..row.end]).is_err() {
+        "The header is not UTF-8: name its encoding with --encoding"
+    } else if !options.no_header && row.matches == 0 && row.names.iter().any(is_number) {
+        "If the file has no header, pass --no-header and name columns by number, from 1"
+    } else if row.names.len() == 1 {
+        "If another character separates the fields, name it with --delimiter"
+    } else {
+        return error;
+    };
+    let message = error.to_string();
+    Error::Data(format!("{message}{} {hint}", if message.ends_with('?') { "" } else { "." }))
+}

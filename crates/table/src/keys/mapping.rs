@@ -1,0 +1,165 @@
+//! From columns of coordinates to a column of keys, and back, whatever file they came from.
+
+use curvefold::{Curve, Grid};
+
+/// Values without nulls: rows that have one never reach a [`Mapping`].
+#[derive(Clone, Debug)]
+pub enum Column {
+    Whole(Vec<u128>),
+    Float(Vec<f64>),
+}
+
+impl Column {
+    pub(super) fn truncate(&mut self, rows: usize) {
+        match self {
+            Self::Whole(values) => values.truncate(rows),
+            Self::Float(values) => values.truncate(rows),
+        }
+    }
+
+    fn wholes(&self) -> &[u128] {
+        if let Self::Whole(values) = self { values } else { &[] }
+    }
+
+    pub(super) fn floats(&self) -> &[f64] {
+        if let Self::Float(values) = self { values } else { &[] }
+    }
+}
+
+/// A way to give points keys.
+#[derive(Clone, Debug)]
+pub enum System {
+    /// Coordinates are the curve's cells.
+    Cells(Curve),
+    /// Coordinates are floats within the grid's bounds.
+    Floats(Curve, Grid),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    Encode,
+    Decode,
+}
+
+pub struct Mapping {
+    pub system: System,
+    pub direction: Direction,
+}
+
+/// A value that cannot be mapped. The reason reads on from the value, and ends with the remedy.
+#[derive(Debug)]
+pub struct Refusal {
+    pub row: usize,
+    pub column: usize,
+    pub reason: String,
+}
+
+impl Mapping {
+    /// An empty column of the type that this mapping reads.
+    pub(super) fn input(&self) -> Column {
+        match (self.direction, &self.system) {
+            (Direction::Encode, System::Floats(..)) => Column::Float(Vec::new()),
+            _ => Column::Whole(Vec::new()),
+        }
+    }
+
+    /// Why a number that is negative, or has a fraction, cannot be read as whole.
+    pub(super) fn not_whole(&self) -> &'static str {
+        match self.direction {
+            Direction::Encode => {
+                "is not a cell, which is a whole number from 0, written in full; \
+                 for other values, give --bounds LO:HI,LO:HI or --bounds auto"
+            }
+            Direction::Decode => "is not a key, which is a whole number from 0, written in full",
+        }
+    }
+
+    /// Why a whole number is past the curve's last cell or key.
+    pub(super) fn too_large(&self) -> String {
+        let (System::Cells(curve) | System::Floats(curve, _)) = &self.system;
+        let (axes, bits) = (curve.axes(), curve.bits());
+        match self.direction {
+            Direction::Encode => format!(
+                "is above {}, the last cell of {bits} bits; raise --bits, or give --bounds",
+                u64::MAX >> (64 - bits)
+            ),
+            Direction::Decode => format!(
+                "is above {}, the last key of {axes} axes of {bits} bits; \
+                 give the --bits that it was encoded with",
+                u128::MAX >> (128 - curve.key_bits())
+            ),
+        }
+    }
+
+    pub fn apply(&self, columns: &[Column]) -> Result<Vec<Column>, Refusal> {
+        match (self.direction, &self.system) {
+            (Direction::Encode, System::Cells(curve)) => self.encode(curve, &self.narrow(columns)?),
+            (Direction::Encode, System::Floats(curve, grid)) => {
+                self.encode(curve, &cells_of(grid, columns)?)
+            }
+            (Direction::Decode, System::Cells(curve)) => {
+                let widen =
+                    |cells: Vec<u64>| Column::Whole(cells.into_iter().map(u128::from).collect());
+                Ok(self.decode(curve, &columns[0])?.into_iter().map(widen).collect())
+            }
+            (Direction::Decode, System::Floats(curve, grid)) => {
+                let cells = self.decode(curve, &columns[0])?;
+                let mut centers = vec![vec![0.0; cells[0].len()]; cells.len()];
+                grid.center_columns(&slices(&cells), &mut slices_mut(&mut centers))
+                    .map_err(|error| refusal(&error, self.too_large()))?;
+                Ok(centers.into_iter().map(Column::Float).collect())
+            }
+        }
+    }
+
+    fn narrow(&self, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
+        let narrow_column = |(column, values): (usize, &Column)| {
+            let refusal = |row| Refusal { row, column, reason: self.too_large() };
+            let cells = values.wholes().iter().enumerate();
+            cells.map(|(row, &cell)| u64::try_from(cell).map_err(|_| refusal(row))).collect()
+        };
+        columns.iter().enumerate().map(narrow_column).collect()
+    }
+
+    fn encode(&self, curve: &Curve, cells: &[Vec<u64>]) -> Result<Vec<Column>, Refusal> {
+        let mut keys = vec![0; cells[0].len()];
+        curve
+            .encode_columns(&slices(cells), &mut keys)
+            .map_err(|error| refusal(&error, self.too_large()))?;
+        Ok(vec![Column::Whole(keys)])
+    }
+
+    fn decode(&self, curve: &Curve, keys: &Column) -> Result<Vec<Vec<u64>>, Refusal> {
+        let mut cells = vec![vec![0; keys.wholes().len()]; curve.axes()];
+        curve
+            .decode_columns(keys.wholes(), &mut slices_mut(&mut cells))
+            .map_err(|error| refusal(&error, self.too_large()))?;
+        Ok(cells)
+    }
+}
+
+fn cells_of(grid: &Grid, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
+    let values: Vec<_> = columns.iter().map(Column::floats).collect();
+    let mut cells = vec![vec![0; values[0].len()]; values.len()];
+    grid.cell_columns(&values, &mut slices_mut(&mut cells)).map_err(|error| {
+        let (lo, hi) = grid.bounds().nth(error.axis().unwrap_or(0)).unwrap_or_default();
+        refusal(
+            &error,
+            format!("is outside the bounds {lo:?}:{hi:?}; widen --bounds, or pass --clamp"),
+        )
+    })?;
+    Ok(cells)
+}
+
+/// Lengths and types are right by construction here, so the library can only refuse a value.
+fn refusal(error: &curvefold::Error, reason: String) -> Refusal {
+    Refusal { row: error.row().unwrap_or(0), column: error.axis().unwrap_or(0), reason }
+}
+
+fn slices<T>(columns: &[Vec<T>]) -> Vec<&[T]> {
+    columns.iter().map(Vec::as_slice).collect()
+}
+
+fn slices_mut<T>(columns: &mut [Vec<T>]) -> Vec<&mut [T]> {
+    columns.iter_mut().map(Vec::as_mut_slice).collect()
+}
