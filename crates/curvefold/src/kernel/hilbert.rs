@@ -111,13 +111,14 @@ fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
             output[i].store(&mut level[AXES - 1 - i][at..]);
         }
 
-        frame[0][0] = frame[0][0] ^ gray[0];
-        for i in 1..AXES {
+        let (first, others) = frame.split_at_mut(1);
+        let first = &mut first[0];
+        first[0] = first[0] ^ gray[0];
+        for (other, &bit) in others.iter_mut().zip(&gray[1..]) {
             for field in 0..AXES {
-                (frame[0][field], frame[i][field]) =
-                    exchange_unless(gray[i], frame[0][field], frame[i][field]);
+                (first[field], other[field]) = exchange_unless(bit, first[field], other[field]);
             }
-            frame[0][0] = frame[0][0] ^ gray[i];
+            first[0] = first[0] ^ bit;
         }
     }
 }
