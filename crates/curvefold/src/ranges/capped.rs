@@ -17,9 +17,9 @@ pub(super) fn cover<W: Word>(
     cap: usize,
 ) -> Vec<KeyRange<W>> {
     let tree = Tree::new(curve);
-    let sketch = |&part| match curve.axes() {
-        2 if curve.bits() <= 32 => plane::sketch(&curve, part, cap),
-        _ => sketch(&tree, tree.root(part), cap),
+    let sketch = |&part| match plane::suits(&curve) {
+        true => plane::sketch(&curve, part, cap),
+        false => sketch(&tree, tree.root(part), cap),
     };
     let mut ranges = boxes.iter().map(sketch).reduce(union).unwrap_or_default();
     close_smallest_gaps(&mut ranges, cap);
@@ -29,32 +29,38 @@ pub(super) fn cover<W: Word>(
 
 /// Splits all nodes on the edge of the box, one key bit at a time, until there are enough.
 fn sketch<W: Word>(tree: &Tree<W>, root: Node<W>, cap: usize) -> Vec<KeyRange<W>> {
-    // An exact range accounts for at most three nodes: one at each end and one between. So a box
-    // with no more ranges than the cap is split to the end. The constant serves small caps.
-    let enough = 4 * cap + 512;
-    let (mut nodes, mut finer) = (vec![root], Vec::<Node<W>>::new());
-    for bit in (0..tree.curve.key_bits()).rev() {
-        if nodes.len() >= enough {
-            break;
-        }
+    // Each node on the edge holds an end of an exact range. So a box with no more ranges than the
+    // cap is split until none is left. The constant serves small caps.
+    let enough = 4 * cap + 64;
+    let (mut nodes, mut finer) = (vec![root], Vec::new());
+    let (mut bit, mut count, mut on_edge) =
+        (tree.curve.key_bits(), 1, usize::from(!root.is_inside()));
+    while (1..enough).contains(&on_edge) {
+        bit -= 1;
         let split = tree.split_at(bit);
-        finer.clear();
-        finer.reserve(2 * nodes.len());
-        let mut keep = |node: Node<W>| match finer.last_mut() {
-            Some(last) if node.is_inside() & last.is_inside() & touch(last.end, node.start) => {
-                last.end = node.end;
-            }
-            _ => finer.push(node),
-        };
-        for node in &nodes {
+        // Both halves are always written, and kept by counting them.
+        finer.resize(count + on_edge, root);
+        let mut kept = 0;
+        on_edge = 0;
+        for node in &nodes[..count] {
             if node.is_inside() {
-                keep(*node);
-            } else {
-                split.halves(node).into_iter().flatten().for_each(&mut keep);
+                finer[kept] = *node;
+                kept += 1;
+                continue;
             }
+            let (lower, upper) = (split.half(node, false), split.half(node, true));
+            let (starts_upper, [meets_lower, meets_upper]) =
+                (split.starts_upper(node), split.meets(node));
+            finer[kept + usize::from(starts_upper)] = lower;
+            finer[kept + usize::from(!starts_upper)] = upper;
+            kept += 1 + usize::from(meets_lower & meets_upper);
+            on_edge += usize::from(meets_lower & !lower.is_inside());
+            on_edge += usize::from(meets_upper & !upper.is_inside());
         }
         core::mem::swap(&mut nodes, &mut finer);
+        count = kept;
     }
+    nodes.truncate(count);
     let mut ranges = Vec::with_capacity(nodes.len());
     for node in nodes {
         append(
@@ -117,15 +123,17 @@ fn close_smallest_gaps<W: Word>(ranges: &mut Vec<KeyRange<W>>, cap: usize) {
 
 /// Makes a cover start at the region's first key and end at its last.
 fn trim<W: Word>(tree: &Tree<W>, boxes: &[Margins<u128>], ranges: &mut [KeyRange<W>]) {
-    let forward = boxes.iter().map(|&part| tree.root(part));
-    let backward = boxes.iter().map(|&part| tree.mirrored_root(part));
-    let (Some(head), Some(mirrored_tail), [first, ..]) = (
-        Runs::new(*tree, forward, W::ZERO).next(),
-        Runs::new(*tree, backward, W::ZERO).next(),
-        &mut *ranges,
-    ) else {
+    let first_run = |turn: fn(&Tree<W>, Margins<u128>) -> Margins<u128>| match *boxes {
+        [only] if plane::suits(&tree.curve) => {
+            Some(plane::first_run(&tree.curve, turn(tree, only)))
+        }
+        _ => Runs::new(*tree, boxes.iter().map(|&part| turn(tree, part)), W::ZERO).next(),
+    };
+    let (Some(head), Some(mirrored_tail)) = (first_run(|_, part| part), first_run(Tree::mirrored))
+    else {
         return;
     };
+    let first = &mut ranges[0];
     (first.start, first.inside) = (head.start, first.end <= head.end);
     let (last, last_key) = (&mut ranges[ranges.len() - 1], W::truncate(tree.curve.last_key()));
     last.end = last_key - mirrored_tail.start;

@@ -1,10 +1,10 @@
 //! The exact ranges of a region, by a depth-first walk.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::iter::{FusedIterator, Peekable};
 use core::marker::PhantomData;
 
-use super::tree::{Node, Tree, Word};
+use super::tree::{Margins, Node, Tree, Word};
 use super::{KeyRange, Region};
 use crate::Key;
 
@@ -19,8 +19,7 @@ pub struct ExactRanges<K> {
 
 impl<K> ExactRanges<K> {
     pub(super) fn new(region: &Region) -> Self {
-        let tree = Tree::new(region.curve);
-        let runs = Runs::new(tree, region.boxes.iter().map(|&part| tree.root(part)), 0);
+        let runs = region.runs(&region.boxes, 0);
         Self { region: region.clone(), runs, key: PhantomData }
     }
 }
@@ -43,8 +42,8 @@ pub(super) struct Runs<W: Word> {
 }
 
 impl<W: Word> Runs<W> {
-    pub fn new(tree: Tree<W>, roots: impl Iterator<Item = Node<W>>, from: W) -> Self {
-        Self { boxes: roots.map(|root| Blocks::new(tree, root, from).peekable()).collect() }
+    pub fn new(tree: Tree<W>, boxes: impl Iterator<Item = Margins<u128>>, from: W) -> Self {
+        Self { boxes: boxes.map(|part| Blocks::new(tree, part, from).peekable()).collect() }
     }
 }
 
@@ -69,16 +68,27 @@ impl<W: Word> Iterator for Runs<W> {
 pub(super) struct Blocks<W> {
     tree: Tree<W>,
     from: W,
-    /// Nodes still to visit, the next one last, each with the number of its key bits that vary.
-    /// There is at most one of each size.
-    pending: Vec<(Node<W>, u32)>,
+    /// The root and the number of its key bits, until it is visited.
+    root: Option<(Node<W>, u32)>,
+    /// By key bit, the node that was last split there.
+    path: Vec<Node<W>>,
+    /// The key bits at which a second half is still to be visited.
+    pending: W,
 }
 
 impl<W: Word> Blocks<W> {
-    pub fn new(tree: Tree<W>, root: Node<W>, from: W) -> Self {
-        let mut pending = Vec::with_capacity(tree.curve.key_bits() as usize);
-        pending.push((root, tree.curve.key_bits()));
-        Self { tree, from, pending }
+    pub fn new(tree: Tree<W>, part: Margins<u128>, from: W) -> Self {
+        let (root, bits) = (tree.root(part), tree.curve.key_bits());
+        let path = vec![root; bits as usize];
+        Self { tree, from, root: Some((root, bits)), path, pending: W::ZERO }
+    }
+
+    fn backtrack(&mut self) -> Option<(Node<W>, u32)> {
+        let bit = self.pending.widen().trailing_zeros();
+        let parent = self.path.get(bit as usize)?;
+        self.pending = self.pending ^ W::ONE << bit;
+        let split = self.tree.split_at(bit);
+        Some((split.half(parent, !split.starts_upper(parent)), bit))
     }
 }
 
@@ -87,17 +97,17 @@ impl<W: Word> Iterator for Blocks<W> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let (mut node, mut bits) = self.pending.pop()?;
+            let (mut node, mut bit) = self.root.take().or_else(|| self.backtrack())?;
             while node.end >= self.from {
                 if node.is_inside() {
                     return Some((node.start.max(self.from), node.end));
                 }
-                bits -= 1;
-                let [first, second] = self.tree.split_at(bits).halves(&node);
-                if let (Some(_), Some(second)) = (first, second) {
-                    self.pending.push((second, bits));
-                }
-                node = first.or(second)?;
+                bit -= 1;
+                let split = self.tree.split_at(bit);
+                let [lower, upper] = split.meets(&node);
+                self.path[bit as usize] = node;
+                self.pending = self.pending | (W::ONE << bit).only_if(lower & upper);
+                node = split.half(&node, split.starts_upper(&node));
             }
         }
     }

@@ -64,12 +64,28 @@ const fn quadrant(orientation: u8, digit: usize) -> (usize, usize, u8) {
     if orientation & TRANSPOSED == 0 { (x, y, inner) } else { (y, x, inner) }
 }
 
-/// The curve has two axes of at most 32 bits.
+/// Whether the functions of this module serve a curve.
+pub(super) fn suits(curve: &Curve) -> bool {
+    curve.axes() == 2 && curve.bits() <= 32
+}
+
 pub(super) fn sketch<W: Word>(curve: &Curve, part: Margins<u128>, cap: usize) -> Vec<KeyRange<W>> {
-    let mut margins = part.in_plane(curve);
+    let margins = part.in_plane(curve);
     // The floor serves small caps, where the work is slight anyway.
     let runs = (2 * cap).max(32);
     let finest = finest_level(curve.bits(), margins, runs as u64);
+    let ranges = Vec::with_capacity(2 * runs.min(1 << 12));
+    walk(curve, margins, Sketch { finest, wanted: usize::MAX, ranges })
+}
+
+/// The first exact range.
+pub(super) fn first_run<W: Word>(curve: &Curve, part: Margins<u128>) -> KeyRange<W> {
+    let ranges = Vec::with_capacity(16);
+    walk(curve, part.in_plane(curve), Sketch { finest: 0, wanted: 1, ranges })[0]
+}
+
+fn walk<W: Word>(curve: &Curve, mut margins: [u64; 4], mut sketch: Sketch<W>) -> Vec<KeyRange<W>> {
+    let finest = sketch.finest;
     // Levels are added above the curve until the steps come out even. Each one transposes it.
     let steps = (curve.bits() - finest).div_ceil(STEP).max(1);
     let bits = finest + steps * STEP;
@@ -80,7 +96,6 @@ pub(super) fn sketch<W: Word>(curve: &Curve, part: Margins<u128>, cap: usize) ->
         Kind::Hilbert => (bits - curve.bits()) as u8 & TRANSPOSED,
         Kind::Morton => MORTON,
     };
-    let mut sketch = Sketch { finest, ranges: Vec::with_capacity(2 * runs.min(1 << 12)) };
     sketch.visit(0, orientation, bits - STEP, margins);
     sketch.ranges
 }
@@ -109,6 +124,8 @@ fn finest_level(bits: u32, margins: [u64; 4], runs: u64) -> u32 {
 
 struct Sketch<W> {
     finest: u32,
+    /// The walk stops when it has more ranges than this, since these are then complete.
+    wanted: usize,
     ranges: Vec<KeyRange<W>>,
 }
 
@@ -140,6 +157,9 @@ impl<W: Word> Sketch<W> {
                 level - STEP,
                 array::from_fn(|edge| if within[edge] >> node & 1 == 0 { rests[edge] } else { 0 }),
             );
+            if self.ranges.len() > self.wanted {
+                return;
+            }
         }
         self.add_runs(key, level, inside, inside);
     }

@@ -103,7 +103,7 @@ impl Region {
     pub fn next_key<K: Key>(&self, key: K) -> Result<Option<K>, Error> {
         check_type::<K>(self.curve.key_bits())?;
         let (key, tree) = (self.curve.check_key(key)?, Tree::new(self.curve));
-        let next = |&part| Blocks::new(tree, tree.root(part), key).next();
+        let next = |&part| Blocks::new(tree, part, key).next();
         Ok(self.boxes.iter().filter_map(next).min().map(|(start, _)| K::truncate(start)))
     }
 
@@ -122,9 +122,8 @@ impl Region {
         })
     }
 
-    fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
-        let tree = Tree::new(self.curve);
-        Runs::new(tree, boxes.iter().map(|&part| tree.root(part)), from)
+    pub(super) fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
+        Runs::new(Tree::new(self.curve), boxes.iter().copied(), from)
     }
 }
 

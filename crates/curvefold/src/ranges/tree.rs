@@ -26,6 +26,13 @@ pub(super) trait Word:
 {
     const ZERO: Self;
     const ONE: Self;
+
+    /// This word if `condition` holds, and else zero. The conditions of a search cannot be
+    /// predicted, so it masks rather than branch.
+    #[inline(always)]
+    fn only_if(self, condition: bool) -> Self {
+        self & Self::truncate(u128::from(condition).wrapping_neg())
+    }
 }
 
 impl Word for u64 {
@@ -133,25 +140,25 @@ impl<W: Word> Tree<W> {
         Node { start: W::ZERO, end: W::truncate(self.curve.last_key()), margins }
     }
 
-    /// The root of the box whose keys are those of this one, counted from the curve's end.
-    pub fn mirrored_root(&self, margins: Margins<u128>) -> Node<W> {
-        let root = self.root(margins);
-        let axes = match self.curve.kind {
-            Kind::Hilbert => self.axis_from(self.curve.key_bits() - 1),
-            Kind::Morton => root.end,
-        };
-        Node { margins: root.margins.reflected(axes), ..root }
+    /// The box whose keys are those of this one, counted from the curve's end.
+    pub fn mirrored(&self, margins: Margins<u128>) -> Margins<u128> {
+        margins.reflected(match self.curve.kind {
+            Kind::Hilbert => self.axis_from(self.curve.key_bits() - 1).widen(),
+            Kind::Morton => self.curve.last_key(),
+        })
     }
 
     /// The split of the nodes in which `bit` is the highest that varies.
     #[inline(always)]
     pub fn split_at(&self, bit: u32) -> Split<W> {
         let (axes, mask) = (self.curve.axes() as u32, W::ONE << bit);
+        let (rest, turns) = (self.axis_from(bit) ^ mask, self.curve.kind == Kind::Hilbert);
         Split {
             bit: mask,
-            rest: self.axis_from(bit) ^ mask,
+            rest,
             position: axes - 1 - bit % axes,
-            turns: self.curve.kind == Kind::Hilbert,
+            turned: rest.only_if(turns),
+            previous: (mask << 1).only_if(turns),
         }
     }
 
@@ -168,31 +175,49 @@ pub(super) struct Split<W> {
     rest: W,
     /// How many key bits of the same level come before this one.
     position: u32,
-    turns: bool,
+    /// `rest` on a Hilbert curve, and zero on a Morton curve.
+    turned: W,
+    /// The key bit before this one on a Hilbert curve, and zero on a Morton curve.
+    previous: W,
 }
 
 impl<W: Word> Split<W> {
-    /// The halves of a node in key order, each if it meets the query. At least one does.
+    /// Whether the lower and the upper half of a node meet the query. At least one does.
     #[inline(always)]
-    pub fn halves(&self, node: &Node<W>) -> [Option<Node<W>>; 2] {
-        let Margins { below, above } = node.margins;
-        let (meets_lower, meets_upper) = (below & self.bit == W::ZERO, above & self.bit == W::ZERO);
-        // A margin that ends in one half leaves nothing of itself to the other.
-        let spent = |meets_other| if meets_other { self.rest } else { self.bit };
-        let mut lower = Margins { below, above: above & !spent(meets_upper) };
-        let mut upper = Margins { below: below & !spent(meets_lower), above };
-        if self.turns {
+    pub fn meets(&self, node: &Node<W>) -> [bool; 2] {
+        [node.margins.below & self.bit == W::ZERO, node.margins.above & self.bit == W::ZERO]
+    }
+
+    /// Whether the half that the curve takes first, of those that meet the query, is the upper.
+    #[inline(always)]
+    pub fn starts_upper(&self, node: &Node<W>) -> bool {
+        let [lower, upper] = self.meets(node);
+        !lower | (upper & self.descends(node))
+    }
+
+    /// The lower or the upper half of a node, which has a meaning only if it meets the query.
+    #[inline(always)]
+    pub fn half(&self, node: &Node<W>, upper: bool) -> Node<W> {
+        let (Margins { below, above }, second) = (node.margins, upper ^ self.descends(node));
+        // A margin that ends in the other half leaves nothing of itself in this one.
+        let ends_there = (below | above) & self.bit == W::ZERO;
+        let margins = Margins {
+            below: below & !(self.bit | self.rest.only_if(ends_there & upper)),
+            above: above & !(self.bit | self.rest.only_if(ends_there & !upper)),
+        };
+        Node {
+            start: node.start | self.bit.only_if(second),
+            end: node.end ^ self.bit.only_if(!second),
             // Skilling's step, on the levels below this one.
-            lower = lower.exchanged(self.rest, self.position);
-            upper = upper.reflected(self.rest << self.position);
+            margins: margins
+                .exchanged(self.turned.only_if(!upper), self.position)
+                .reflected((self.turned << self.position).only_if(upper)),
         }
-        let (lower, upper) = ((meets_lower, lower), (meets_upper, upper));
-        // In a Gray code, the upper half comes first after a key bit of 1.
-        let upper_first = self.turns && node.start & self.bit << 1 != W::ZERO;
-        let (first, second) = if upper_first { (upper, lower) } else { (lower, upper) };
-        [
-            first.0.then_some(Node { end: node.end ^ self.bit, margins: first.1, ..*node }),
-            second.0.then_some(Node { start: node.start | self.bit, margins: second.1, ..*node }),
-        ]
+    }
+
+    /// Whether the curve takes the upper half first, as a Gray code does after a key bit of 1.
+    #[inline(always)]
+    fn descends(&self, node: &Node<W>) -> bool {
+        node.start & self.previous != W::ZERO
     }
 }
