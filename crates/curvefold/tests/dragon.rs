@@ -1,9 +1,9 @@
 //! The dragon, against its geometric rule and a brute-force count.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use curvefold::ErrorKind;
-use curvefold::dragon::{Dragon, count_squares};
+use curvefold::dragon::{Dragon, Turn, count_squares};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -52,6 +52,72 @@ fn vertices_follow_the_geometric_rule() {
     }
 }
 
+/// Small dragons in every direction, each with its vertices by the rule.
+fn small_dragons() -> impl Iterator<Item = (Dragon, Vec<Point>)> {
+    (0..).zip([[0, 0], [-7, 4], [-FAR, FAR], [FAR, FAR]]).flat_map(|(direction, start)| {
+        (0..=9).map(move |generation| {
+            let dragon = Dragon::new(start, direction, generation).unwrap();
+            (dragon, by_the_rule(start, direction, generation))
+        })
+    })
+}
+
+#[test]
+fn headings_turns_and_boxes_follow_the_geometric_rule() {
+    for (dragon, curve) in small_dragons() {
+        for (step, edge) in (0..).zip(curve.windows(2)) {
+            assert_eq!(by_the_rule(edge[0], dragon.heading(step).unwrap(), 0), edge);
+        }
+        for (step, corner) in (1..).zip(curve.windows(3)) {
+            // Going left, the way back lies a quarter anticlockwise of the way on.
+            let is_left = turn_about(corner[1], corner[0]) == corner[2];
+            assert_eq!(dragon.turn(step), Ok(Some(if is_left { Turn::Left } else { Turn::Right })));
+        }
+        assert_eq!([dragon.turn(0), dragon.turn(dragon.steps())], [Ok(None), Ok(None)]);
+        let along = |axis: usize| curve.iter().map(move |vertex| vertex[axis]);
+        let least = [0, 1].map(|axis| along(axis).min().unwrap());
+        let greatest = [0, 1].map(|axis| along(axis).max().unwrap());
+        assert_eq!(dragon.bounding_box(), [least, greatest]);
+    }
+}
+
+#[test]
+fn inverses_find_every_vertex_and_edge_and_no_other() {
+    for (dragon, curve) in small_dragons() {
+        let (mut visits, mut edges) = (HashMap::<_, Vec<u64>>::new(), HashMap::new());
+        (0..).zip(&curve).for_each(|(step, &vertex)| visits.entry(vertex).or_default().push(step));
+        for (step, edge) in (0..).zip(curve.windows(2)) {
+            edges.extend([((edge[0], edge[1]), step), ((edge[1], edge[0]), step)]);
+        }
+        let [[left, top], [right, bottom]] = dragon.bounding_box();
+        for from in (left - 2..right + 3).flat_map(|x| (top - 2..bottom + 3).map(move |y| [x, y])) {
+            assert!(dragon.steps_at(from).eq(visits.remove(&from).unwrap_or_default()));
+            for to in (0..4).map(|direction| by_the_rule(from, direction, 0)[1]) {
+                assert_eq!(dragon.step_between(from, to), Ok(edges.remove(&(from, to))));
+            }
+        }
+        for far in [[i64::MIN, i64::MAX], [i64::MAX, i64::MAX], [i64::MIN, i64::MIN]] {
+            assert_eq!(dragon.steps_at(far).next(), None);
+            assert_eq!(dragon.step_between(far, [far[0] ^ 1, far[1]]), Ok(None));
+        }
+    }
+}
+
+#[test]
+fn batches_match_single_calls_and_name_the_bad_row() {
+    let dragon = Dragon::new([3, -4], 1, 40).unwrap();
+    let steps = [0, 77, 1 << 39, (1 << 40) - 1];
+    let (mut vertices, mut headings, mut turns) = ([[0; 2]; 4], [0; 4], [None; 4]);
+    dragon.vertices_at(&steps, &mut vertices).unwrap();
+    dragon.headings_at(&steps, &mut headings).unwrap();
+    dragon.turns_at(&steps, &mut turns).unwrap();
+    assert_eq!(vertices, steps.map(|step| dragon.vertex(step).unwrap()));
+    assert_eq!(headings, steps.map(|step| dragon.heading(step).unwrap()));
+    assert_eq!(turns, steps.map(|step| dragon.turn(step).unwrap()));
+    assert_eq!(dragon.headings_at(&[0, 1, 1 << 40, 2], &mut headings).unwrap_err().row(), Some(2));
+    assert_eq!(dragon.turns_at(&[0], &mut turns).unwrap_err().kind(), ErrorKind::LengthMismatch);
+}
+
 #[test]
 fn skipping_past_the_end_ends_the_walk() {
     let mut vertices = Dragon::new([FAR, -FAR], 1, 30).unwrap().vertices();
@@ -90,6 +156,11 @@ fn values_past_the_limits_are_refused() {
     }
     let dragon = |generation| Dragon::new([0, 0], 0, generation).unwrap();
     assert!(dragon(3).vertex(9).unwrap_err().to_string().contains("0 to 8, not 9"));
+    assert!(dragon(3).heading(8).unwrap_err().to_string().contains("0 to 7, not 8"));
+    assert!(dragon(3).turn(9).unwrap_err().to_string().contains("0 to 8, not 9"));
+    for to in [[0, 0], [1, 1], [i64::MIN, i64::MIN]] {
+        assert!(dragon(3).step_between([0, 0], to).unwrap_err().to_string().contains("one apart"));
+    }
     for dragons in [&[dragon(34), dragon(0)][..], &[dragon(62); 4]] {
         assert!(count_squares(dragons).unwrap_err().to_string().contains("2^34"));
     }
@@ -111,6 +182,17 @@ proptest! {
             let steps = seed % (half + 1);
             prop_assert_eq!(vertex(half + steps), turn_about(vertex(half), vertex(half - steps)));
         }
+    }
+
+    #[test]
+    fn the_last_generation_inverts(direction in 0..4u8, step in 0..1u64 << 62) {
+        let dragon = Dragon::new([-FAR, FAR], direction, Dragon::MAX_GENERATION).unwrap();
+        let [from, to] = [step, step + 1].map(|step| dragon.vertex(step).unwrap());
+        prop_assert_eq!(dragon.step_between(to, from), Ok(Some(step)));
+        prop_assert!(dragon.steps_at(from).any(|visit| visit == step));
+        prop_assert!(dragon.steps_at(from).all(|visit| dragon.vertex(visit) == Ok(from)));
+        let [least, greatest] = dragon.bounding_box();
+        prop_assert!((0..2).all(|axis| (least[axis]..=greatest[axis]).contains(&from[axis])));
     }
 
     #[test]

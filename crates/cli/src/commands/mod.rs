@@ -1,6 +1,7 @@
 //! One module for each command, with its flags as `Args` and its work as `run`.
 
 mod decode;
+mod dragon;
 mod encode;
 mod ranges;
 mod score;
@@ -14,6 +15,7 @@ pub enum Command {
     Ranges(ranges::Args),
     Sort(sort::Args),
     Score(score::Args),
+    Dragon(dragon::Args),
     Solve(solve::Args),
 }
 
@@ -25,6 +27,7 @@ impl Command {
             Self::Ranges(args) => ranges::run(args),
             Self::Sort(args) => sort::run(args),
             Self::Score(args) => score::run(args),
+            Self::Dragon(args) => dragon::run(args),
             Self::Solve(args) => solve::run(args),
         }
     }

@@ -12,10 +12,13 @@
 //! let dragon = Dragon::new([0, 0], 0, 2)?;
 //! assert!(dragon.vertices().eq([[0, 0], [1, 0], [1, -1], [0, -1], [0, -2]]));
 //! assert_eq!(dragon.vertex(3)?, [0, -1]);
+//! assert!(dragon.steps_at([0, -1]).eq([3]));
 //! assert_eq!(count_squares(&[dragon])?, 1);
 //! # Ok::<(), curvefold::Error>(())
 //! ```
 
+mod batch;
+mod inverse;
 mod squares;
 mod stamp;
 mod tile;
@@ -33,6 +36,16 @@ pub struct Dragon {
     start: [i64; 2],
     direction: u8,
     generation: u8,
+}
+
+/// A quarter turn, as seen on a screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Turn {
+    /// Anticlockwise: the direction grows by one.
+    Left,
+    /// Clockwise: the direction falls by one.
+    Right,
 }
 
 impl Dragon {
@@ -71,6 +84,44 @@ impl Dragon {
         Ok(self.locate(step))
     }
 
+    /// The direction of step `step`, which leads from vertex `step` to the next.
+    ///
+    /// # Errors
+    ///
+    /// If `step` is not below [`steps`](Self::steps).
+    pub fn heading(&self, step: u64) -> Result<u8, Error> {
+        check_parameter("the step", step, 0, self.steps() - 1)?;
+        Ok(self.direction_of(step))
+    }
+
+    /// The turn at vertex `step`, or `None` at either end of the curve.
+    ///
+    /// # Errors
+    ///
+    /// If `step` is above [`steps`](Self::steps).
+    pub fn turn(&self, step: u64) -> Result<Option<Turn>, Error> {
+        check_parameter("the step", step, 0, self.steps())?;
+        // The bit above the lowest set bit says whether the fold that made this turn was mirrored.
+        let mirrored = || step >> step.trailing_zeros() & 2 != 0;
+        let is_inner = 0 < step && step < self.steps();
+        Ok(is_inner.then(|| if mirrored() { Turn::Right } else { Turn::Left }))
+    }
+
+    /// The least and the greatest corner of the smallest box that holds every vertex, in
+    /// O(generation).
+    pub fn bounding_box(&self) -> [[i64; 2]; 2] {
+        let ([mut left, mut top], [mut right, mut bottom]) = (self.start, self.start);
+        let mut added = [Self { generation: 0, ..*self }.end(); 2];
+        for generation in 0..=self.generation {
+            (left, top) = (left.min(added[0][0]), top.min(added[0][1]));
+            (right, bottom) = (right.max(added[1][0]), bottom.max(added[1][1]));
+            // The next generation adds the box so far, turned about the end.
+            let [x, y] = Self { generation, ..*self }.end();
+            added = [[x - (bottom - y), y + (left - x)], [x - (top - y), y + (right - x)]];
+        }
+        [[left, top], [right, bottom]]
+    }
+
     /// The start, and then the vertex after each step.
     pub fn vertices(&self) -> Vertices {
         Vertices::new(*self)
@@ -99,7 +150,7 @@ impl Dragon {
     }
 
     /// The direction of the step that leaves vertex `step`.
-    fn heading(self, step: u64) -> u8 {
+    fn direction_of(self, step: u64) -> u8 {
         (self.direction + (step ^ (step >> 1)).count_ones() as u8) % 4
     }
 }

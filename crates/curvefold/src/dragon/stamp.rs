@@ -18,10 +18,7 @@ pub(super) struct Stamp {
 impl Stamp {
     pub fn new(direction: u8, generation: u8) -> Self {
         let dragon = Dragon { start: [0, 0], direction, generation };
-        let (mut min, mut max) = ([0, 0], [0, 0]);
-        for [x, y] in dragon.vertices() {
-            (min, max) = ([x.min(min[0]), y.min(min[1])], [x.max(max[0]), y.max(max[1])]);
-        }
+        let [min, max] = dragon.bounding_box();
         let size = [0, 1].map(|axis| max[axis] - min[axis] + 1);
         let [width, height] = size.map(|length| length as usize);
         let mut words = vec![0; width.div_ceil(64) * height];

@@ -32,7 +32,7 @@ impl Iterator for Vertices {
             return None;
         }
         let vertex = self.vertex;
-        self.vertex = advance(vertex, 2 * self.dragon.heading(self.step), 1);
+        self.vertex = advance(vertex, 2 * self.dragon.direction_of(self.step), 1);
         self.step += 1;
         Some(vertex)
     }
