@@ -21,7 +21,7 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
     let mut keys = Sink::Columns(&mut [keys]);
     let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
 
-    if has_shortcut::<C, K>(curve) {
+    if curve.kind == Kind::Morton && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<C>(valid_bits);
         return rows_done(count, |rows| {
             let columns = points.read(backend, 0, rows.clone(), &mut staged_points);
@@ -61,12 +61,17 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     let keys = Source::Columns(&[keys]);
     let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
 
-    if has_shortcut::<C, K>(curve) {
+    let hilbert = curve.kind == Kind::Hilbert;
+    if (!hilbert || GROUP == 2) && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<K>(valid_bits);
         return rows_done(count, |rows| {
             let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
             points.write(backend, 0, rows, &mut staged_points, |mut columns| {
-                kernel::deinterleave(backend, keys, &mut columns) & forbidden == 0
+                let seen = kernel::deinterleave(backend, keys, &mut columns);
+                if hilbert && let [low, high] = &mut columns[..] {
+                    kernel::digits_to_points(backend, low, high, curve.bits());
+                }
+                seen & forbidden == 0
             })
         });
     }
@@ -77,7 +82,7 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
         if !planes.read(keys, key_layout(curve), valid_bits as usize) {
             return false;
         }
-        if curve.kind == Kind::Hilbert {
+        if hilbert {
             planes.hilbert_decode(curve.axes(), curve.bits() as usize);
         }
         for first in (0..curve.axes()).step_by(GROUP) {
@@ -95,11 +100,6 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
 fn rows_done(count: usize, mut succeeds: impl FnMut(Range<usize>) -> bool) -> usize {
     let mut starts = (0..count).step_by(BLOCK);
     starts.find(|&start| !succeeds(start..count.min(start + BLOCK))).unwrap_or(count)
-}
-
-fn has_shortcut<C, K>(curve: &Curve) -> bool {
-    curve.kind == Kind::Morton
-        && kernel::morton_has_shortcut(curve.axes(), size_of::<C>(), size_of::<K>())
 }
 
 /// The bits from `bits` up, in each `T` of a 64-bit word.

@@ -34,11 +34,13 @@ impl<const TO_KEY: bool> Kernel for Hilbert<'_, TO_KEY> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
+        if self.axes == 2 {
+            return four_states::<V, TO_KEY>(self.planes);
+        }
         for part in 0..size_of::<Plane>() / V::BYTES {
             let at = part * V::BYTES;
             match self.axes {
                 1 => {}
-                2 => four_states::<V, TO_KEY>(self.planes, at),
                 3 => tracked_frame::<V, TO_KEY, 3>(self.planes, at),
                 4 => tracked_frame::<V, TO_KEY, 4>(self.planes, at),
                 _ if TO_KEY => skilling_encode::<V>(self.planes, self.axes, at),
@@ -48,20 +50,26 @@ impl<const TO_KEY: bool> Kernel for Hilbert<'_, TO_KEY> {
     }
 }
 
-/// Two axes: the lower levels can only be swapped, and reflected on both axes at once.
+/// Two axes: the lower levels can only be swapped, and reflected on both axes at once. A level's
+/// work is one short chain, so all vectors of a plane advance together.
 #[inline(always)]
-fn four_states<V: Vector, const TO_KEY: bool>(planes: &mut [Plane], at: usize) {
-    let (mut swapped, mut reflected) = (V::zero(), V::zero());
+fn four_states<V: Vector, const TO_KEY: bool>(planes: &mut [Plane]) {
+    let mut states = [(V::zero(), V::zero()); 8];
     for [low, high] in planes.as_chunks_mut().0.iter_mut().rev() {
-        let (low_in, high_in) = (V::load(&low[at..]), V::load(&high[at..]));
-        // The digit's low bit is x ^ y in any frame, and its high bit is x as the frame sees it.
-        let digit_low = if TO_KEY { high_in ^ low_in } else { low_in };
-        let high_out = high_in ^ reflected ^ (swapped & digit_low);
-        let digit_high = if TO_KEY { high_out } else { high_in };
-        high_out.store(&mut high[at..]);
-        (if TO_KEY { digit_low } else { high_out ^ digit_low }).store(&mut low[at..]);
-        swapped = swapped ^ !(digit_high ^ digit_low);
-        reflected = reflected ^ (digit_high & digit_low);
+        for (part, (swapped, reflected)) in
+            states[..size_of::<Plane>() / V::BYTES].iter_mut().enumerate()
+        {
+            let (low, high) = (&mut low[part * V::BYTES..], &mut high[part * V::BYTES..]);
+            let (low_in, high_in) = (V::load(low), V::load(high));
+            // The digit's low bit is x ^ y in any frame, and its high bit is x as the frame sees it.
+            let digit_low = if TO_KEY { high_in ^ low_in } else { low_in };
+            let high_out = high_in ^ *reflected ^ (*swapped & digit_low);
+            let digit_high = if TO_KEY { high_out } else { high_in };
+            high_out.store(high);
+            (if TO_KEY { digit_low } else { high_out ^ digit_low }).store(low);
+            *swapped = *swapped ^ !(digit_high ^ digit_low);
+            *reflected = *reflected ^ (digit_high & digit_low);
+        }
     }
 }
 

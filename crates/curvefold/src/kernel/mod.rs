@@ -13,6 +13,7 @@ mod hilbert;
 mod morton;
 mod planes;
 mod portable;
+mod running_xor;
 mod vector;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -22,8 +23,9 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 
-pub(crate) use morton::{deinterleave, interleave, morton_has_shortcut};
+pub(crate) use morton::{deinterleave, has_shortcut, interleave};
 pub(crate) use planes::{Layout, Planes};
+pub(crate) use running_xor::digits_to_points;
 use vector::Vector;
 
 /// The points that a kernel takes at once: one for each bit of the widest vector.

@@ -5,8 +5,11 @@ use super::bit_map::BitMap;
 use super::vector::{Vector, prefetch};
 use super::{BLOCK, Backend, Kernel};
 
+/// The integers of one pass of a loop: enough to fill cache lines, so each is asked for once.
+const LINE: usize = 64;
+
 /// Whether [`interleave`] and [`deinterleave`] take integers of these sizes in bytes.
-pub(crate) fn morton_has_shortcut(axes: usize, coordinate: usize, key: usize) -> bool {
+pub(crate) fn has_shortcut(axes: usize, coordinate: usize, key: usize) -> bool {
     matches!((axes, coordinate, key), (2, 2, 4) | (2, 4, 8) | (3, 4, 8))
 }
 
@@ -68,19 +71,22 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
     fn run<V: Vector>(self) -> u64 {
         let maps = &const { bit_maps::<AXES>(true) };
         let mut seen = V::zero();
-        for (i, keys) in self.keys.chunks_exact_mut(V::BYTES * KEY_WIDTH).enumerate() {
-            let mut key_bytes = [V::zero(); KEY_WIDTH];
-            for (axis, column) in self.columns.iter().enumerate() {
-                let group = &column[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
-                prefetch(group, 4 * BLOCK);
-                seen = or_all(seen, group);
-                let bytes = V::split::<WIDTH>(group);
-                for (byte, target) in key_bytes.iter_mut().enumerate() {
-                    *target = *target | bytes[byte / AXES].map_bits(&maps[byte % AXES][axis]);
+        for (i, keys) in self.keys.chunks_exact_mut(LINE * KEY_WIDTH).enumerate() {
+            let columns = self.columns.map(|column| &column[i * LINE * WIDTH..][..LINE * WIDTH]);
+            columns.iter().for_each(|column| prefetch(column, 2 * BLOCK));
+            prefetch(keys, 4 * BLOCK);
+            for part in 0..LINE / V::BYTES {
+                let mut key_bytes = [V::zero(); KEY_WIDTH];
+                for (axis, column) in columns.iter().enumerate() {
+                    let group = &column[part * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
+                    seen = or_all(seen, group);
+                    let bytes = V::split::<WIDTH>(group);
+                    for (byte, target) in key_bytes.iter_mut().enumerate() {
+                        *target = *target | bytes[byte / AXES].map_bits(&maps[byte % AXES][axis]);
+                    }
                 }
+                V::join(key_bytes, &mut keys[part * V::BYTES * KEY_WIDTH..]);
             }
-            prefetch(keys, 8 * BLOCK);
-            V::join(key_bytes, keys);
         }
         seen.or_words()
     }
@@ -100,19 +106,24 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
     fn run<V: Vector>(mut self) -> u64 {
         let maps = &const { bit_maps::<AXES>(false) };
         let mut seen = V::zero();
-        for (i, keys) in self.keys.chunks_exact(V::BYTES * KEY_WIDTH).enumerate() {
-            prefetch(keys, 8 * BLOCK);
+        for (i, keys) in self.keys.chunks_exact(LINE * KEY_WIDTH).enumerate() {
+            let mut columns = self
+                .columns
+                .each_mut()
+                .map(|column| &mut column[i * LINE * WIDTH..][..LINE * WIDTH]);
+            columns.iter().for_each(|column| prefetch(column, 2 * BLOCK));
+            prefetch(keys, 4 * BLOCK);
             seen = or_all(seen, keys);
-            let key_bytes = V::split::<KEY_WIDTH>(keys);
-            for (axis, column) in self.columns.iter_mut().enumerate() {
-                let mut bytes = [V::zero(); WIDTH];
-                for (byte, source) in key_bytes.iter().enumerate() {
-                    let target = &mut bytes[byte / AXES];
-                    *target = *target | source.map_bits(&maps[byte % AXES][axis]);
+            for part in 0..LINE / V::BYTES {
+                let key_bytes = V::split::<KEY_WIDTH>(&keys[part * V::BYTES * KEY_WIDTH..]);
+                for (axis, column) in columns.iter_mut().enumerate() {
+                    let mut bytes = [V::zero(); WIDTH];
+                    for (byte, source) in key_bytes.iter().enumerate() {
+                        let target = &mut bytes[byte / AXES];
+                        *target = *target | source.map_bits(&maps[byte % AXES][axis]);
+                    }
+                    V::join(bytes, &mut column[part * V::BYTES * WIDTH..]);
                 }
-                let group = &mut column[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
-                prefetch(group, 4 * BLOCK);
-                V::join(bytes, group);
             }
         }
         seen.or_words()
