@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use curvefold::Grid;
-use curvefold_table::keys::{self, Mapping, System, Table};
+use curvefold::geo::{Codec, Scheme};
+use curvefold_table::keys::{self, Direction, Geo, Mapping, System, Table};
 use curvefold_table::names;
 
 use crate::failure::usage;
@@ -20,6 +22,7 @@ pub enum Bounds {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("limits").args(["bounds", "scheme"]).multiple(true))]
 pub struct SystemFlags {
     #[command(flatten)]
     curve: CurveFlags,
@@ -29,8 +32,16 @@ pub struct SystemFlags {
     pub bounds: Option<Bounds>,
 
     /// Put values outside the bounds in the cell at the edge
-    #[arg(long, requires = "bounds")]
+    #[arg(long, requires = "limits")]
     clamp: bool,
+
+    /// Use another system's keys, for longitude and latitude or for planar x and y
+    #[arg(long, ignore_case = true, value_parser = scheme(), conflicts_with_all = ["curve", "bits"])]
+    scheme: Option<Scheme>,
+
+    /// The scheme's level, length or zoom [default: 30 for S2, 12 for geohash, 16 for geopandas]
+    #[arg(long, value_name = "N", requires = "scheme")]
+    level: Option<u32>,
 }
 
 fn bounds(text: &str) -> Result<Bounds, String> {
@@ -41,27 +52,77 @@ fn bounds(text: &str) -> Result<Bounds, String> {
     }
 }
 
+fn scheme() -> impl TypedValueParser<Value = Scheme> {
+    PossibleValuesParser::new(Scheme::ALL.iter().map(|scheme| scheme.name()))
+        .try_map(|name| name.to_lowercase().parse::<Scheme>())
+}
+
+type Intervals = Vec<(f64, f64)>;
+
 impl SystemFlags {
-    /// `measure` finds the bounds of the data. It is called last, as it can take long.
-    pub fn system(
+    /// `measure` finds the bounds of the data, for `--bounds auto`.
+    pub fn mapping(
         &self,
+        direction: Direction,
         axes: usize,
-        measure: impl FnOnce() -> Result<Vec<(f64, f64)>>,
-    ) -> Result<System> {
-        let curve = self.curve.curve(axes)?;
-        let bounds = match &self.bounds {
-            None => return Ok(System::Cells(curve)),
-            Some(Bounds::Auto) => measure()?,
-            Some(Bounds::Given(bounds)) if bounds.len() == axes => bounds.clone(),
-            Some(Bounds::Given(bounds)) => {
-                let given = bounds.len();
-                return Err(usage(format!(
-                    "--bounds needs one LO:HI for each of {axes} axes, not {given}"
-                )));
+        measure: impl FnOnce() -> Result<Intervals>,
+    ) -> Result<Mapping> {
+        let system = match self.scheme {
+            Some(scheme) if axes != 2 => {
+                return Err(usage(format!("--scheme {scheme} has 2 axes, not {axes}")));
+            }
+            Some(scheme) => System::Geo(self.geo(scheme, direction, measure)?),
+            None => {
+                let curve = self.curve.curve(axes)?;
+                match self.intervals(axes, measure)? {
+                    None => System::Cells(curve),
+                    Some(bounds) => {
+                        let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
+                        System::Floats(curve, if self.clamp { grid.clamping() } else { grid })
+                    }
+                }
             }
         };
-        let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
-        Ok(System::Floats(curve, if self.clamp { grid.clamping() } else { grid }))
+        Ok(Mapping { system, direction })
+    }
+
+    fn geo(
+        &self,
+        scheme: Scheme,
+        direction: Direction,
+        measure: impl FnOnce() -> Result<Intervals>,
+    ) -> Result<Geo> {
+        if scheme.is_planar() != self.bounds.is_some() {
+            let rule = if scheme.is_planar() { "needs" } else { "is in degrees, and takes no" };
+            return Err(usage(format!("--scheme {scheme} {rule} --bounds")));
+        }
+        let is_tile = matches!(scheme, Scheme::Tile | Scheme::Quadkey | Scheme::PmTiles);
+        let level = match (self.level, direction) {
+            (None, Direction::Encode) if is_tile => {
+                return Err(usage(format!("--scheme {scheme} needs the zoom, as --level")));
+            }
+            // A tile's key holds its own zoom.
+            (None, Direction::Decode) if is_tile => Some(0),
+            (level, _) => level,
+        };
+        let bounds = self.intervals(2, measure)?.map(|bounds| [bounds[0], bounds[1]]);
+        Ok(Geo { codec: Codec::new(scheme, level, bounds).map_err(usage)?, clamp: self.clamp })
+    }
+
+    fn intervals(
+        &self,
+        axes: usize,
+        measure: impl FnOnce() -> Result<Intervals>,
+    ) -> Result<Option<Intervals>> {
+        match &self.bounds {
+            None => Ok(None),
+            Some(Bounds::Auto) => measure().map(Some),
+            Some(Bounds::Given(bounds)) if bounds.len() == axes => Ok(Some(bounds.clone())),
+            Some(Bounds::Given(bounds)) => Err(usage(format!(
+                "--bounds needs one LO:HI for each of {axes} axes, not {}",
+                bounds.len()
+            ))),
+        }
     }
 }
 

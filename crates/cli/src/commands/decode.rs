@@ -1,5 +1,5 @@
 use anyhow::Result;
-use curvefold_table::keys::{Direction, Mapping};
+use curvefold_table::keys::Direction;
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
@@ -45,8 +45,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let no_data =
         || Err(usage("keys do not tell their bounds; give the --bounds that encode printed"));
-    let mapping =
-        Mapping { system: args.system.system(axes, no_data)?, direction: Direction::Decode };
+    let mapping = args.system.mapping(Direction::Decode, axes, no_data)?;
     if let Some(key) = args.key {
         return print_one(&mapping, &[key]);
     }

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use curvefold_table::keys::{Direction, Mapping};
+use curvefold_table::keys::Direction;
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
@@ -11,7 +11,8 @@ use crate::key_flags::{SystemFlags, TableFlags, print_one};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   curvefold encode --point 3,5 --bits 4
-  curvefold encode airports.csv --by longitude,latitude --bounds -180:180,-90:90 -o keys.csv")]
+  curvefold encode airports.csv --by longitude,latitude --bounds -180:180,-90:90 -o keys.csv
+  curvefold encode airports.csv --by longitude,latitude --scheme s2-token --level 12")]
 pub struct Args {
     /// The columns of coordinates, one for each axis
     #[arg(long, value_name = "X,Y", value_delimiter = ',', required_unless_present = "point")]
@@ -33,14 +34,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let direction = Direction::Encode;
     if !args.point.is_empty() {
         let no_data = || Err(usage("--bounds auto needs a table; give LO:HI for each axis"));
-        let system = args.system.system(args.point.len(), no_data)?;
-        return print_one(&Mapping { system, direction }, &args.point);
+        let mapping = args.system.mapping(Direction::Encode, args.point.len(), no_data)?;
+        return print_one(&mapping, &args.point);
     }
     let mut table = args.table.open(&args.csv)?;
-    let system = args.system.system(args.by.len(), || {
+    let mapping = args.system.mapping(Direction::Encode, args.by.len(), || {
         let bounds = table.bounds(&args.by)?;
         let spelled: Vec<_> = bounds.iter().map(|(lo, hi)| format!("{lo:?}:{hi:?}")).collect();
         writeln!(
@@ -51,5 +51,5 @@ pub fn run(args: Args) -> Result<()> {
         Ok(bounds)
     })?;
     let added = std::slice::from_ref(&args.table.column);
-    args.table.extend(&table, &Mapping { system, direction }, &args.by, added)
+    args.table.extend(&table, &mapping, &args.by, added)
 }

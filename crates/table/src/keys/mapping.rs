@@ -1,19 +1,26 @@
 //! From columns of coordinates to a column of keys, and back, whatever file they came from.
 
+use curvefold::geo::KeyType;
 use curvefold::{Curve, Grid};
+
+use super::Geo;
 
 /// Values without nulls: rows that have one never reach a [`Mapping`].
 #[derive(Clone, Debug)]
 pub enum Column {
     Whole(Vec<u128>),
+    Signed(Vec<i64>),
     Float(Vec<f64>),
+    Text(Vec<String>),
 }
 
 impl Column {
     pub(super) fn truncate(&mut self, rows: usize) {
         match self {
             Self::Whole(values) => values.truncate(rows),
+            Self::Signed(values) => values.truncate(rows),
             Self::Float(values) => values.truncate(rows),
+            Self::Text(values) => values.truncate(rows),
         }
     }
 
@@ -33,6 +40,8 @@ pub enum System {
     Cells(Curve),
     /// Coordinates are floats within the grid's bounds.
     Floats(Curve, Grid),
+    /// The keys are another system's.
+    Geo(Geo),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +67,12 @@ impl Mapping {
     /// An empty column of the type that this mapping reads.
     pub(super) fn input(&self) -> Column {
         match (self.direction, &self.system) {
-            (Direction::Encode, System::Floats(..)) => Column::Float(Vec::new()),
+            (Direction::Encode, System::Floats(..) | System::Geo(_)) => Column::Float(Vec::new()),
+            (Direction::Decode, System::Geo(geo)) => match geo.codec.scheme().key_type() {
+                KeyType::U64 => Column::Whole(Vec::new()),
+                KeyType::I64 => Column::Signed(Vec::new()),
+                _ => Column::Text(Vec::new()),
+            },
             _ => Column::Whole(Vec::new()),
         }
     }
@@ -76,7 +90,10 @@ impl Mapping {
 
     /// Why a whole number is past the curve's last cell or key.
     pub(super) fn too_large(&self) -> String {
-        let (System::Cells(curve) | System::Floats(curve, _)) = &self.system;
+        let curve = match &self.system {
+            System::Cells(curve) | System::Floats(curve, _) => curve,
+            System::Geo(geo) => return geo.not_a_key(),
+        };
         let (axes, bits) = (curve.axes(), curve.bits());
         match self.direction {
             Direction::Encode => format!(
@@ -93,6 +110,8 @@ impl Mapping {
 
     pub fn apply(&self, columns: &[Column]) -> Result<Vec<Column>, Refusal> {
         match (self.direction, &self.system) {
+            (Direction::Encode, System::Geo(geo)) => Ok(vec![geo.encode(columns)?]),
+            (Direction::Decode, System::Geo(geo)) => geo.decode(&columns[0]),
             (Direction::Encode, System::Cells(curve)) => self.encode(curve, &self.narrow(columns)?),
             (Direction::Encode, System::Floats(curve, grid)) => {
                 self.encode(curve, &cells_of(grid, columns)?)
@@ -142,17 +161,17 @@ fn cells_of(grid: &Grid, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
     let values: Vec<_> = columns.iter().map(Column::floats).collect();
     let mut cells = vec![vec![0; values[0].len()]; values.len()];
     grid.cell_columns(&values, &mut slices_mut(&mut cells)).map_err(|error| {
-        let (lo, hi) = grid.bounds().nth(error.axis().unwrap_or(0)).unwrap_or_default();
-        refusal(
-            &error,
-            format!("is outside the bounds {lo:?}:{hi:?}; widen --bounds, or pass --clamp"),
-        )
+        refusal(&error, outside(grid.bounds().nth(error.axis().unwrap_or(0)).unwrap_or_default()))
     })?;
     Ok(cells)
 }
 
+pub(super) fn outside((lo, hi): (f64, f64)) -> String {
+    format!("is outside the bounds {lo:?}:{hi:?}; widen --bounds, or pass --clamp")
+}
+
 /// Lengths and types are right by construction here, so the library can only refuse a value.
-fn refusal(error: &curvefold::Error, reason: String) -> Refusal {
+pub(super) fn refusal(error: &curvefold::Error, reason: String) -> Refusal {
     Refusal { row: error.row().unwrap_or(0), column: error.axis().unwrap_or(0), reason }
 }
 

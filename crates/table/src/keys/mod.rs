@@ -1,5 +1,6 @@
 //! Adds keys to a table of points, or points to a table of keys.
 
+mod geo;
 mod mapping;
 mod text;
 
@@ -8,6 +9,7 @@ use std::io::{self, Read, Seek, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+pub use geo::Geo;
 pub use mapping::{Column, Direction, Mapping, Refusal, System};
 pub use text::map_values;
 

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use super::{Column, Direction, Mapping, Refusal};
-use crate::csv::number::{Fault, Marks};
+use crate::csv::number::{Fault, Marks, bare, is_null};
 use crate::csv::{Chunk, Header, Options, Reader, Record, Records, push_field};
 use crate::in_order::map_in_order;
 use crate::{Error, Result, names};
@@ -70,7 +70,8 @@ pub fn map_values(mapping: &Mapping, values: &[String]) -> Result<String> {
     for (column, value) in columns.iter_mut().zip(values) {
         match push_parsed(column, value.as_bytes(), Marks::stated(b'.')) {
             Ok(true) => {}
-            Ok(false) | Err(Fault::NotNumber) => return Err(refuse(value, "is not a number")),
+            Ok(false) => return Err(refuse(value, "is null, and there is nothing to map")),
+            Err(Fault::NotNumber) => return Err(refuse(value, "is not a number")),
             Err(fault) => return Err(refuse(value, &explain(fault, Some(mapping)))),
         }
     }
@@ -183,6 +184,17 @@ fn push_parsed(column: &mut Column, field: &[u8], marks: Marks) -> Result<bool, 
     let pushed = match column {
         Column::Whole(values) => marks.whole(field)?.map(|value| values.push(value)),
         Column::Float(values) => marks.float(field)?.map(|value| values.push(value)),
+        Column::Signed(_) | Column::Text(_) if is_null(field) => None,
+        Column::Signed(values) => {
+            let value =
+                String::from_utf8_lossy(bare(field)).parse().map_err(|_| Fault::TooLarge)?;
+            values.push(value);
+            Some(())
+        }
+        Column::Text(values) => {
+            values.push(String::from_utf8_lossy(bare(field)).into_owned());
+            Some(())
+        }
     };
     Ok(pushed.is_some())
 }
@@ -225,6 +237,10 @@ fn push_value(out: &mut Vec<u8>, column: &Column, index: usize, delimiter: u8, m
             Ok(short) => digits.format(short).as_bytes(),
             Err(_) => digits.format(values[index]).as_bytes(),
         }),
+        Column::Signed(values) => {
+            push_field(out, digits.format(values[index]).as_bytes(), delimiter)
+        }
+        Column::Text(values) => push_field(out, values[index].as_bytes(), delimiter),
         Column::Float(values) => {
             let mut text = format!("{:?}", values[index]).into_bytes();
             text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = marks.decimal);
