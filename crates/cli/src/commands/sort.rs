@@ -1,6 +1,142 @@
-#[derive(clap::Args)]
-pub struct Args {}
+//! `curvefold sort`
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::ValueEnum;
+use curvefold_table::format::Compression;
+use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Stage, Summary, Watch};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::flags::CurveName;
+
+/// Order a table along a curve, so that filters on several columns skip most of it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  curvefold sort trips.parquet -o sorted.parquet --by lon,lat
+  curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB")]
+pub struct Args {
+    /// Parquet, GeoParquet or Arrow IPC files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// The file or folder to write; its extension names the format
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// One to eight columns; a.b is a struct's field [default: the primary geometry]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    by: Vec<String>,
+
+    /// The curve
+    #[arg(long, ignore_case = true, default_value = "hilbert")]
+    curve: CurveName,
+
+    /// How values spread over an axis: one for all columns, or one for each
+    #[arg(long, ignore_case = true, value_delimiter = ',', default_value = "rank")]
+    scale: Vec<ScaleName>,
+
+    /// The most rows in a row group
+    #[arg(long, value_name = "N", default_value_t = Options::ROW_GROUP_SIZE)]
+    row_group_size: u64,
+
+    /// Write a folder of files, with at most this many rows in each
+    #[arg(long, value_name = "N")]
+    rows_per_file: Option<u64>,
+
+    /// zstd[:LEVEL], gzip[:LEVEL], brotli[:LEVEL], snappy, lz4 or none [default: zstd:3 for
+    /// Parquet, none for Arrow IPC]
+    #[arg(long, value_name = "CODEC")]
+    compression: Option<Compression>,
+
+    /// The most memory to use, from 128MB [default: half of the machine's or the container's]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+
+    /// Where rows go that do not fit in memory [default: the system's temporary folder]
+    #[arg(long, value_name = "FOLDER")]
+    temp_dir: Option<PathBuf>,
+
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+
+    /// Add no bbox column to a GeoParquet file that has nothing to be pruned by
+    #[arg(long)]
+    no_bbox: bool,
+
+    /// Replace OUT if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ScaleName {
+    /// By quantile: suits skewed columns and strings
+    Rank,
+    /// By value: suits query boxes of a fixed size
+    Linear,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let scale = |name: &ScaleName| match name {
+        ScaleName::Rank => ScaleKind::Rank,
+        ScaleName::Linear => ScaleKind::Linear,
+    };
+    let options = Options {
+        by: args.by,
+        curve: match args.curve {
+            CurveName::Hilbert => CurveKind::Hilbert,
+            CurveName::Morton => CurveKind::Morton,
+        },
+        scales: args.scale.iter().map(scale).collect(),
+        row_group_size: args.row_group_size,
+        rows_per_file: args.rows_per_file,
+        compression: args.compression,
+        memory: args.memory.map(|size| size.as_u64()),
+        threads: args.threads,
+        temp_dir: args.temp_dir.unwrap_or_else(std::env::temp_dir),
+        add_bbox: !args.no_bbox,
+        force: args.force,
+    };
+    let watch = progress_bar()?;
+    watch.cancel_on_signals()?;
+    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
+    drop(watch);
+    writeln!(io::stderr(), "{}", report(&summary))?;
+    Ok(())
+}
+
+/// The bar shows only on a terminal, and goes when the watch does.
+fn progress_bar() -> anyhow::Result<Watch> {
+    let style = ProgressStyle::with_template("{msg:8} {wide_bar} {percent:>3}%")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    Ok(Watch::with_listener(move |stage, done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+        bar.set_message(match stage {
+            Stage::Sampling => "sampling",
+            Stage::Reading => "reading",
+            Stage::Writing => "writing",
+        });
+    }))
+}
+
+fn report(summary: &Summary) -> String {
+    let count = |count: u64, noun: &str| {
+        format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+    };
+    let spilled = match summary.spilled_bytes {
+        0 => String::new(),
+        bytes => format!(", spilling {}", ByteSize(bytes).display().si()),
+    };
+    format!(
+        "Sorted {} by {} into {} in {}{spilled}.",
+        count(summary.rows, "row"),
+        summary.by.join(", "),
+        count(summary.groups, "row group"),
+        count(summary.files.len() as u64, "file"),
+    )
 }

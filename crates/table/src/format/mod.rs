@@ -1,1 +1,153 @@
 //! Tables in files.
+//!
+//! A format is a [`Source`] and a [`Sink`], named in [`Format`]. Everything else goes through
+//! [`Table`], which reads several files as one, and [`Writer`], which writes what was read without
+//! loss. Between the two, arrays have the working types of [`types`].
+
+mod description;
+mod dictionary;
+pub mod files;
+pub mod folder;
+pub mod geo;
+mod int96;
+mod ipc;
+mod parquet;
+pub mod size;
+mod table;
+pub mod types;
+mod writer;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use arrow_array::RecordBatch;
+
+pub use self::description::Description;
+pub use self::parquet::Compression;
+pub use self::table::Table;
+pub use self::writer::{WriteOptions, Writer};
+use crate::{Error, InFile, Result};
+
+/// The footer key under which a file says how curvefold made it.
+pub const FOOTER_KEY: &str = "curvefold";
+
+pub type Metadata = HashMap<String, String>;
+pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>;
+
+/// The rows of one row group, in as many pieces as they came in.
+pub type Group = Vec<RecordBatch>;
+
+/// Consecutive rows that can be read by themselves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Part {
+    pub rows: u64,
+    /// An estimate of the rows' size in working types.
+    pub bytes: u64,
+    /// An estimate of what a reader holds besides the batches that it yields.
+    pub reader_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// Positions of top-level columns, ascending.
+    pub columns: &'a [usize],
+    /// Positions in the part, ascending. `None` is every row.
+    pub rows: Option<&'a [u64]>,
+    /// The most rows wanted in a batch. A source may give more if it has to hold them anyway.
+    pub batch_rows: usize,
+}
+
+/// One open file. Its parts can be read in any order, at the same time, and more than once.
+pub trait Source: Send + Sync {
+    fn description(&self) -> &Description;
+    fn parts(&self) -> &[Part];
+    /// Arrays may have any type that casts to the working type of their column.
+    fn read(&self, part: usize, request: Request) -> Result<Batches<'_>>;
+    /// The memory that stays in use while the source is open.
+    fn footer_bytes(&self) -> usize {
+        0
+    }
+}
+
+/// One file being written.
+pub trait Sink: Send {
+    fn write(&mut self, groups: &[Group]) -> Result<()>;
+    /// `metadata` is the description's, with what was learnt from the rows. A format that has
+    /// written its metadata already keeps that.
+    fn finish(self: Box<Self>, metadata: Metadata) -> Result<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Parquet,
+    Ipc,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// A file that can only be read in pieces of more bytes than this is refused.
+    pub largest_piece: Option<u64>,
+}
+
+impl Format {
+    pub const NAMES: &str = "Parquet (.parquet) or Arrow IPC (.arrow)";
+
+    pub fn from_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "parquet" | "geoparquet" | "parq" | "pq" => Some(Self::Parquet),
+            "arrow" | "feather" | "ipc" => Some(Self::Ipc),
+            _ => None,
+        }
+    }
+
+    /// The format of an existing file: by its first bytes, as Hive's files have no extension.
+    pub fn of_file(path: &Path) -> Result<Option<Self>> {
+        let mut start = Vec::new();
+        File::open(path).and_then(|file| file.take(6).read_to_end(&mut start)).in_file(path)?;
+        Ok(match &start[..] {
+            [b'P', b'A', b'R', b'1', ..] => Some(Self::Parquet),
+            ipc::MAGIC => Some(Self::Ipc),
+            _ if path.extension().is_some_and(|extension| extension == "arrows") => Some(Self::Ipc),
+            _ => Self::from_extension(path),
+        })
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Parquet => "parquet",
+            Self::Ipc => "arrow",
+        }
+    }
+
+    fn open(path: &Path, options: &ReadOptions) -> Result<(Self, Box<dyn Source>)> {
+        let unknown = || Error::Data(format!("not a {} file", Self::NAMES));
+        let format = Self::of_file(path)?.ok_or_else(unknown)?;
+        let source: Box<dyn Source> = match format {
+            Self::Parquet => Box::new(parquet::ParquetSource::open(path)?),
+            Self::Ipc => Box::new(ipc::IpcSource::open(path, options)?),
+        };
+        Ok((format, source))
+    }
+
+    /// The file's metadata, without reading its rows.
+    fn metadata(self, path: &Path) -> Result<Metadata> {
+        match self {
+            Self::Parquet => parquet::metadata(path),
+            Self::Ipc => ipc::metadata(path),
+        }
+    }
+
+    fn create<'a>(
+        self,
+        out: impl Write + Send + 'a,
+        description: &Description,
+        options: &WriteOptions,
+    ) -> Result<Box<dyn Sink + 'a>> {
+        Ok(match self {
+            Self::Parquet => Box::new(parquet::ParquetSink::create(out, description, options)?),
+            Self::Ipc => Box::new(ipc::IpcSink::create(out, description, options)?),
+        })
+    }
+}

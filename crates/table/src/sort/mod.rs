@@ -1,1 +1,217 @@
-//! Sorts a table.
+//! Sorts a table along a curve, in bounded memory.
+//!
+//! 1. `sample` reads some rows of the sort columns, to which [`Keying`] fits its scales.
+//! 2. `partition` reads every row, gives it a key, and puts it in the bucket of its range of keys.
+//!    Buckets stay in memory as far as it goes, and the rest spill.
+//! 3. `bucket` sorts one bucket, which is small enough to be gathered in cache. They follow each
+//!    other in key order, so there is nothing to merge.
+//! 4. `layout` cuts the rows into groups and files, and writes them while the next buckets sort.
+//!
+//! Rows are ordered by key and then by their place in the input. Memory and threads decide only
+//! where one bucket ends, and so never the order.
+
+mod axes;
+mod bucket;
+mod budget;
+mod keying;
+mod keys;
+mod layout;
+mod options;
+mod partition;
+mod sample;
+mod scale;
+mod spill;
+mod watch;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use arrow_array::RecordBatch;
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+pub use self::axes::Axes;
+use self::bucket::Bucket;
+use self::budget::Budget;
+pub use self::budget::MIN_MEMORY;
+pub use self::keying::Keying;
+pub use self::keys::Keys;
+use self::layout::{Cutter, Layout, NextFile};
+pub use self::options::{CurveKind, Options, ScaleKind};
+use self::partition::Partitioner;
+pub use self::watch::{Stage, Watch};
+use crate::format::folder::OutputFolder;
+use crate::format::{
+    Description, FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer, files, geo,
+};
+use crate::output_file::OutputFile;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub rows: u64,
+    pub groups: u64,
+    pub files: Vec<PathBuf>,
+    /// The sort columns, as the table spells them.
+    pub by: Vec<String>,
+    pub spilled_bytes: u64,
+}
+
+/// Sorts files and folders into `output`, which appears only once it is whole.
+pub fn sort(
+    inputs: &[PathBuf],
+    output: &Path,
+    options: &Options,
+    watch: &Watch,
+) -> Result<Summary> {
+    options.check()?;
+    let memory = options.memory.unwrap_or_else(budget::default_memory);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(budget::threads(options.threads, memory))
+        .build()
+        .map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?;
+    pool.install(|| Job { options, memory, watch, summary: Summary::default() }.run(inputs, output))
+}
+
+struct Job<'a> {
+    options: &'a Options,
+    memory: u64,
+    watch: &'a Watch,
+    summary: Summary,
+}
+
+impl Job<'_> {
+    fn run(mut self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
+        let partitions = files::find(inputs, Some(output))?;
+        let Some(paths) = partitions.values().next() else {
+            return Err(Error::Usage("there is no input".into()));
+        };
+        let is_folder = self.options.rows_per_file.is_some()
+            || partitions.keys().any(|values| !values.as_os_str().is_empty())
+            || output.is_dir()
+            || output.to_string_lossy().ends_with(std::path::is_separator);
+        let format = Format::from_extension(output);
+        if is_folder {
+            let format = format.or(Format::of_file(&paths[0])?).unwrap_or(Format::Parquet);
+            let mut folder = OutputFolder::create(output, format, self.options.force)?;
+            for (values, paths) in &partitions {
+                self.sort_table(paths, format, &mut || Ok(Box::new(folder.next_file(values)?)))?;
+            }
+            self.watch.check()?;
+            self.summary.files = folder.finish()?.iter().map(|name| output.join(name)).collect();
+        } else {
+            let format = format.ok_or_else(|| {
+                Error::Usage(format!(
+                    "the output's extension must name its format, {}; or end it with / for a folder",
+                    Format::NAMES
+                ))
+            })?;
+            let mut file = OutputFile::create(output, self.options.force)?;
+            let mut only = Some(&mut file);
+            self.sort_table(paths, format, &mut || {
+                Ok(Box::new(only.take().expect("without a cap on its rows, a file is never cut")))
+            })?;
+            self.watch.check()?;
+            file.finish()?;
+            self.summary.files = vec![output.to_owned()];
+        }
+        Ok(self.summary)
+    }
+
+    fn sort_table(
+        &mut self,
+        paths: &[PathBuf],
+        format: Format,
+        next_file: &mut NextFile,
+    ) -> Result<()> {
+        let Self { options, memory, watch, .. } = *self;
+        let table = Table::open(paths, &ReadOptions { largest_piece: Some(memory / 4) })?;
+        let axes = Axes::find(table.description(), &options.by)?;
+        let scales = options.scales_for(axes.names().len())?;
+        let budget = Budget::new(memory, &table, options)?;
+        let description = describe_output(table.description(), &axes, &scales, options)?;
+        let write_options =
+            WriteOptions { compression: options.compression, add_coverings: options.add_bbox };
+        let mut next_writer = || Writer::create(next_file()?, format, &description, &write_options);
+        // Opened first, so that a type that the format cannot hold is refused at once.
+        let first_writer = next_writer()?;
+
+        let sample = sample::draw(&table, axes.columns(), &budget, watch)?;
+        let keying = Keying::fit(axes, options.curve, &scales, &sample.batch)?;
+        let marks = keying.keys(&sample.batch)?.marks(sample.rows.iter().copied().enumerate());
+        drop(sample);
+        let cutter = Cutter::new(&keying, &marks, table.rows(), options, &budget);
+        let mut layout = Layout::new(cutter, first_writer, &mut next_writer);
+        let partitioner = Partitioner::new(&table, &keying, &budget, &options.temp_dir, watch);
+        let buckets = partitioner.split_table(marks)?;
+
+        watch.start(Stage::Writing, table.rows());
+        let mut waiting = VecDeque::from(buckets);
+        let mut sorted: Vec<RecordBatch> = Vec::new();
+        while !(waiting.is_empty() && sorted.is_empty()) {
+            let wave = next_wave(&mut waiting, &partitioner, &budget)?;
+            let rows = sorted.iter().map(|batch| batch.num_rows() as u64).sum();
+            let sort = |bucket: Bucket| bucket.sorted(&keying);
+            let (written, next) = rayon::join(
+                || layout.push(sorted),
+                || wave.into_par_iter().with_max_len(1).map(sort).collect::<Result<_>>(),
+            );
+            written?;
+            sorted = next?;
+            watch.advance(rows)?;
+        }
+        self.summary.groups += layout.finish()?;
+        self.summary.rows += table.rows();
+        self.summary.spilled_bytes += partitioner.spilled_bytes();
+        self.summary.by = keying.axes().names();
+        Ok(())
+    }
+}
+
+/// The next buckets that fit in memory together. One that is too large by itself is split first.
+fn next_wave(
+    waiting: &mut VecDeque<Bucket>,
+    partitioner: &Partitioner,
+    budget: &Budget,
+) -> Result<Vec<Bucket>> {
+    let (mut wave, mut weight) = (Vec::new(), 0);
+    while let Some(bucket) = waiting.pop_front() {
+        if !wave.is_empty() && weight + bucket.weight() > budget.wave {
+            waiting.push_front(bucket);
+            break;
+        } else if bucket.weight() > budget.largest_bucket && bucket.rows() > 1 {
+            partitioner.split_bucket(bucket)?.into_iter().rev().for_each(|b| waiting.push_front(b));
+        } else {
+            weight += bucket.weight();
+            wave.push(bucket);
+        }
+    }
+    Ok(wave)
+}
+
+fn describe_output(
+    input: &Description,
+    axes: &Axes,
+    scales: &[ScaleKind],
+    options: &Options,
+) -> Result<Description> {
+    let mut output = input.clone();
+    output.forget_order();
+    if options.rows_per_file.is_some() {
+        geo::forget_bounds(&mut output.metadata)?;
+    }
+    // Other members, which other commands wrote, stay true in any order of rows.
+    let earlier = input.metadata.get(FOOTER_KEY).and_then(|text| serde_json::from_str(text).ok());
+    let mut footer: Map<String, Value> = earlier.unwrap_or_default();
+    footer.insert("version".into(), json!(1));
+    footer.insert("curve".into(), json!(options.curve));
+    footer.insert("columns".into(), json!(axes.names()));
+    footer.insert("scales".into(), json!(scales));
+    output.metadata.insert(FOOTER_KEY.into(), Value::Object(footer).to_string());
+    Ok(output)
+}
+
+/// A panic in another thread is already on its way to the caller, so poison adds nothing.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

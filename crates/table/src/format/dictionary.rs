@@ -1,0 +1,80 @@
+//! One dictionary for a column whose files and row groups each have their own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, UInt32Array, make_array};
+use arrow_row::{RowConverter, SortField};
+use arrow_schema::DataType;
+
+use super::types::{convert, working};
+use crate::{Error, Result};
+
+/// The distinct values, numbered in the order in which the input's dictionaries list them.
+#[derive(Debug)]
+pub struct Dictionary {
+    value_type: DataType,
+    converter: RowConverter,
+    numbers: HashMap<Box<[u8]>, u32>,
+    bytes: usize,
+}
+
+impl Dictionary {
+    pub fn new(value_type: &DataType) -> Result<Self> {
+        let value_type = working(value_type);
+        let converter = RowConverter::new(vec![SortField::new(value_type.clone())])?;
+        Ok(Self { value_type, converter, numbers: HashMap::new(), bytes: 0 })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn extend(&mut self, array: &ArrayRef) -> Result<()> {
+        const ENTRY_BYTES: usize = 64;
+        let values = array.as_any_dictionary_opt().map_or(array, |packed| packed.values());
+        let rows = self.converter.convert_columns(&[convert(values, &self.value_type)?])?;
+        for (index, row) in rows.iter().enumerate() {
+            if values.is_valid(index) && !self.numbers.contains_key(row.data()) {
+                self.bytes += ENTRY_BYTES + row.data().len();
+                self.numbers.insert(row.data().into(), self.numbers.len() as u32);
+            }
+        }
+        Ok(())
+    }
+
+    /// The declared type of index if it can number every value, or else a wider one.
+    pub fn index_type(&self, declared: &DataType) -> DataType {
+        let bits = 8 * declared.primitive_width().unwrap_or(8) as u32;
+        let capacity = 1u128 << (bits - u32::from(declared.is_signed_integer()));
+        match self.numbers.len() as u128 {
+            // Some readers want the count itself to fit the type.
+            count if count < capacity => declared.clone(),
+            ..0x8000 => DataType::Int16,
+            _ => DataType::Int32,
+        }
+    }
+
+    pub fn values(&self, value_type: &DataType) -> Result<ArrayRef> {
+        let mut entries: Vec<_> = self.numbers.iter().collect();
+        entries.sort_unstable_by_key(|&(_, number)| number);
+        let parser = self.converter.parser();
+        let columns =
+            self.converter.convert_rows(entries.iter().map(|(row, _)| parser.parse(row)))?;
+        convert(&columns[0], value_type)
+    }
+
+    /// The array as indices into `values`, which [`Self::values`] gave.
+    pub fn pack(&self, array: &ArrayRef, index: &DataType, values: &ArrayRef) -> Result<ArrayRef> {
+        let rows = self.converter.convert_columns(std::slice::from_ref(array))?;
+        let changed = || Error::Data("the input changed while it was being read".into());
+        let number = |row| self.numbers.get(rows.row(row).data()).copied().ok_or_else(changed);
+        let numbers =
+            (0..array.len()).map(|row| array.is_valid(row).then(|| number(row)).transpose());
+        let numbers: ArrayRef = Arc::new(numbers.collect::<Result<UInt32Array>>()?);
+        let packed = DataType::Dictionary(index.clone().into(), values.data_type().clone().into());
+        let data = convert(&numbers, index)?.to_data().into_builder();
+        Ok(make_array(data.data_type(packed).child_data(vec![values.to_data()]).build()?))
+    }
+}

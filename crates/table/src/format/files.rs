@@ -1,0 +1,104 @@
+//! Finds the files that paths stand for.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Format;
+use crate::{Error, InFile, Result};
+
+/// Files by the `name=value` folders that they are in. The path is empty where there are none.
+pub type Partitions = BTreeMap<PathBuf, Vec<PathBuf>>;
+
+/// An earlier `output` inside an input folder is left out, as it would double the rows.
+pub fn find(inputs: &[PathBuf], output: Option<&Path>) -> Result<Partitions> {
+    let output = output.and_then(|output| output.canonicalize().ok());
+    let mut seen = HashSet::new();
+    let mut files = Vec::new();
+    let mut common: Option<PathBuf> = None;
+    for input in inputs {
+        let kind = input.metadata().in_file(input)?;
+        let (folder, found) = if kind.is_dir() {
+            (&**input, in_folder(input, output.as_deref())?)
+        } else if kind.is_file() {
+            (parent(input), vec![input.clone()])
+        } else {
+            return Err(Error::Data("not a file or a folder; save it first".into())).in_file(input);
+        };
+        let real = folder.canonicalize().in_file(input)?;
+        for file in found {
+            if seen.insert(file.canonicalize().in_file(&file)?) {
+                let below = parent(&file).strip_prefix(folder).unwrap_or(Path::new(""));
+                files.push((real.join(below), file));
+            }
+        }
+        let shared =
+            real.ancestors().find(|above| common.as_ref().is_none_or(|c| c.starts_with(above)));
+        common = Some(shared.map(Path::to_owned).unwrap_or_default());
+    }
+    let depth = common.map_or(0, |common| common.iter().count());
+    let mut partitions = Partitions::new();
+    for (folder, file) in files {
+        let values = folder.iter().skip(depth).filter(|name| name.to_string_lossy().contains('='));
+        partitions.entry(values.collect()).or_default().push(file);
+    }
+    Ok(partitions)
+}
+
+pub(super) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
+pub(super) fn is_ignored(name: &std::ffi::OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
+}
+
+fn in_folder(folder: &Path, output: Option<&Path>) -> Result<Vec<PathBuf>> {
+    for above in folder.canonicalize().in_file(folder)?.ancestors().skip(1) {
+        refuse_managed_table(above)?;
+    }
+    let is_output = |path: &Path| output.is_some() && path.canonicalize().ok().as_deref() == output;
+    let is_wanted = |entry: &DirEntry| {
+        entry.depth() == 0 || !(is_ignored(entry.file_name()) || is_output(entry.path()))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
+        let entry = entry.map_err(io::Error::from).in_file(folder)?;
+        if entry.file_type().is_dir() {
+            refuse_managed_table(entry.path())?;
+        } else if entry.file_type().is_file() && Format::of_file(entry.path())?.is_some() {
+            files.push(entry.into_path());
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::Data(format!("it holds no {} file", Format::NAMES))).in_file(folder);
+    }
+    Ok(files)
+}
+
+fn refuse_managed_table(folder: &Path) -> Result<()> {
+    let mut metadata = folder.join("metadata").read_dir().into_iter().flatten().flatten();
+    let kind = if folder.join("_delta_log").is_dir() {
+        "a Delta"
+    } else if folder.join(".hoodie").is_dir() {
+        "a Hudi"
+    } else if metadata.any(|file| file.file_name().to_string_lossy().contains(".metadata.json")) {
+        "an Iceberg"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Data(format!(
+        "{} is {kind} table, whose folder also holds files that are no longer part of it; sort it \
+         in Spark with curvefold.spark.sort",
+        folder.display()
+    )))
+}

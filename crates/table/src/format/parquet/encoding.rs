@@ -1,0 +1,53 @@
+//! Chooses how a column chunk is encoded, among the ways that every common reader knows.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+use parquet::basic::{Encoding, Type as Physical};
+
+const SAMPLE: usize = 1024;
+/// A dictionary pays for its hashing when a value comes this many times on average.
+const REPEATS: usize = 6;
+
+/// The encoding of values that are not in a dictionary.
+pub fn direct(physical: Physical) -> Encoding {
+    match physical {
+        // Packing bits is quicker than compressing the zero bytes away, and tighter.
+        Physical::INT32 | Physical::INT64 => Encoding::DELTA_BINARY_PACKED,
+        _ => Encoding::PLAIN,
+    }
+}
+
+/// Estimates the number of distinct values from how often a sample repeats itself.
+pub fn dictionary_pays(pieces: &[&ArrayRef]) -> bool {
+    let rows: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
+    let step = rows.div_ceil(SAMPLE).max(1);
+    let mut random = fastrand::Rng::with_seed(0);
+    let data: Vec<_> = pieces.iter().map(|piece| piece.to_data()).collect();
+    let mut sample: Vec<&[u8]> = Vec::with_capacity(SAMPLE + pieces.len());
+    for (piece, data) in pieces.iter().zip(&data) {
+        for start in (0..piece.len()).step_by(step) {
+            let row = random.usize(start..piece.len().min(start + step));
+            if piece.is_null(row) {
+                continue;
+            }
+            sample.push(match (piece.data_type(), piece.data_type().primitive_width()) {
+                (DataType::LargeUtf8, _) => piece.as_string::<i64>().value(row).as_bytes(),
+                (DataType::LargeBinary, _) => piece.as_binary::<i64>().value(row),
+                (_, Some(width)) => &data.buffers()[0][(data.offset() + row) * width..][..width],
+                _ => return false,
+            });
+        }
+    }
+    sample.sort_unstable();
+    let (mut seen, mut once, mut twice) = (0, 0, 0);
+    for equal in sample.chunk_by(|a, b| a == b) {
+        seen += 1;
+        once += usize::from(equal.len() == 1);
+        twice += usize::from(equal.len() == 2);
+    }
+    // Chao's estimate of the values that the sample missed.
+    let unseen = if step == 1 { 0 } else { once * once.saturating_sub(1) / (2 * (twice + 1)) };
+    (seen + unseen) * REPEATS <= values
+}

@@ -1,0 +1,182 @@
+//! Carries a Parquet schema from input to output. Going through Arrow's types would drop field
+//! ids, logical types such as ENUM, and a geometry's CRS.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
+use parquet::arrow::ArrowSchemaConverter;
+use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
+
+use crate::format::Description;
+use crate::format::types::{leaf_types, map_leaves, retyped, working};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub(super) schema: SchemaDescPtr,
+    /// The Arrow types that the writer stored beside the schema.
+    pub(super) arrow_hint: Option<Fields>,
+    /// Leaf columns, by position.
+    pub(super) bloom_filters: BTreeSet<usize>,
+}
+
+impl Origin {
+    pub fn logical_type(&self, column: usize) -> Option<&LogicalType> {
+        self.schema.root_schema().get_fields().get(column)?.get_basic_info().logical_type_ref()
+    }
+
+    /// Checks what equal Arrow types leave open.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let meaning = |leaf: &ColumnDescriptor| match leaf.logical_type_ref() {
+            Some(logical @ (LogicalType::Geometry(_) | LogicalType::Geography(_))) => {
+                format!("{logical:?}")
+            }
+            Some(LogicalType::Uuid) => "UUID".into(),
+            _ => match leaf.converted_type() {
+                kind @ (ConvertedType::JSON | ConvertedType::BSON | ConvertedType::INTERVAL) => {
+                    kind.to_string()
+                }
+                _ => "plain".into(),
+            },
+        };
+        let id = |leaf: &ColumnDescriptor| field_id(leaf.self_type());
+        for (ours, theirs) in self.schema.columns().iter().zip(other.schema.columns()) {
+            let name = ours.path();
+            if meaning(ours) != meaning(theirs) {
+                let (ours, theirs) = (meaning(ours), meaning(theirs));
+                return Err(Error::Data(format!(
+                    "the logical type or CRS of {name} is {theirs:.120}, not {ours:.120}"
+                )));
+            }
+            if let (Some(ours), Some(theirs)) = (id(ours), id(theirs))
+                && ours != theirs
+            {
+                return Err(Error::Data(format!("the field id of {name} is {theirs}, not {ours}")));
+            }
+        }
+        self.bloom_filters.extend(&other.bloom_filters);
+        Ok(())
+    }
+}
+
+fn field_id(node: &Type) -> Option<i32> {
+    node.get_basic_info().has_id().then(|| node.get_basic_info().id())
+}
+
+/// Rebuilds a tree with some leaves replaced.
+pub fn replace_leaves(
+    node: &TypePtr,
+    replace: &mut dyn FnMut(&TypePtr) -> Result<TypePtr>,
+) -> Result<TypePtr> {
+    let Type::GroupType { basic_info, fields } = &**node else { return replace(node) };
+    let fields =
+        fields.iter().map(|field| replace_leaves(field, replace)).collect::<Result<_>>()?;
+    Ok(Arc::new(Type::GroupType { basic_info: basic_info.clone(), fields }))
+}
+
+/// A leaf with the name, place and id of `leaf`, stored in another way.
+pub fn restored(
+    leaf: &Type,
+    physical: Physical,
+    length: i32,
+    like: Option<&Type>,
+) -> Result<TypePtr> {
+    let mut builder = Type::primitive_type_builder(leaf.name(), physical)
+        .with_repetition(leaf.get_basic_info().repetition())
+        .with_id(field_id(leaf))
+        .with_length(length);
+    if let Some(Type::PrimitiveType { basic_info, precision, scale, .. }) = like {
+        builder = builder
+            .with_logical_type(basic_info.logical_type_ref().cloned())
+            .with_precision(*precision)
+            .with_scale(*scale);
+    }
+    Ok(Arc::new(builder.build()?))
+}
+
+/// One top-level column as it is written.
+pub struct Column {
+    /// The type of the arrays that the encoder is given.
+    pub stored: FieldRef,
+    /// The type that Arrow readers are told to restore.
+    pub hint: FieldRef,
+    pub parquet: TypePtr,
+}
+
+pub fn columns(description: &Description) -> Result<Vec<Column>> {
+    let origin = description.parquet.as_ref();
+    let column = |(position, field): (usize, &FieldRef)| {
+        let stored = stored(field)?;
+        let derived = ArrowSchemaConverter::new().convert(&Schema::new([stored.clone()]))?;
+        let parquet = match origin.and_then(|o| o.schema.root_schema().get_fields().get(position)) {
+            Some(original) => keep(original, &derived)?,
+            None => derived.root_schema().get_fields()[0].clone(),
+        };
+        let is_dictionary = |leaf: &&DataType| matches!(leaf, DataType::Dictionary(..));
+        let hint = match origin.and_then(|origin| origin.arrow_hint.as_ref()?.get(position)) {
+            Some(hint) if !leaf_types(field.data_type()).iter().any(is_dictionary) => hint.clone(),
+            // The encoder lists a dictionary's values as it meets them, so their order is gone.
+            _ => map_leaves(field, &mut |leaf| match leaf.data_type() {
+                DataType::RunEndEncoded(_, values) => retyped(leaf, values.data_type().clone()),
+                _ => Arc::new(leaf.clone().with_dict_is_ordered(false)),
+            }),
+        };
+        Ok(Column { stored, hint, parquet })
+    };
+    description.fields.iter().enumerate().map(column).collect()
+}
+
+/// The working type, in units that Parquet has.
+fn stored(field: &Field) -> Result<FieldRef> {
+    use DataType::*;
+    let field = retyped(field, working(field.data_type()));
+    let is_foreign = |leaf: &&DataType| {
+        matches!(leaf, Union(..) | Struct(_) | Interval(arrow_schema::IntervalUnit::MonthDayNano))
+    };
+    if let Some(leaf) = leaf_types(field.data_type()).into_iter().find(is_foreign) {
+        return Err(Error::Data(format!(
+            "Parquet cannot hold the type {leaf} of column {:?}; write an .arrow file",
+            field.name()
+        )));
+    }
+    Ok(map_leaves(&field, &mut |leaf| match leaf.data_type() {
+        Timestamp(TimeUnit::Second, zone) => {
+            retyped(leaf, Timestamp(TimeUnit::Millisecond, zone.clone()))
+        }
+        Time32(TimeUnit::Second) => retyped(leaf, Time32(TimeUnit::Millisecond)),
+        Date64 => retyped(leaf, Date32),
+        _ => Arc::new(leaf.clone()),
+    }))
+}
+
+/// The original column, but for the leaves that the encoder can only write as in `derived`.
+fn keep(original: &TypePtr, derived: &SchemaDescriptor) -> Result<TypePtr> {
+    let levels = |schema: &SchemaDescriptor| -> Vec<_> {
+        schema.columns().iter().map(|leaf| (leaf.max_def_level(), leaf.max_rep_level())).collect()
+    };
+    let root = Type::group_type_builder("schema").with_fields(vec![original.clone()]).build()?;
+    if levels(&SchemaDescriptor::new(Arc::new(root))) != levels(derived) {
+        // A malformed map, whose keys are optional.
+        return Ok(derived.root_schema().get_fields()[0].clone());
+    }
+    let mut position = 0;
+    replace_leaves(original, &mut |leaf| {
+        let derived = derived.column(position);
+        position += 1;
+        let is_decimal = derived.converted_type() == ConvertedType::DECIMAL;
+        let restore =
+            |physical, length| restored(leaf, physical, length, Some(derived.self_type()));
+        match (leaf.get_physical_type(), derived.physical_type()) {
+            (Physical::FIXED_LEN_BYTE_ARRAY, _) if is_decimal => {
+                // The fewest bytes that hold the digits and a sign, which is all that it writes.
+                let bits = f64::from(derived.type_precision()) * 10f64.log2() + 1.0;
+                restore(Physical::FIXED_LEN_BYTE_ARRAY, (bits / 8.0).ceil() as i32)
+            }
+            (Physical::INT32 | Physical::INT64, _) if is_decimal => Ok(leaf.clone()),
+            (ours, theirs) if ours == theirs => Ok(leaf.clone()),
+            (_, physical) => restore(physical, derived.type_length()),
+        }
+    })
+}

@@ -1,0 +1,184 @@
+//! Writes Parquet, with every column chunk encoded as a task of its own.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, Fields, Schema};
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
+use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStatistics};
+use parquet::schema::types::{SchemaDescriptor, Type};
+use rayon::prelude::*;
+
+use super::encoding;
+use super::schema::{self, Column};
+use crate::Result;
+use crate::format::geo::{self, Bounds, Geometry};
+use crate::format::types::{convert, leaf_arrays, leaf_types};
+use crate::format::{Description, Group, Metadata, Sink, WriteOptions};
+
+pub struct ParquetSink<W: Write> {
+    file: SerializedFileWriter<W>,
+    encoders: Vec<Encoder>,
+    /// `None` if the input was Parquet without Arrow types.
+    arrow_hint: Option<Fields>,
+}
+
+/// Encodes one top-level column.
+struct Encoder {
+    column: Column,
+    /// A schema of this column alone.
+    schema: SchemaDescriptor,
+    codec: Codec,
+    /// Leaves, by position in the column.
+    bloom_filters: BTreeSet<usize>,
+    /// Set for the GEOGRAPHY type, for which the encoder keeps no statistics.
+    geography: Option<Geometry>,
+}
+
+impl<W: Write + Send> ParquetSink<W> {
+    pub fn create(out: W, description: &Description, options: &WriteOptions) -> Result<Self> {
+        let origin = description.parquet.as_ref();
+        let columns = schema::columns(description)?;
+        let root = |fields| {
+            let name = origin.map_or("schema", |origin| origin.schema.name());
+            Type::group_type_builder(name).with_fields(fields).build().map(Arc::new)
+        };
+        let whole = root(columns.iter().map(|column| column.parquet.clone()).collect())?;
+        let arrow_hint = (origin.is_none_or(|origin| origin.arrow_hint.is_some()))
+            .then(|| columns.iter().map(|column| column.hint.clone()).collect());
+        let codec =
+            options.compression.map_or(Codec::ZSTD(ZstdLevel::try_new(3)?), |chosen| chosen.0);
+        let geometries = geo::geometries(description)?;
+
+        let mut encoders = Vec::new();
+        let mut first_leaf = 0;
+        for (position, column) in columns.into_iter().enumerate() {
+            let schema = SchemaDescriptor::new(root(vec![column.parquet.clone()])?);
+            let had_filter = |leaf: &usize| {
+                origin.is_some_and(|o| o.bloom_filters.contains(&(first_leaf + leaf)))
+            };
+            let bloom_filters = (0..schema.num_columns()).filter(had_filter).collect();
+            first_leaf += schema.num_columns();
+            let logical = column.parquet.get_basic_info().logical_type_ref();
+            let is_geography = matches!(logical, Some(LogicalType::Geography(_)));
+            let geography =
+                geometries.iter().find(|g| is_geography && g.column == position).cloned();
+            encoders.push(Encoder { column, schema, codec, bloom_filters, geography });
+        }
+        let file = SerializedFileWriter::new(out, whole, Arc::default())?;
+        Ok(Self { file, encoders, arrow_hint })
+    }
+}
+
+impl Encoder {
+    fn encode(&self, pieces: &[ArrayRef]) -> Result<Vec<ArrowColumnChunk>> {
+        let stored = &self.column.stored;
+        // The library makes column writers only for a file, and with that file's properties.
+        let properties = Arc::new(self.properties(pieces));
+        let stand_in =
+            SerializedFileWriter::new(io::sink(), self.schema.root_schema_ptr(), properties)?;
+        let factory =
+            ArrowRowGroupWriterFactory::new(&stand_in, Arc::new(Schema::new([stored.clone()])));
+        let mut writers = factory.create_column_writers(0)?;
+        for piece in pieces {
+            let leaves = compute_leaves(stored, &convert(piece, stored.data_type())?)?;
+            for (writer, leaf) in writers.iter_mut().zip(&leaves) {
+                writer.write(leaf)?;
+            }
+        }
+        let mut chunks =
+            writers.into_iter().map(|writer| writer.close()).collect::<Result<Vec<_>, _>>()?;
+        if let Some(geography) = &self.geography {
+            add_statistics(&mut chunks[0], geography, pieces)?;
+        }
+        Ok(chunks)
+    }
+
+    fn properties(&self, pieces: &[ArrayRef]) -> WriterProperties {
+        let leaves: Vec<_> = pieces.iter().map(leaf_arrays).collect();
+        let hints = leaf_types(self.column.hint.data_type());
+        let mut properties = WriterProperties::builder().set_compression(self.codec);
+        for (position, leaf) in self.schema.columns().iter().enumerate() {
+            let values: Vec<_> = leaves.iter().map(|piece| &piece[position]).collect();
+            let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));
+            let path = || leaf.path().clone();
+            properties = properties
+                .set_column_dictionary_enabled(
+                    path(),
+                    is_dictionary || encoding::dictionary_pays(&values),
+                )
+                .set_column_encoding(path(), encoding::direct(leaf.physical_type()));
+            if self.bloom_filters.contains(&position) {
+                let count = values.iter().map(|piece| piece.len() as u64).sum::<u64>();
+                properties = properties
+                    .set_column_bloom_filter_fpp(path(), 0.01)
+                    .set_column_bloom_filter_max_ndv(path(), count.max(1));
+            }
+        }
+        properties.build()
+    }
+}
+
+fn add_statistics(
+    chunk: &mut ArrowColumnChunk,
+    geography: &Geometry,
+    pieces: &[ArrayRef],
+) -> Result<()> {
+    let mut bounds = Bounds::EMPTY;
+    for piece in pieces {
+        bounds = geography.enclosing_boxes(piece)?.into_iter().fold(bounds, Bounds::union);
+    }
+    if !bounds.is_empty() {
+        let Bounds { min, max } = bounds;
+        let statistics =
+            GeospatialStatistics::new(Some(BoundingBox::new(min[0], max[0], min[1], max[1])), None);
+        let metadata = &mut chunk.close_mut().metadata;
+        *metadata =
+            metadata.clone().into_builder().set_geo_statistics(statistics.into()).build()?;
+    }
+    Ok(())
+}
+
+impl<W: Write + Send> Sink for ParquetSink<W> {
+    fn write(&mut self, groups: &[Group]) -> Result<()> {
+        let encoders = &self.encoders;
+        let encode = |group: &Group| -> Result<Vec<_>> {
+            let columns =
+                encoders.par_iter().with_max_len(1).enumerate().map(|(position, encoder)| {
+                    encoder.encode(&Vec::from_iter(
+                        group.iter().map(|piece| piece.column(position).clone()),
+                    ))
+                });
+            columns.collect()
+        };
+        for columns in groups.par_iter().with_max_len(1).map(encode).collect::<Result<Vec<_>>>()? {
+            let mut group = self.file.next_row_group()?;
+            for chunk in columns.into_iter().flatten() {
+                chunk.append_to_row_group(&mut group)?;
+            }
+            group.close()?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<()> {
+        let mut pairs = Vec::from_iter(metadata.clone());
+        pairs.sort_unstable();
+        if let Some(fields) = self.arrow_hint {
+            let hint = encode_arrow_schema(&Schema::new_with_metadata(fields, metadata));
+            pairs.push((ARROW_SCHEMA_META_KEY.into(), hint));
+        }
+        for (key, value) in pairs {
+            self.file.append_key_value_metadata(KeyValue::new(key, value));
+        }
+        self.file.close()?;
+        Ok(())
+    }
+}

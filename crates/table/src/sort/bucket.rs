@@ -1,0 +1,73 @@
+//! The rows of one range of keys.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
+use arrow_select::{concat::concat, take::take};
+use rayon::prelude::*;
+
+use super::spill::{Extent, Spill};
+use super::{Keying, Keys};
+use crate::Result;
+
+/// What sorting needs for a row besides the row.
+const SORTING_BYTES: u64 = 24;
+
+/// The memory that it takes to sort these rows, but for their sorted copy.
+pub fn weight(rows: u64, bytes: u64) -> u64 {
+    rows.saturating_mul(SORTING_BYTES).saturating_add(bytes)
+}
+
+/// Its pieces are in the order of the input, and so are the rows of each.
+#[derive(Default)]
+pub struct Bucket {
+    pub pieces: Vec<Piece>,
+}
+
+/// The rows that one chunk of the input gave to one bucket.
+pub struct Piece {
+    /// The position in the input of the chunk's first row.
+    pub chunk: u64,
+    pub rows: u64,
+    pub bytes: u64,
+    pub place: Place,
+}
+
+pub enum Place {
+    Held(Arc<RecordBatch>, Range<usize>),
+    Spilled(Arc<Spill>, Extent),
+}
+
+impl Piece {
+    pub fn load(&self) -> Result<RecordBatch> {
+        match &self.place {
+            Place::Held(chunk, rows) => Ok(chunk.slice(rows.start, rows.len())),
+            Place::Spilled(spill, extent) => spill.read(*extent),
+        }
+    }
+}
+
+impl Bucket {
+    pub fn rows(&self) -> u64 {
+        self.pieces.iter().map(|piece| piece.rows).sum()
+    }
+
+    pub fn weight(&self) -> u64 {
+        self.pieces.iter().map(|piece| weight(piece.rows, piece.bytes)).sum()
+    }
+
+    pub fn sorted(self, keying: &Keying) -> Result<RecordBatch> {
+        let batches = self.pieces.iter().map(Piece::load).collect::<Result<Vec<_>>>()?;
+        let order = UInt32Array::from(Keys::of_keyed(&batches, keying)?.order());
+        let columns =
+            (0..batches[0].num_columns()).into_par_iter().map(|i| gather(&batches, i, &order));
+        Ok(RecordBatch::try_new(batches[0].schema(), columns.collect::<Result<_>>()?)?)
+    }
+}
+
+/// One column of the batches, in `order`. Joining it first brings it into cache for the gather.
+pub fn gather(batches: &[RecordBatch], column: usize, order: &UInt32Array) -> Result<ArrayRef> {
+    let pieces: Vec<&dyn Array> = batches.iter().map(|batch| &**batch.column(column)).collect();
+    Ok(take(&concat(&pieces)?, order, None)?)
+}

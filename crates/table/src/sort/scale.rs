@@ -1,0 +1,158 @@
+//! Maps an axis's values to cells, keeping their order.
+
+use std::borrow::Borrow;
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::ScaleKind;
+use super::axes::{Axis, Values};
+use crate::{Error, Result};
+
+/// With this many a rank is known to a thousandth, and the search stays in the first-level cache.
+const KNOTS: usize = 1024;
+/// Up to this many distinct values share the axis evenly, however often each one occurs.
+const FEW_VALUES: usize = 32;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Scale {
+    Integer(Knots<i64>),
+    Wide(Knots<i128>),
+    Float(Knots<f64>),
+    Bytes(Knots<Vec<u8>>),
+}
+
+/// Ascending values with their places on the axis, from 0 to 1. Other values are interpolated, and
+/// those beyond the ends go to the ends. A linear scale has two knots.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Knots<T> {
+    values: Vec<T>,
+    places: Vec<f64>,
+}
+
+impl Scale {
+    pub fn fit(kind: ScaleKind, sample: &Axis) -> Self {
+        let present = sample.present();
+        let rows =
+            |count| (0..count).filter(|&row| present.as_ref().is_none_or(|p| p.is_valid(row)));
+        match &sample.values {
+            Values::Integer(v) => Self::Integer(fit(kind, rows(v.len()).map(|row| &v[row]))),
+            Values::Wide(v) => Self::Wide(fit(kind, rows(v.len()).map(|row| &v[row]))),
+            Values::Float(v) => {
+                Self::Float(fit(kind, rows(v.len()).map(|row| &v[row]).filter(|v| v.is_finite())))
+            }
+            Values::Bytes(v) => {
+                Self::Bytes(fit(kind, rows(v.iter().len()).map(|row| v.value(row))))
+            }
+        }
+    }
+
+    pub fn cells(&self, values: &Values, bits: u32) -> Result<Vec<u32>> {
+        let cell = |place: f64| ((place * f64::from(1u32 << bits)) as u32).min((1 << bits) - 1);
+        Ok(match (self, values) {
+            (Self::Integer(knots), Values::Integer(v)) => {
+                v.iter().map(|v| cell(knots.place(v))).collect()
+            }
+            (Self::Wide(knots), Values::Wide(v)) => {
+                v.iter().map(|v| cell(knots.place(v))).collect()
+            }
+            (Self::Float(knots), Values::Float(v)) => {
+                v.iter().map(|v| cell(knots.place(v))).collect()
+            }
+            (Self::Bytes(knots), Values::Bytes(v)) => {
+                v.iter().map(|v| cell(knots.place(v.unwrap_or_default()))).collect()
+            }
+            _ => return Err(Error::Data("a sort column's type is not that of its sample".into())),
+        })
+    }
+}
+
+fn fit<'a, V: Between + ToOwned + ?Sized + 'a>(
+    kind: ScaleKind,
+    sample: impl Iterator<Item = &'a V>,
+) -> Knots<V::Owned> {
+    let mut sample: Vec<_> = sample.collect();
+    sample.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    let runs: Vec<_> = sample.chunk_by(|a, b| a == b).collect();
+    let step = sample.len().div_ceil(KNOTS);
+    let mut knots = Knots { values: Vec::new(), places: Vec::new() };
+    let (mut rank, mut next_knot) = (0, 0);
+    for (number, run) in runs.iter().enumerate() {
+        let is_last = number + 1 == runs.len();
+        let place = match kind {
+            ScaleKind::Linear if number == 0 => Some(0.0),
+            ScaleKind::Linear => is_last.then_some(1.0),
+            ScaleKind::Rank if runs.len() <= FEW_VALUES => Some(number as f64 / runs.len() as f64),
+            ScaleKind::Rank => (rank >= next_knot || run.len() >= step || is_last)
+                .then(|| rank as f64 / sample.len() as f64),
+        };
+        if let Some(place) = place {
+            knots.values.push(run[0].to_owned());
+            knots.places.push(place);
+            next_knot = rank + step;
+        }
+        rank += run.len();
+    }
+    knots
+}
+
+impl<T> Knots<T> {
+    #[inline]
+    fn place<V: Between + ?Sized>(&self, value: &V) -> f64
+    where
+        T: Borrow<V>,
+    {
+        let above = self.values.partition_point(|knot| knot.borrow() <= value);
+        let Some(below) = above.checked_sub(1) else { return 0.0 };
+        let Some(high) = self.values.get(above) else { return self.places[below] };
+        let fraction = value.fraction(self.values[below].borrow(), high.borrow());
+        self.places[below] + fraction * (self.places[above] - self.places[below])
+    }
+}
+
+trait Between: PartialOrd {
+    /// How far this is on the way from `low` to `high`, where low ≤ self < high.
+    fn fraction(&self, low: &Self, high: &Self) -> f64;
+}
+
+// Integers are subtracted before they become floats, which would lose their low bits.
+impl Between for i64 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        self.abs_diff(*low) as f64 / high.abs_diff(*low) as f64
+    }
+}
+
+impl Between for i128 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        self.abs_diff(*low) as f64 / high.abs_diff(*low) as f64
+    }
+}
+
+impl Between for f64 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        match high - low {
+            f64::INFINITY => (self / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0),
+            width => (self - low) / width,
+        }
+    }
+}
+
+impl Between for [u8] {
+    /// By the bytes after those that `low` and `high`, and so all between them, share.
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        if self == low {
+            return 0.0;
+        }
+        let shared = low.iter().zip(high).take_while(|(a, b)| a == b).count();
+        let [value, low, high] = [self, low, high].map(|bytes| leading_word(&bytes[shared..]));
+        (value - low) as f64 / (high - low).max(1) as f64
+    }
+}
+
+/// The first eight bytes as a number that orders as they do.
+pub fn leading_word(bytes: &[u8]) -> u64 {
+    u64::from_be_bytes(match bytes.first_chunk() {
+        Some(&word) => word,
+        None => std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)),
+    })
+}

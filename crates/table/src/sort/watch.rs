@@ -1,0 +1,65 @@
+//! Lets a caller follow a sort, and stop it.
+
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Stage {
+    #[default]
+    Sampling,
+    Reading,
+    Writing,
+}
+
+type Listener = Box<dyn Fn(Stage, u64, u64) + Send + Sync>;
+
+#[derive(Default)]
+pub struct Watch {
+    cancelled: Arc<AtomicBool>,
+    listener: Option<Listener>,
+    /// The stage, its rows done, and its rows in all.
+    progress: Mutex<(Stage, u64, u64)>,
+}
+
+impl Watch {
+    /// `listener` hears of the stage, its rows done and its rows in all, from any thread.
+    pub fn with_listener(listener: impl Fn(Stage, u64, u64) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..Self::default() }
+    }
+
+    /// Makes the sort end soon with [`Error::Interrupted`], leaving nothing behind.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// For a process that does nothing else. A second signal ends it at once.
+    pub fn cancel_on_signals(&self) -> Result<()> {
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, self.cancelled.clone())?;
+            signal_hook::flag::register(signal, self.cancelled.clone())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub(super) fn start(&self, stage: Stage, rows: u64) {
+        *super::lock(&self.progress) = (stage, 0, rows);
+    }
+
+    pub(super) fn advance(&self, rows: u64) -> Result<()> {
+        if let Some(listener) = &self.listener {
+            let (stage, done, total) = &mut *super::lock(&self.progress);
+            *done += rows;
+            listener(*stage, *done, *total);
+        }
+        self.check()
+    }
+}
