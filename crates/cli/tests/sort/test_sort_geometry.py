@@ -45,11 +45,13 @@ def write_native(sort, shapes, path, about):
     [
         ({"schema_version": "1.0.0"}, ["bbox"]),
         ({"schema_version": "1.1.0", "write_covering_bbox": True}, []),
-        ({"schema_version": "1.1.0", "geometry_encoding": "geoarrow"}, []),
+        ({"schema_version": "1.1.0", "geometry_encoding": "geoarrow"}, None),
     ],
 )
 @pytest.mark.parametrize("radius", [0, 0.25])
 def test_shapes_cluster_and_geopandas_reads_them(sort, options, added, radius):
+    if added is None:  # A native point has statistics of its own.
+        added = ["bbox"] if radius else []
     before = frame(shapely.buffer(grid(), radius) if radius else grid(), "EPSG:3857")
     before.to_parquet("in.parquet", **options)
     sort("in.parquet -o out.parquet --row-group-size 16")
@@ -59,7 +61,7 @@ def test_shapes_cluster_and_geopandas_reads_them(sort, options, added, radius):
     assert after[:16].total_bounds.tolist() == [-radius, -radius, 3 + radius, 3 + radius]
     assert pq.read_schema("out.parquet").names == pq.read_schema("in.parquet").names + added
     assert geo("out.parquet")["version"] == "1.1.0"
-    assert len(gpd.read_parquet("out.parquet", bbox=(0.5, 0.5, 2.5, 1.5))) == 2 or radius
+    assert len(gpd.read_parquet("out.parquet", bbox=(0.5, 0.5, 2.5, 1.5))) == 2
 
 
 def test_a_covering_holds_its_point_and_takes_a_free_name(sort):

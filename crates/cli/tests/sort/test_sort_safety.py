@@ -105,7 +105,7 @@ def test_a_truncated_input_changes_nothing(sort, name, output):
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [("-o out.parquet", "out.parquet"), ("-o out/", "out"), (f"-o out/ --memory {LIMIT}", "--temp-dir")],
+    [("-o out.parquet", "out.parquet"), ("-o out/", "out/"), (f"-o out/ --memory {LIMIT}", "--temp-dir")],
 )
 def test_a_full_disk_changes_nothing(sort, flags, cause):
     def limit_file_size():

@@ -1,16 +1,17 @@
 //! Writes one file, in any format, with its geometry described.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{ArrowError, SchemaRef};
+use parquet::errors::ParquetError;
 use rayon::prelude::*;
 
 use super::geo::{self, Bounds, Geometry};
 use super::types::working_schema;
 use super::{Compression, Description, Format, Group, Metadata, Sink};
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct WriteOptions {
@@ -70,7 +71,7 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        self.sink.write(&groups)
+        self.sink.write(&groups).map_err(unwrap_io)
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -79,7 +80,19 @@ impl<'a> Writer<'a> {
                 geo::declare_bounds(&mut self.metadata, geometry, *bounds)?;
             }
         }
-        self.sink.finish(self.metadata)
+        self.sink.finish(self.metadata).map_err(unwrap_io)
+    }
+}
+
+/// A full disk or a closed pipe is the same error in every format.
+fn unwrap_io(error: Error) -> Error {
+    match error {
+        Error::Arrow(ArrowError::IoError(_, cause)) => cause.into(),
+        Error::Parquet(ParquetError::External(cause)) => match cause.downcast::<io::Error>() {
+            Ok(cause) => Error::Io(*cause),
+            Err(cause) => ParquetError::External(cause).into(),
+        },
+        other => other,
     }
 }
 

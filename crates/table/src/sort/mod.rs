@@ -45,7 +45,7 @@ use crate::format::{
     Description, FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer, files, geo,
 };
 use crate::output_file::OutputFile;
-use crate::{Error, Result};
+use crate::{Error, InFile, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -95,7 +95,10 @@ impl Job<'_> {
             let format = format.or(Format::of_file(&paths[0])?).unwrap_or(Format::Parquet);
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
             for (values, paths) in &partitions {
-                self.sort_table(paths, format, &mut || Ok(Box::new(folder.next_file(values)?)))?;
+                let sorted =
+                    self.sort_table(paths, format, &mut || Ok(Box::new(folder.next_file(values)?)));
+                // Errors in reading and spilling already say where they happened.
+                if let Err(Error::Io(_)) = sorted { sorted.in_file(output)? } else { sorted? }
             }
             self.watch.check()?;
             self.summary.files = folder.finish()?.iter().map(|name| output.join(name)).collect();

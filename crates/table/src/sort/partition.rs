@@ -77,7 +77,9 @@ impl<'a> Partitioner<'a> {
     pub fn split_bucket(&self, bucket: Bucket) -> Result<Vec<Bucket>> {
         const SAMPLE_FOR_A_BUCKET: u64 = 128;
         let wanted = SAMPLE_FOR_A_BUCKET * self.bucket_count(bucket.weight());
-        let affordable = self.budget.largest_bucket / (bucket.weight() / bucket.rows());
+        // In a plain sort a mark holds a value, which may be most of its row.
+        let row_bytes = if self.keying.is_plain() { bucket.weight() / bucket.rows() } else { 1 };
+        let affordable = self.budget.largest_bucket / row_bytes;
         let positions = sample::positions(bucket.rows(), wanted.min(affordable).max(2));
         let (mut sample, mut start) = (Vec::new(), 0);
         for piece in &bucket.pieces {

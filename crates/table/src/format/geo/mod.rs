@@ -77,7 +77,7 @@ pub fn geometries(description: &Description) -> Result<Vec<Geometry>> {
             is_primary: geo["primary_column"] == **field.name(),
             is_spherical,
             can_be_pruned: is_native
-                || field.data_type().is_nested()
+                || matches!(field.data_type(), DataType::Struct(_))
                 || !entry.is_object()
                 || entry["covering"]["bbox"].is_object(),
             lacks_bounds: entry.is_object() && entry["bbox"].is_null(),

@@ -18,7 +18,7 @@ use parquet::file::metadata::{
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
 
 use super::schema::{Origin, replace_leaves, restored};
-use crate::format::types::{retyped, working};
+use crate::format::types::{leaf_types, retyped, working};
 use crate::format::{Batches, Description, Metadata, Part, Request, Source, int96, size};
 use crate::{Error, Result};
 
@@ -51,6 +51,9 @@ impl ParquetSource {
             footer = read_footer(&file, Some(Arc::new(SchemaDescriptor::new(root))))?;
         }
 
+        if let Some(hint) = &arrow_hint {
+            restore_zones(&mut description, hint);
+        }
         let raw = DataType::FixedSizeBinary(int96::WIDTH);
         let (mut leaves, mut int96) = (schema.columns().iter(), Vec::new());
         description.fields = description.map_leaves(|place, field| {
@@ -136,6 +139,20 @@ fn arrow_hint(footer: &FileMetaData) -> Option<Fields> {
         footer.key_value_metadata()?.iter().find(|pair| pair.key == ARROW_SCHEMA_META_KEY)?;
     let message = BASE64_STANDARD.decode(pair.value.as_ref()?).ok()?;
     Some(arrow_ipc::convert::try_schema_from_ipc_buffer(&message).ok()?.fields().clone())
+}
+
+/// The library forgets a time zone if the writer changed the unit, as it must for seconds.
+fn restore_zones(description: &mut Description, hint: &Fields) {
+    description.fields = description.map_leaves(|(column, leaf), field| {
+        let hinted =
+            hint.get(column).and_then(|hint| leaf_types(hint.data_type()).get(leaf).copied());
+        match (field.data_type(), hinted) {
+            (&DataType::Timestamp(unit, Some(_)), Some(DataType::Timestamp(_, zone @ Some(_)))) => {
+                retyped(field, DataType::Timestamp(unit, zone.clone()))
+            }
+            _ => Arc::new(field.clone()),
+        }
+    });
 }
 
 /// The nearest to the working type that the decoder gives directly. Dictionaries of strings stay
