@@ -92,7 +92,9 @@ def test_arrow_files_keep_their_types(sort, codec):
     table = many_types().replace_schema_metadata({"owner": "me"})
     levels = pa.array(["low", "mid", "high"])
     indices = pa.array(np.arange(len(table)) % 3, pa.int8())
-    table = table.append_column("level", pa.DictionaryArray.from_arrays(indices, levels, ordered=True))
+    table = table.append_column(
+        "level", pa.DictionaryArray.from_arrays(indices, levels, ordered=True)
+    )
     nested = pa.ListArray.from_arrays(range(len(table) + 1), table["kind"].chunk(0))
     table = table.append_column("kinds", nested)
     feather.write_feather(table, "in.arrow", chunksize=700)

@@ -33,7 +33,10 @@ def write_wkb(path, values, **entry):
 
 def write_native(sort, shapes, path, about):
     """Through Arrow IPC, as a GeoArrow column becomes Parquet's own type."""
-    extension = {"ARROW:extension:name": "geoarrow.wkb", "ARROW:extension:metadata": json.dumps(about)}
+    extension = {
+        "ARROW:extension:name": "geoarrow.wkb",
+        "ARROW:extension:metadata": json.dumps(about),
+    }
     schema = pa.schema([pa.field("g", pa.binary(), metadata=extension)])
     with pa.ipc.new_file("native.arrow", schema) as file:
         file.write_table(pa.table([shapely.to_wkb(shapes)], schema=schema))
@@ -71,7 +74,10 @@ def test_a_covering_holds_its_point_and_takes_a_free_name(sort):
     assert row["bbox"] == "mine"
     assert row["bbox_2"]["xmin"] < -0.1 < row["bbox_2"]["xmax"]
     assert row["bbox_2"]["ymin"] < 43.592342377 < row["bbox_2"]["ymax"]
-    assert geo("out.parquet")["columns"]["geometry"]["covering"]["bbox"]["ymax"] == ["bbox_2", "ymax"]
+    assert geo("out.parquet")["columns"]["geometry"]["covering"]["bbox"]["ymax"] == [
+        "bbox_2",
+        "ymax",
+    ]
 
     sort("in.parquet -o bare.parquet --no-bbox")
     assert pq.read_schema("bare.parquet").names == pq.read_schema("in.parquet").names
@@ -112,7 +118,9 @@ def test_empty_shapes_stay_out_of_the_bounds(sort):
 
 
 def test_bounds_and_types_are_those_of_the_output(sort):
-    write_wkb("a.parquet", [shapely.box(0, 0, 1, 1).wkb], bbox=[0, 0, 1, 1], geometry_types=["Polygon"])
+    write_wkb(
+        "a.parquet", [shapely.box(0, 0, 1, 1).wkb], bbox=[0, 0, 1, 1], geometry_types=["Polygon"]
+    )
     write_wkb("b.parquet", [shapely.Point(9, 9).wkb], geometry_types=["Point"])
     sort("a.parquet b.parquet -o out.parquet")
     assert geo("out.parquet")["columns"]["g"]["bbox"] == [0, 0, 9, 9]
@@ -132,7 +140,9 @@ def test_a_different_crs_is_named(sort):
     assert "EPSG:3857" in sort("a.parquet b.parquet -o out.parquet", code=1)
 
 
-@pytest.mark.parametrize(("edges", "kind"), [({}, "Geometry"), ({"edges": "spherical"}, "Geography")])
+@pytest.mark.parametrize(
+    ("edges", "kind"), [({}, "Geometry"), ({"edges": "spherical"}, "Geography")]
+)
 def test_native_types_keep_their_crs_and_have_statistics(sort, edges, kind):
     write_native(sort, grid(), "in.parquet", {"crs": "EPSG:4269", **edges})
     sort("in.parquet -o out.parquet --row-group-size 16")

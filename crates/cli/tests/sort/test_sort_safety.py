@@ -66,7 +66,11 @@ def test_the_limit_holds_and_changes_no_order(sort, rows, width, hot_share, by):
     order = ids("small.parquet")
     assert np.array_equal(order, ids("large.parquet"))
     assert np.array_equal(np.sort(order), np.arange(rows))
-    assert sorted(path.name for path in Path().iterdir()) == ["in.parquet", "large.parquet", "small.parquet"]
+    assert sorted(path.name for path in Path().iterdir()) == [
+        "in.parquet",
+        "large.parquet",
+        "small.parquet",
+    ]
     if by == "pad":
         assert np.array_equal(order, np.argsort(np.arange(rows) % 10, kind="stable"))
     file = pq.ParquetFile("small.parquet")
@@ -105,7 +109,11 @@ def test_a_truncated_input_changes_nothing(sort, name, output):
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [("-o out.parquet", "out.parquet"), ("-o out/", "out/"), (f"-o out/ --memory {LIMIT}", "--temp-dir")],
+    [
+        ("-o out.parquet", "out.parquet"),
+        ("-o out/", "out/"),
+        (f"-o out/ --memory {LIMIT}", "--temp-dir"),
+    ],
 )
 def test_a_full_disk_changes_nothing(sort, flags, cause):
     def limit_file_size():
@@ -154,7 +162,10 @@ def test_partitions_are_sorted_by_themselves(sort):
     for inputs in ["in", "in/year=2023 in/year=2024"]:
         sort(f"{inputs} -o out --by x --force")
         after = ds.dataset("out", partitioning="hive").to_table().select(["year", "x"])
-        assert after.to_pylist() == table.sort_by([("year", "ascending"), ("x", "ascending")]).to_pylist()
+        assert (
+            after.to_pylist()
+            == table.sort_by([("year", "ascending"), ("x", "ascending")]).to_pylist()
+        )
 
 
 @pytest.mark.parametrize("mark", ["_delta_log/0.json", "metadata/v1.metadata.json"])
@@ -173,7 +184,12 @@ def test_a_second_sort_replaces_the_first_and_nothing_else(sort):
     assert "--force" in sort("in.parquet -o out --by x --rows-per-file 50", code=1)
     Path("out/notes.txt").write_text("mine")
     sort("out -o out --by y --rows-per-file 50 --force")
-    assert sorted(contents()) == ["in.parquet", "out/notes.txt", "out/part-00000.parquet", "out/part-00001.parquet"]
+    assert sorted(contents()) == [
+        "in.parquet",
+        "out/notes.txt",
+        "out/part-00000.parquet",
+        "out/part-00001.parquet",
+    ]
     assert Path("out/notes.txt").read_text() == "mine"
 
     write_rows("out/part-00007.parquet", 1)
