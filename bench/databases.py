@@ -79,6 +79,7 @@ def postgresql() -> Iterator[Connection]:
         subprocess.run([server.with_name("initdb"), *flags.split()], check=True, **process)
 
         settings = "--unix_socket_directories= --fsync=off --shared_buffers=1GB --jit=off"
+        settings += " --log_min_messages=fatal"
         command = [server, "-D", "data", "-h", "127.0.0.1", "-p", str(port), *settings.split()]
         with subprocess.Popen(command, **process) as running:
             try:
