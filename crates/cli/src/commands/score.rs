@@ -1,6 +1,48 @@
-#[derive(clap::Args)]
-pub struct Args {}
+//! `curvefold score`: how much of a Parquet table box queries must read.
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use curvefold_table::score::score;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Show how much of a Parquet table range queries must read
+#[derive(clap::Args)]
+#[command(after_help = "\
+Each query is a seeded box around a random row, and reads every row group whose statistics it \
+overlaps. The fewer rows read, the better the order.
+
+Examples:
+  curvefold score trips.parquet --by lon,lat
+  curvefold score buildings/ --json")]
+pub struct Args {
+    /// Parquet files, or folders of them, from any writer
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+
+    /// The columns that queries filter on [default: the primary geometry]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    by: Vec<String>,
+
+    /// Print JSON for programs, with shares from 0 to 1
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let style = ProgressStyle::with_template("sampling {wide_bar} {percent}%")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let score = score(&args.inputs, &args.by, &|done, rows| {
+        bar.set_length(rows);
+        bar.set_position(done);
+    })?;
+    drop(bar);
+
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{}", serde_json::to_string_pretty(&score)?)?;
+    } else {
+        write!(out, "{score}")?;
+    }
+    Ok(())
 }

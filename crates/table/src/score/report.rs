@@ -1,0 +1,91 @@
+//! What `score` found. It serialises for programs, and displays as a table for people.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct Score {
+    pub files: usize,
+    pub rows: u64,
+    /// Those that hold rows.
+    pub row_groups: usize,
+    pub sampled_rows: usize,
+    pub columns: Vec<ColumnScore>,
+    /// All the columns together and then each alone, from the smallest selectivity up.
+    pub filters: Vec<Filter>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ColumnScore {
+    pub name: String,
+    pub groups_without_statistics: usize,
+}
+
+/// One size of box on some columns. Every number is a share of the table's rows.
+#[derive(Debug, Serialize)]
+pub struct Filter {
+    pub by: Vec<String>,
+    /// What the boxes were sized to hold.
+    pub selectivity: f64,
+    /// What they do hold, on average.
+    pub matched: f64,
+    pub read: f64,
+    /// No order with groups of these sizes reads less.
+    pub best: f64,
+}
+
+impl Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (rows, groups) = (count(self.rows, "row"), count(self.row_groups as u64, "row group"));
+        writeln!(f, "{rows} in {groups}, {}\n", count(self.files as u64, "file"))?;
+
+        let label = |filter: &Filter| filter.by.join(", ");
+        let heading = "filter on";
+        let widths = self.filters.iter().map(|filter| label(filter).chars().count());
+        let width = widths.fold(heading.len(), usize::max);
+        writeln!(f, "{heading:width$}  rows matched  rows read  at best")?;
+        for filters in self.filters.chunk_by(|a, b| a.by == b.by) {
+            let shares = |filter: &Filter| [filter.matched, filter.read, filter.best].map(percent);
+            let mut lines: Vec<_> = filters.iter().map(shares).collect();
+            // On a column of few values, boxes of several sizes are the same boxes.
+            lines.dedup();
+            let mut label = label(&filters[0]);
+            for [matched, read, best] in lines {
+                writeln!(f, "{label:width$}  {matched:>12}  {read:>9}  {best:>7}")?;
+                label.clear();
+            }
+        }
+
+        for column in self.columns.iter().filter(|column| column.groups_without_statistics > 0) {
+            let ColumnScore { name, groups_without_statistics: bare } = column;
+            write!(f, "\n{name} has no usable statistics in {bare} of {groups}")?;
+            writeln!(f, ", and cannot skip those.")?;
+        }
+        if self.row_groups == 1 {
+            writeln!(f, "\nOne row group leaves nothing to skip, whatever its order.")?;
+        }
+        Ok(())
+    }
+}
+
+/// A share to two significant digits; 100% stands only for the whole.
+pub fn percent(share: f64) -> String {
+    let percent = share * 100.0;
+    match percent {
+        100.0.. => "100%".into(),
+        99.5.. => ">99%".into(),
+        9.95.. => format!("{percent:.0}%"),
+        0.995.. => format!("{percent:.1}%"),
+        0.0995.. => format!("{percent:.2}%"),
+        _ => format!("{percent:.3}%"),
+    }
+}
+
+fn count(number: u64, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
