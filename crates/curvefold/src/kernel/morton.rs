@@ -49,6 +49,20 @@ const fn bit_maps<const AXES: usize>(to_key: bool) -> [[BitMap; AXES]; AXES] {
     maps
 }
 
+/// A loop over two or three `AXES`, written out: the maps fold to constants only if it is unrolled.
+macro_rules! for_each_axis {
+    ($axis:ident, $body:block) => {
+        let $axis = 0;
+        $body
+        let $axis = 1;
+        $body
+        if AXES == 3 {
+            let $axis = AXES - 1;
+            $body
+        }
+    };
+}
+
 #[inline(always)]
 fn or_all<V: Vector>(mut seen: V, bytes: &[u8]) -> V {
     for i in 0..bytes.len() / V::BYTES {
@@ -72,19 +86,22 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
         let maps = &const { bit_maps::<AXES>(true) };
         let mut seen = V::zero();
         for (i, keys) in self.keys.chunks_exact_mut(LINE * KEY_WIDTH).enumerate() {
-            let columns = self.columns.map(|column| &column[i * LINE * WIDTH..][..LINE * WIDTH]);
-            columns.iter().for_each(|column| prefetch(column, 2 * BLOCK));
+            let mut columns = self.columns;
+            for_each_axis!(axis, {
+                columns[axis] = &columns[axis][i * LINE * WIDTH..][..LINE * WIDTH];
+                prefetch(columns[axis], 2 * BLOCK);
+            });
             prefetch(keys, 4 * BLOCK);
             for part in 0..LINE / V::BYTES {
                 let mut key_bytes = [V::zero(); KEY_WIDTH];
-                for (axis, column) in columns.iter().enumerate() {
-                    let group = &column[part * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
+                for_each_axis!(axis, {
+                    let group = &columns[axis][part * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
                     seen = or_all(seen, group);
                     let bytes = V::split::<WIDTH>(group);
                     for (byte, target) in key_bytes.iter_mut().enumerate() {
                         *target = *target | bytes[byte / AXES].map_bits(&maps[byte % AXES][axis]);
                     }
-                }
+                });
                 V::join(key_bytes, &mut keys[part * V::BYTES * KEY_WIDTH..]);
             }
         }
@@ -103,27 +120,26 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
     type Output = u64;
 
     #[inline(always)]
-    fn run<V: Vector>(mut self) -> u64 {
+    fn run<V: Vector>(self) -> u64 {
         let maps = &const { bit_maps::<AXES>(false) };
         let mut seen = V::zero();
         for (i, keys) in self.keys.chunks_exact(LINE * KEY_WIDTH).enumerate() {
-            let mut columns = self
-                .columns
-                .each_mut()
-                .map(|column| &mut column[i * LINE * WIDTH..][..LINE * WIDTH]);
-            columns.iter().for_each(|column| prefetch(column, 2 * BLOCK));
+            for_each_axis!(axis, {
+                prefetch(&self.columns[axis][i * LINE * WIDTH..][..LINE * WIDTH], 2 * BLOCK);
+            });
             prefetch(keys, 4 * BLOCK);
             seen = or_all(seen, keys);
             for part in 0..LINE / V::BYTES {
                 let key_bytes = V::split::<KEY_WIDTH>(&keys[part * V::BYTES * KEY_WIDTH..]);
-                for (axis, column) in columns.iter_mut().enumerate() {
+                for_each_axis!(axis, {
                     let mut bytes = [V::zero(); WIDTH];
                     for (byte, source) in key_bytes.iter().enumerate() {
                         let target = &mut bytes[byte / AXES];
                         *target = *target | source.map_bits(&maps[byte % AXES][axis]);
                     }
-                    V::join(bytes, &mut column[part * V::BYTES * WIDTH..]);
-                }
+                    let line = &mut self.columns[axis][i * LINE * WIDTH..][..LINE * WIDTH];
+                    V::join(bytes, &mut line[part * V::BYTES * WIDTH..]);
+                });
             }
         }
         seen.or_words()
