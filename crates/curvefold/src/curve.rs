@@ -1,6 +1,6 @@
 //! A curve and its calls for one point.
 
-use crate::error::{Cause, Error, Role, check_length, check_parameter};
+use crate::error::{Cause, Error, ErrorKind, Role, check_length, check_parameter};
 use crate::kernel::Backend;
 use crate::number::{Coordinate, Key, check_type, check_value, largest};
 use crate::point;
@@ -14,9 +14,15 @@ pub(crate) const MAX_KEY_BITS: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Curve {
     pub(crate) kind: Kind,
+    /// Whether a Hilbert curve is the generalised one, which shares none of the others' code.
+    pub(crate) is_gilbert: bool,
     axes: u8,
     bits: u8,
+    key_bits: u8,
     backend: Option<Backend>,
+    /// The greatest coordinate on axis 0, and on every other axis.
+    pub(crate) last_cells: [u64; 2],
+    last_key: u128,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +46,38 @@ impl Curve {
         Self::new(Kind::Morton, axes, bits)
     }
 
+    /// Jakub Červený's generalised Hilbert curve, which fills a rectangle of any size.
+    ///
+    /// It starts at the origin, and every step leads to a neighbour, but for one diagonal step if
+    /// the longer side is odd and the shorter is even and above 2. On a square of side `2^p` it is
+    /// [`hilbert`](Self::hilbert). A key or a point takes O(log n). It has no ranges.
+    ///
+    /// ```
+    /// let cells: Vec<[u8; 2]> = curvefold::Curve::gilbert(3, 2)?.walk()?.collect();
+    /// assert_eq!(cells, [[0, 0], [0, 1], [1, 1], [2, 1], [2, 0], [1, 0]]);
+    /// # Ok::<(), curvefold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a side is 0 or above 2^32.
+    pub fn gilbert(width: u64, height: u64) -> Result<Self, Error> {
+        check_parameter("the width", width, 1, 1 << 32)?;
+        check_parameter("the height", height, 1, 1 << 32)?;
+        let last_key = u128::from(width) * u128::from(height) - 1;
+        let bits_of = |value: u128| value.max(1).ilog2() as u8 + 1;
+        Ok(Self {
+            kind: Kind::Hilbert,
+            is_gilbert: true,
+            axes: 2,
+            bits: bits_of((width.max(height) - 1).into()),
+            key_bits: bits_of(last_key),
+            backend: None,
+            last_cells: [width - 1, height - 1],
+            last_key,
+        })
+    }
+
     #[inline]
     fn new(kind: Kind, axes: usize, bits: u32) -> Result<Self, Error> {
         if axes == 0 {
@@ -49,7 +87,17 @@ impl Curve {
         if axes > MAX_KEY_BITS / bits as usize {
             return Err(Cause::KeyTooWide { axes, bits }.into());
         }
-        Ok(Self { kind, axes: axes as u8, bits: bits as u8, backend: None })
+        let key_bits = axes as u32 * bits;
+        Ok(Self {
+            kind,
+            is_gilbert: false,
+            axes: axes as u8,
+            bits: bits as u8,
+            key_bits: key_bits as u8,
+            backend: None,
+            last_cells: [largest(bits) as u64; 2],
+            last_key: largest(key_bits),
+        })
     }
 
     /// The number of coordinates in a point.
@@ -58,16 +106,28 @@ impl Curve {
         self.axes.into()
     }
 
-    /// The bits in a coordinate.
+    /// The bits that hold any coordinate.
     #[inline]
     pub fn bits(&self) -> u32 {
         self.bits.into()
     }
 
-    /// The bits in a key.
+    /// The bits that hold any key.
     #[inline]
     pub fn key_bits(&self) -> u32 {
-        u32::from(self.axes) * self.bits()
+        self.key_bits.into()
+    }
+
+    /// The greatest key, which is one less than the number of cells.
+    #[inline]
+    pub fn last_key(&self) -> u128 {
+        self.last_key
+    }
+
+    /// The number of cells along each axis.
+    pub fn sides(&self) -> impl ExactSizeIterator<Item = u128> + use<> {
+        let curve = *self;
+        (0..self.axes()).map(move |axis| u128::from(curve.last_on(axis)) + 1)
     }
 
     /// The key of a point.
@@ -108,13 +168,24 @@ impl Curve {
     }
 
     #[inline]
-    pub(crate) fn last_key(&self) -> u128 {
-        largest(self.key_bits())
+    pub(crate) fn last_on(&self, axis: usize) -> u64 {
+        self.last_cells[axis.min(1)]
     }
 
+    /// The greatest coordinate of a curve whose sides are equal.
     #[inline]
     pub(crate) fn last_cell(&self) -> u64 {
-        u64::MAX >> (64 - self.bits())
+        self.last_cells[0]
+    }
+
+    /// Ranges rest on keys with a common prefix filling a box, which gilbert's do not.
+    #[inline]
+    pub(crate) fn check_has_ranges(&self) -> Result<(), Error> {
+        if !self.is_gilbert {
+            return Ok(());
+        }
+        let message = "the gilbert curve does not support ranges or their boxes; use hilbert";
+        Err(Cause::Other(ErrorKind::InvalidParameter, message.into()).into())
     }
 
     /// Where an axis's bit stands among the `axes` key bits of one level, 0 being the lowest.
@@ -130,7 +201,7 @@ impl Curve {
     pub(crate) fn check_point(&self, point: &[impl Coordinate]) -> Result<(), Error> {
         check_length("coordinates", point.len(), self.axes())?;
         for (axis, &coordinate) in point.iter().enumerate() {
-            check_value(coordinate, self.last_cell().into(), Role::Axis(axis))?;
+            check_value(coordinate, self.last_on(axis).into(), Role::Axis(axis))?;
         }
         Ok(())
     }

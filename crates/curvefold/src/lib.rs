@@ -33,6 +33,7 @@ mod curve;
 pub mod dragon;
 mod error;
 pub mod geo;
+mod gilbert;
 mod grid;
 #[allow(unsafe_code)]
 mod kernel;

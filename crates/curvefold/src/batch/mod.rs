@@ -98,10 +98,13 @@ impl Curve {
         Ok(())
     }
 
-    /// The kernels read little-endian bytes, and cost a whole block however few the rows.
+    /// The kernels read little-endian bytes, and cost a whole block however few the rows. There
+    /// are none for gilbert.
     fn suits_kernels(&self, rows: usize) -> bool {
         let fast_singly = self.axes() <= 3 && self.key_bits() <= 64;
-        cfg!(target_endian = "little") && rows >= if fast_singly { 64 } else { 8 }
+        cfg!(target_endian = "little")
+            && !self.is_gilbert
+            && rows >= if fast_singly { 64 } else { 8 }
     }
 }
 

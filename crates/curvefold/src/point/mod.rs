@@ -10,6 +10,7 @@ mod spread;
 use core::array;
 
 use crate::curve::{Curve, Kind};
+use crate::gilbert;
 use crate::number::Integer;
 use machine::{PLANE, SPACE};
 
@@ -17,6 +18,7 @@ use machine::{PLANE, SPACE};
 pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
     let bits = curve.bits();
     let key = match (point.len(), curve.kind) {
+        (2, Kind::Hilbert) if curve.is_gilbert => gilbert::encode(curve.last_cells, widen(point)),
         (2, Kind::Hilbert) if bits <= 32 => PLANE.encode(widen(point), bits),
         (3, Kind::Hilbert) if bits <= 21 => SPACE.encode(widen(point), bits),
         (2, Kind::Morton) if bits <= 32 => spread::interleave::<2>(widen(point)),
@@ -30,6 +32,9 @@ pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
 pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
     let (bits, short_key) = (curve.bits(), key as u64);
     match (point.len(), curve.kind) {
+        (2, Kind::Hilbert) if curve.is_gilbert => {
+            narrow(&gilbert::decode(curve.last_cells, short_key), point)
+        }
         (2, Kind::Hilbert) if bits <= 32 => narrow(&decode_plane(short_key, bits), point),
         (3, Kind::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
         (2, Kind::Morton) if bits <= 32 => narrow(&spread::deinterleave::<2>(short_key), point),

@@ -33,8 +33,8 @@ impl Grid {
     /// # Errors
     ///
     /// If the curve's axes or bits are not the grid's, a corner has the wrong length or is NaN, or
-    /// the corners' order is refused as by [`Curve::region`]. Also if the box overhangs one end of a
-    /// wrapping axis, as 170 to 190 does: clipping it would lose the part that wraps.
+    /// [`Curve::region`] refuses the curve or the corners' order. Also if the box overhangs one end of
+    /// a wrapping axis, as 170 to 190 does: clipping it would lose the part that wraps.
     pub fn region(
         &self,
         curve: &Curve,
@@ -42,6 +42,7 @@ impl Grid {
         hi: &[f64],
         wrapping: &[usize],
     ) -> Result<Region, Error> {
+        curve.check_has_ranges()?;
         check_length("the curve's axes", curve.axes(), self.axes())?;
         check_length("the curve's bits", curve.bits() as usize, self.bits() as usize)?;
         let clamping = self.clone().clamping();

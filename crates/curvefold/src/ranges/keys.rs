@@ -21,8 +21,8 @@ impl Curve {
     ///
     /// # Errors
     ///
-    /// If a corner has the wrong length, a key is negative or too large, `start` exceeds `end`, or
-    /// `C` cannot hold every coordinate.
+    /// If a corner has the wrong length, a key is negative or too large, `start` exceeds `end`, `C`
+    /// cannot hold every coordinate, or the curve is [`gilbert`](Self::gilbert).
     pub fn bounding_box<K: Key, C: Coordinate>(
         &self,
         start: K,
@@ -30,6 +30,7 @@ impl Curve {
         lo: &mut [C],
         hi: &mut [C],
     ) -> Result<(), Error> {
+        self.check_has_ranges()?;
         check_length("coordinates", lo.len(), self.axes())?;
         check_length("coordinates", hi.len(), self.axes())?;
         check_type::<C>(self.bits())?;
@@ -77,7 +78,7 @@ impl Curve {
         check_parameter("the axis", axis as u64, 0, self.axes() as u64 - 1)?;
         let cell = &mut [0u64; MAX_KEY_BITS][..self.axes()];
         point::decode(self, self.check_key(key)?, cell);
-        let moved = cell[axis].checked_add_signed(steps).filter(|&to| to <= self.last_cell());
+        let moved = cell[axis].checked_add_signed(steps).filter(|&to| to <= self.last_on(axis));
         Ok(moved.map(|to| {
             cell[axis] = to;
             point::encode(self, cell)

@@ -37,7 +37,9 @@ impl Curve {
     ///
     /// If a corner has the wrong length or lies outside the curve, `lo` exceeds `hi` on an axis that
     /// does not wrap or on more than four axes, or `wrapping` lists an axis that does not exist.
+    /// Also if the curve is [`gilbert`](Self::gilbert).
     pub fn region(&self, lo: &[u64], hi: &[u64], wrapping: &[usize]) -> Result<Region, Error> {
+        self.check_has_ranges()?;
         self.check_point(lo)?;
         self.check_point(hi)?;
         check_order(lo, hi, wrapping)?;
