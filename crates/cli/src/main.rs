@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod flags;
 mod key_flags;
+mod picture;
 
 use std::process::ExitCode;
 

@@ -2,6 +2,7 @@
 
 mod decode;
 mod dragon;
+mod draw;
 mod encode;
 mod ranges;
 mod score;
@@ -15,6 +16,7 @@ pub enum Command {
     Ranges(ranges::Args),
     Sort(sort::Args),
     Score(score::Args),
+    Draw(draw::Args),
     Dragon(dragon::Args),
     Solve(solve::Args),
 }
@@ -27,6 +29,7 @@ impl Command {
             Self::Ranges(args) => ranges::run(args),
             Self::Sort(args) => sort::run(args),
             Self::Score(args) => score::run(args),
+            Self::Draw(args) => draw::run(args),
             Self::Dragon(args) => dragon::run(args),
             Self::Solve(args) => solve::run(args),
         }

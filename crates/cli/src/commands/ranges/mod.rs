@@ -1,8 +1,10 @@
 //! `curvefold ranges`: the key ranges that cover a box.
 
+mod plot;
 mod sql;
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use curvefold::{Curve, Grid, KeyRange, Region};
@@ -17,7 +19,7 @@ use crate::flags::{CurveFlags, intervals};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  curvefold ranges --box 3:8,3:10 --bits 5 --max-ranges 4
+  curvefold ranges --box 3:8,3:10 --bits 5 --max-ranges 4 --plot ranges.svg
   curvefold ranges --box -75:-73,40:42 --bounds -180:180,-90:90 --format sql
   curvefold ranges --box 170:-170,-20:0 --bounds -180:180,-90:90 --wrap 0")]
 pub struct Args {
@@ -51,6 +53,14 @@ pub struct Args {
     /// The key's column in the SQL predicate
     #[arg(long, value_name = "NAME", default_value = "key")]
     column: String,
+
+    /// Also draw a box of two axes and its ranges, as .svg or .png
+    #[arg(long, value_name = "OUT")]
+    plot: Option<PathBuf>,
+
+    /// Replace the picture if it exists
+    #[arg(long, requires = "plot")]
+    force: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,11 +72,17 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (curve, region) = args.region()?;
+    if let Format::Sql = args.format {
+        sql::check(&curve, &args.column)?;
+    }
+    if let Some(path) = &args.plot {
+        plot::draw(&args, path, curve, &region)?;
+    }
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
         Format::Csv => write_csv(&mut out, args.ranges(&region)?)?,
         Format::Json => write_json(&mut out, args.ranges(&region)?)?,
-        Format::Sql => sql::write(&mut out, &curve, &region, args.max_ranges, &args.column)?,
+        Format::Sql => sql::write(&mut out, &region, args.max_ranges, &args.column)?,
     }
     Ok(out.flush()?)
 }

@@ -10,14 +10,7 @@ use crate::failure::usage;
 /// refuses a depth over 1,000.
 const GROUP: usize = 32;
 
-/// A `max_ranges` of 0 asks for the exact ranges.
-pub fn write(
-    out: &mut impl Write,
-    curve: &Curve,
-    region: &Region,
-    max_ranges: usize,
-    column: &str,
-) -> anyhow::Result<()> {
+pub fn check(curve: &Curve, column: &str) -> anyhow::Result<()> {
     if curve.key_bits() > 63 {
         return Err(usage(format!(
             "--format sql needs keys of at most 63 bits, not {}: SQLite would compare larger ones \
@@ -28,6 +21,16 @@ pub fn write(
     if column.is_empty() {
         return Err(usage("--column must not be empty"));
     }
+    Ok(())
+}
+
+/// A `max_ranges` of 0 asks for the exact ranges. The curve and column have passed [`check`].
+pub fn write(
+    out: &mut impl Write,
+    region: &Region,
+    max_ranges: usize,
+    column: &str,
+) -> anyhow::Result<()> {
     let cap = if max_ranges == 0 { usize::MAX } else { max_ranges };
     let ranges = region.ranges(cap).map_err(|error| usage(format!("--max-ranges: {error}")))?;
     write_any_of(out, &format!("\"{}\"", column.replace('"', "\"\"")), &ranges)?;

@@ -1,6 +1,7 @@
 //! `curvefold solve`: four contest problems, far past the contests' limits.
 
 mod input;
+mod plot;
 mod problems;
 
 use std::fs::File;
@@ -9,19 +10,29 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use crate::picture::PictureFile;
 use input::Numbers;
+use problems::Solution;
 
 /// Solve a contest problem about a curve, exactly
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   echo 3 7 7 | curvefold solve z                prints 63
   echo 1  0 0 0 30 | curvefold solve dragon     prints 535642584
-  curvefold solve streets input.txt")]
+  curvefold solve streets input.txt --plot streets.svg")]
 pub struct Args {
     /// The problem, with the numbers that it reads
     problem: Problem,
     /// Whole numbers, separated by white space; standard input if absent or -
     file: Option<PathBuf>,
+
+    /// Also draw the answer, as .svg or .png
+    #[arg(long, value_name = "OUT")]
+    plot: Option<PathBuf>,
+
+    /// Replace the picture if it exists
+    #[arg(long, requires = "plot")]
+    force: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,29 +48,29 @@ enum Problem {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let answers = match args.file.filter(|path| path.as_os_str() != "-") {
+    let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
+    let solution = match args.file.filter(|path| path.as_os_str() != "-") {
         Some(path) => File::open(&path)
             .map_err(anyhow::Error::from)
             .and_then(|file| solve(args.problem, file))
             .with_context(|| path.display().to_string())?,
         None => solve(args.problem, io::stdin())?,
     };
-    let mut output = BufWriter::new(io::stdout().lock());
-    for answer in answers {
-        writeln!(output, "{answer}")?;
+    if let Some(picture) = picture {
+        plot::draw(picture, &solution)?;
     }
+    let mut output = BufWriter::new(io::stdout().lock());
+    solution.write(&mut output)?;
     Ok(output.flush()?)
 }
 
-/// The lines to print. They are held back so that faulty input prints no answer at all.
-fn solve(problem: Problem, source: impl Read) -> anyhow::Result<Vec<String>> {
+fn solve(problem: Problem, source: impl Read) -> anyhow::Result<Solution> {
     let text = input::read_text(source)?;
     let mut numbers = Numbers::new(&text);
-    let answers = match problem {
-        Problem::Z => vec![problems::z(&mut numbers)?],
-        Problem::Walk => vec![problems::walk(&mut numbers)?],
-        Problem::Streets => problems::streets(&mut numbers)?,
-        Problem::Dragon => vec![problems::dragon(&mut numbers)?],
-    };
-    Ok(answers)
+    match problem {
+        Problem::Z => problems::z(&mut numbers),
+        Problem::Walk => problems::walk(&mut numbers),
+        Problem::Streets => problems::streets(&mut numbers),
+        Problem::Dragon => problems::dragon(&mut numbers),
+    }
 }

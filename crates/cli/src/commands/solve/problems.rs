@@ -1,4 +1,6 @@
-//! Each problem reads all of its input and gives the text of its answer.
+//! Each problem reads all of its input and gives its solution.
+
+use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 use curvefold::Curve;
@@ -10,36 +12,78 @@ use super::input::Numbers;
 const MAX_ORDER: u32 = 64;
 const METRES_PER_CELL: u32 = 10;
 
-pub fn z(input: &mut Numbers) -> Result<String> {
+/// An answer, with what a picture of it needs.
+pub enum Solution {
+    Z { order: u32, cell: [u64; 2], key: u128 },
+    Walk { order: u32, cell: [u64; 2] },
+    Streets(Vec<Trip>),
+    Dragon { dragons: Vec<Dragon>, squares: u64 },
+}
+
+pub struct Trip {
+    pub order: u32,
+    pub house: [u64; 2],
+    pub office: [u64; 2],
+}
+
+impl Solution {
+    /// The contest's output.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::Z { key, .. } => writeln!(out, "{key}"),
+            Self::Walk { cell, .. } => {
+                let [x, y] = cell.map(|coordinate| u128::from(coordinate) + 1);
+                writeln!(out, "{x} {y}")
+            }
+            Self::Streets(trips) => {
+                trips.iter().try_for_each(|trip| writeln!(out, "{}", trip.metres()))
+            }
+            Self::Dragon { squares, .. } => writeln!(out, "{squares}"),
+        }
+    }
+}
+
+impl Trip {
+    /// In integers throughout: the nearest whole number to `d` is `(floor(2d) + 1) / 2`.
+    pub fn metres(&self) -> BigUint {
+        let cells = |axis: usize| BigUint::from(self.house[axis].abs_diff(self.office[axis]));
+        let doubled = |axis| cells(axis) * 2u8 * METRES_PER_CELL;
+        ((doubled(0).pow(2) + doubled(1).pow(2)).sqrt() + 1u8) / 2u8
+    }
+}
+
+pub fn z(input: &mut Numbers) -> Result<Solution> {
     let order = input.read("the order N", 0, MAX_ORDER)?;
     let last = ((1u128 << order) - 1) as u64;
     let row = input.read("the row r", 0, last)?;
     let column = input.read("the column c", 0, last)?;
     input.end("as the problem takes only N r c")?;
     // A curve has at least one bit. The one cell of order 0 is the first of order 1.
-    Ok(Curve::morton(2, order.max(1))?.encode::<u128>(&[column, row])?.to_string())
+    let key = Curve::morton(2, order.max(1))?.encode(&[column, row])?;
+    Ok(Solution::Z { order, cell: [column, row], key })
 }
 
-pub fn walk(input: &mut Numbers) -> Result<String> {
+pub fn walk(input: &mut Numbers) -> Result<Solution> {
     let side = input.read("the side n", 1, 1u128 << MAX_ORDER)?;
     if !side.is_power_of_two() {
         bail!(input.fault(format!("the side n must be a power of two, not {side}")));
     }
-    let [x, y] = read_cell(input, "the step m", side.ilog2())?;
+    let cell = read_cell(input, "the step m", side.ilog2())?;
     input.end("as the problem takes only n m")?;
-    Ok(format!("{} {}", u128::from(x) + 1, u128::from(y) + 1))
+    Ok(Solution::Walk { order: side.ilog2(), cell })
 }
 
-pub fn streets(input: &mut Numbers) -> Result<Vec<String>> {
-    input.cases(|input| {
+pub fn streets(input: &mut Numbers) -> Result<Solution> {
+    let trips = input.cases(|input| {
         let order = input.read("the order n", 1, MAX_ORDER)?;
         let house = read_cell(input, "the house h", order)?;
         let office = read_cell(input, "the office o", order)?;
-        Ok(rounded_metres(house, office).to_string())
-    })
+        Ok(Trip { order, house, office })
+    })?;
+    Ok(Solution::Streets(trips))
 }
 
-pub fn dragon(input: &mut Numbers) -> Result<String> {
+pub fn dragon(input: &mut Numbers) -> Result<Solution> {
     let mut steps = 0;
     let dragons = input.cases(|input| {
         let x = input.read("the start x", -Dragon::MAX_START, Dragon::MAX_START)?;
@@ -56,7 +100,7 @@ pub fn dragon(input: &mut Numbers) -> Result<String> {
         }
         Ok(dragon)
     })?;
-    Ok(count_squares(&dragons)?.to_string())
+    Ok(Solution::Dragon { squares: count_squares(&dragons)?, dragons })
 }
 
 /// Reads a place along a Hilbert curve, counted from 1 and so up to 2^128, and gives its cell.
@@ -65,11 +109,4 @@ fn read_cell(input: &mut Numbers, name: &str, order: u32) -> Result<[u64; 2]> {
     let mut cell = [0; 2];
     Curve::hilbert(2, order.max(1))?.decode(u128::try_from(place - 1u8)?, &mut cell)?;
     Ok(cell)
-}
-
-/// In integers throughout: the nearest whole number to `d` is `(floor(2d) + 1) / 2`.
-fn rounded_metres(from: [u64; 2], to: [u64; 2]) -> BigUint {
-    let doubled =
-        |axis: usize| BigUint::from(from[axis].abs_diff(to[axis])) * 2u8 * METRES_PER_CELL;
-    ((doubled(0).pow(2) + doubled(1).pow(2)).sqrt() + 1u8) / 2u8
 }

@@ -1,0 +1,145 @@
+//! `curvefold draw`: a picture of a curve.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use curvefold::Curve;
+use curvefold::dragon::Dragon;
+
+use crate::failure::usage;
+use crate::picture::curves::{Board, Field, Pen, mark};
+use crate::picture::{Format, Page, PictureFile, color};
+
+/// A longer side would have several cells to a pixel, however short the other.
+const MAX_SIDE: u64 = 4096;
+
+/// Draw a curve as SVG or PNG, coloured from its start to its end
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  curvefold draw hilbert --order 3 --mark 10,53 -o hilbert.svg
+  curvefold draw gilbert --size 40x22 --animate -o gilbert.svg
+  curvefold draw dragon --order 22 -o dragon.png")]
+pub struct Args {
+    /// The curve
+    #[arg(ignore_case = true)]
+    curve: Shape,
+
+    /// The bits on each axis, or the dragon's generation
+    #[arg(long, value_name = "N", conflicts_with = "size")]
+    order: Option<u32>,
+
+    /// The rectangle that gilbert fills
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u64; 2]>,
+
+    /// Keys to mark, or the dragon's steps
+    #[arg(long, value_name = "KEY,KEY", value_delimiter = ',')]
+    mark: Vec<u64>,
+
+    /// Make an SVG that draws itself
+    #[arg(long)]
+    animate: bool,
+
+    /// The picture, ending in .svg or .png
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// Replace OUT if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Shape {
+    Hilbert,
+    Morton,
+    Gilbert,
+    Dragon,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (title, curve) = match (args.curve, args.order, args.size) {
+        (Shape::Hilbert, Some(order), _) => {
+            (format!("Hilbert curve of order {order}"), Curve::hilbert(2, check_order(order)?))
+        }
+        (Shape::Morton, Some(order), _) => {
+            (format!("Morton curve of order {order}"), Curve::morton(2, check_order(order)?))
+        }
+        (Shape::Gilbert, _, Some([width, height])) => {
+            ("Generalised Hilbert curve".into(), Curve::gilbert(width, height))
+        }
+        (Shape::Dragon, Some(generation), _) => return args.draw_dragon(generation),
+        (Shape::Gilbert, ..) => return Err(usage("gilbert needs --size, as in --size 40x22")),
+        _ => return Err(usage("this curve needs --order, as in --order 4")),
+    };
+    args.draw_curve(title, curve.map_err(usage)?)
+}
+
+impl Args {
+    fn draw_curve(&self, title: String, curve: Curve) -> Result<()> {
+        let file = self.create(curve.last_key())?;
+        let cells = Board::cells(&curve);
+        let note = format!("{} × {} cells, keys 0 to {}", cells[0], cells[1], curve.last_key());
+        let page = Page::of_cells(title, note, cells);
+        let board = Board::new(curve, page.panel(0));
+        file.save(&page, |canvas| {
+            board.grid(canvas);
+            board.whole_path(canvas, self.pen())?;
+            board.labels(canvas, 0, |key| {
+                color::ramp(key as f64 / curve.last_key().max(1) as f64)
+            })?;
+            for &key in &self.mark {
+                let mut cell = [0; 2];
+                curve.decode(key, &mut cell)?;
+                board.mark(canvas, cell, &key.to_string());
+            }
+            Ok(())
+        })
+    }
+
+    fn draw_dragon(&self, generation: u32) -> Result<()> {
+        let dragon = Dragon::new([0, 0], 0, generation).map_err(usage)?;
+        let file = self.create(dragon.steps().into())?;
+        let field = Field::around(&[dragon]).expect("there is a dragon");
+        let note = format!("Steps 0 to {}", dragon.steps());
+        let (page, view) = field.page(format!("Dragon curve of generation {generation}"), note);
+        file.save(&page, |canvas| {
+            field.path(canvas, &view, self.pen(), dragon);
+            for &step in &self.mark {
+                let at = view.point(field.place(dragon.vertex(step)?));
+                mark(canvas, &view, at, &step.to_string());
+            }
+            Ok(())
+        })
+    }
+
+    /// Checks the flags against a path of this many steps, before any of it is drawn.
+    fn create(&self, steps: u128) -> Result<PictureFile> {
+        let file = PictureFile::create(&self.output, self.force)?;
+        file.format.check_steps(steps).map_err(usage)?;
+        if self.animate && file.format != Format::Svg {
+            return Err(usage("--animate needs an output that ends in .svg"));
+        }
+        match self.mark.iter().find(|&&key| u128::from(key) > steps) {
+            Some(key) => Err(usage(format!("--mark must be from 0 to {steps}, not {key}"))),
+            None => Ok(file),
+        }
+    }
+
+    fn pen(&self) -> Pen {
+        Pen { animated: self.animate, ..Pen::default() }
+    }
+}
+
+fn check_order(order: u32) -> Result<u32> {
+    match (1..=MAX_SIDE.ilog2()).contains(&order) {
+        true => Ok(order),
+        false => Err(usage(format!("--order must be from 1 to {}, not {order}", MAX_SIDE.ilog2()))),
+    }
+}
+
+fn size(text: &str) -> Result<[u64; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
+    sides.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
+}
