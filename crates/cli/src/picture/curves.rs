@@ -39,7 +39,8 @@ impl Pen {
         points: impl Iterator<Item = Point>,
     ) {
         let step = view.scale()[0];
-        let width = if step < MIN_OPEN_STEP { step.max(0.5) * 1.5 } else { 0.5 * step.powf(0.7) };
+        // Solid lines overlap by more than their soft edges, or the paper shows through as moiré.
+        let width = if is_solid(view) { 1.5 * step + 0.5 } else { 0.5 * step.powf(0.7) };
         let mut points = points.map(|point| view.point(point));
         let Some(mut from) = points.next() else { return };
         if count == 1 {
@@ -65,6 +66,11 @@ impl Pen {
         });
         canvas.strokes(width, &mut strokes);
     }
+}
+
+/// Whether a path in this view covers all that is behind it.
+pub fn is_solid(view: &View) -> bool {
+    view.scale()[0] < MIN_OPEN_STEP
 }
 
 fn between(from: Point, to: Point, share: f64) -> Point {
@@ -228,7 +234,7 @@ impl Field {
     pub fn path(&self, canvas: &mut dyn Canvas, view: &View, pen: Pen, dragon: Dragon) {
         let vertices = dragon.vertices().map(|vertex| self.place(vertex));
         let shares: &[f64] = match view.scale()[0] {
-            ..4.0 => return pen.draw(canvas, view, dragon.steps() + 1, vertices),
+            ..MIN_OPEN_STEP => return pen.draw(canvas, view, dragon.steps() + 1, vertices),
             ..12.0 => &[0.0, 1.0],
             ..48.0 => &[0.0, 0.3, 0.7, 1.0],
             _ => &[0.0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0],
@@ -236,7 +242,7 @@ impl Field {
         let vertices: Vec<_> = vertices.collect();
         let mut points = vec![vertices[0]];
         for corner in vertices.windows(3) {
-            let [entry, exit] = [corner[0], corner[2]].map(|next| between(corner[1], next, 0.36));
+            let [entry, exit] = [corner[0], corner[2]].map(|next| between(corner[1], next, 0.46));
             let bend = |&t| between(between(entry, corner[1], t), between(corner[1], exit, t), t);
             points.extend(shares.iter().map(bend));
         }

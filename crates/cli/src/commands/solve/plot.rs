@@ -5,7 +5,7 @@ use curvefold::Curve;
 use curvefold::dragon::Dragon;
 
 use super::problems::{Solution, Trip};
-use crate::picture::curves::{Board, CLEAR_ORDER, Field, Pen, grid, mark};
+use crate::picture::curves::{Board, CLEAR_ORDER, Field, Pen, grid, is_solid, mark};
 use crate::picture::{AREA, Canvas, Page, PictureFile, Point, View, color};
 
 const MAX_TRIPS: usize = 16;
@@ -154,7 +154,9 @@ fn draw_squares(file: PictureFile, dragons: &[Dragon], squares: u64) -> Result<(
     let (page, view) =
         field.page(title, format!("x from {left} to {right}, y from {top} down to {bottom}"));
     file.save(&page, |canvas| {
-        shade_squares(canvas, &view, &field, dragons);
+        if !is_solid(&view) {
+            shade_squares(canvas, &view, &field, dragons);
+        }
         grid(canvas, &view, field.size.map(|count| count - 1));
         for (index, &dragon) in dragons.iter().enumerate() {
             // Only the vertices count, so they are left sharp and, where there is room, dotted.
@@ -164,6 +166,9 @@ fn draw_squares(file: PictureFile, dragons: &[Dragon], squares: u64) -> Result<(
             if step >= MIN_DOTTED_STEP {
                 vertices().for_each(|at| canvas.dot(view.point(at), 0.5 * step.powf(0.7), color));
             }
+        }
+        if is_solid(&view) {
+            shade_squares(canvas, &view, &field, dragons);
         }
         Ok(())
     })
