@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
-use arrow_select::{concat::concat, take::take};
+use arrow_array::{RecordBatch, UInt32Array};
 use rayon::prelude::*;
 
+use super::gather::gather;
 use super::spill::{Extent, Spill};
 use super::{Keying, Keys};
 use crate::Result;
@@ -64,10 +64,4 @@ impl Bucket {
             (0..batches[0].num_columns()).into_par_iter().map(|i| gather(&batches, i, &order));
         Ok(RecordBatch::try_new(batches[0].schema(), columns.collect::<Result<_>>()?)?)
     }
-}
-
-/// One column of the batches, in `order`. Joining it first brings it into cache for the gather.
-pub fn gather(batches: &[RecordBatch], column: usize, order: &UInt32Array) -> Result<ArrayRef> {
-    let pieces: Vec<&dyn Array> = batches.iter().map(|batch| &**batch.column(column)).collect();
-    Ok(take(&concat(&pieces)?, order, None)?)
 }

@@ -13,6 +13,7 @@
 mod axes;
 mod bucket;
 mod budget;
+mod gather;
 mod keying;
 mod keys;
 mod layout;
@@ -20,6 +21,7 @@ mod options;
 mod partition;
 mod sample;
 mod scale;
+mod search;
 mod spill;
 mod watch;
 

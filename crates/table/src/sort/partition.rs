@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex};
 use arrow_array::{RecordBatch, UInt32Array, UInt64Array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
-use super::bucket::{Bucket, Piece, Place, gather, weight};
+use super::bucket::{Bucket, Piece, Place, weight};
 use super::budget::Budget;
+use super::gather::gather;
 use super::keys::{Mark, starts};
 use super::spill::Spill;
-use super::{Keying, Keys, Stage, Watch, lock, sample};
+use super::{Keying, Keys, Stage, Watch, lock, sample, search};
 use crate::Result;
 use crate::format::{Batches, Table, size};
 
@@ -192,16 +193,22 @@ impl<'a> Partitioner<'a> {
 impl Deal {
     /// The rows by bucket, in their order within each, and where each bucket starts.
     fn group(&self, keys: &Keys, first_row: u64) -> (UInt32Array, Vec<usize>) {
-        let bucket = |(row, &word): (usize, &u64)| {
-            let below = self.splitter_words.partition_point(|&splitter| splitter < word);
-            if self.splitter_words.get(below) != Some(&word) {
-                return below as u32;
-            }
-            let place = (word, keys.tie(row), first_row + row as u64);
-            self.splitters.partition_point(|mark| (mark.word, &*mark.tie, mark.position) <= place)
-                as u32
-        };
-        let buckets: Vec<u32> = keys.words.iter().enumerate().map(bucket).collect();
+        let mut buckets = vec![0; keys.words.len()];
+        search::each(
+            &self.splitter_words,
+            &keys.words,
+            |splitter, word| splitter < word,
+            |row, mut bucket| {
+                let word = keys.words[row];
+                if self.splitter_words.get(bucket) == Some(&word) {
+                    let place = (word, keys.tie(row), first_row + row as u64);
+                    bucket = self
+                        .splitters
+                        .partition_point(|mark| (mark.word, &*mark.tie, mark.position) <= place);
+                }
+                buckets[row] = bucket as u32;
+            },
+        );
         let starts =
             starts(self.splitters.len() + 1, buckets.iter().map(|&bucket| bucket as usize));
         let mut next = starts.clone();

@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 
+use arrow_array::{Array, LargeBinaryArray};
 use serde::{Deserialize, Serialize};
 
-use super::ScaleKind;
 use super::axes::{Axis, Values};
+use super::{ScaleKind, search};
 use crate::{Error, Result};
 
 /// With this many a rank is known to a thousandth, and the search stays in the first-level cache.
@@ -41,27 +42,18 @@ impl Scale {
             Values::Float(v) => {
                 Self::Float(fit(kind, rows(v.len()).map(|row| &v[row]).filter(|v| v.is_finite())))
             }
-            Values::Bytes(v) => {
-                Self::Bytes(fit(kind, rows(v.iter().len()).map(|row| v.value(row))))
-            }
+            Values::Bytes(v) => Self::Bytes(fit(kind, rows(v.len()).map(|row| v.value(row)))),
         }
     }
 
     pub fn cells(&self, values: &Values, bits: u32) -> Result<Vec<u32>> {
-        let cell = |place: f64| ((place * f64::from(1u32 << bits)) as u32).min((1 << bits) - 1);
+        let (cells, last) = (f64::from(1u32 << bits), (1 << bits) - 1);
+        let cell = |place: f64| ((place * cells) as u32).min(last);
         Ok(match (self, values) {
-            (Self::Integer(knots), Values::Integer(v)) => {
-                v.iter().map(|v| cell(knots.place(v))).collect()
-            }
-            (Self::Wide(knots), Values::Wide(v)) => {
-                v.iter().map(|v| cell(knots.place(v))).collect()
-            }
-            (Self::Float(knots), Values::Float(v)) => {
-                v.iter().map(|v| cell(knots.place(v))).collect()
-            }
-            (Self::Bytes(knots), Values::Bytes(v)) => {
-                v.iter().map(|v| cell(knots.place(v.unwrap_or_default()))).collect()
-            }
+            (Self::Integer(knots), Values::Integer(v)) => knots.number_cells(v, cell),
+            (Self::Wide(knots), Values::Wide(v)) => knots.number_cells(v, cell),
+            (Self::Float(knots), Values::Float(v)) => knots.number_cells(v, cell),
+            (Self::Bytes(knots), Values::Bytes(v)) => knots.string_cells(v, cell),
             _ => return Err(Error::Data("a sort column's type is not that of its sample".into())),
         })
     }
@@ -96,13 +88,48 @@ fn fit<'a, V: Between + ToOwned + ?Sized + 'a>(
     knots
 }
 
+impl Knots<Vec<u8>> {
+    /// Leading words are compared first, as numbers, and only equal ones as strings.
+    fn string_cells(&self, array: &LargeBinaryArray, cell: impl Fn(f64) -> u32) -> Vec<u32> {
+        let knot_words: Vec<_> = self.values.iter().map(|knot| leading_word(knot)).collect();
+        let words: Vec<_> = array.iter().map(|v| leading_word(v.unwrap_or_default())).collect();
+        let mut cells = vec![0; words.len()];
+        search::each(
+            &knot_words,
+            &words,
+            |knot, word| knot <= word,
+            |row, mut above| {
+                let value = if array.is_valid(row) { array.value(row) } else { &[] };
+                if above > 0
+                    && knot_words[above - 1] == words[row]
+                    && *self.values[above - 1] > *value
+                {
+                    above = self.values[..above].partition_point(|knot| **knot <= *value);
+                }
+                cells[row] = cell(self.place(value, above));
+            },
+        );
+        cells
+    }
+}
+
 impl<T> Knots<T> {
+    fn number_cells(&self, values: &[T], cell: impl Fn(f64) -> u32) -> Vec<u32>
+    where
+        T: Between + Copy,
+    {
+        let mut cells = vec![0; values.len()];
+        let found = |row: usize, above| cells[row] = cell(self.place(&values[row], above));
+        search::each(&self.values, values, |knot, value| knot <= value, found);
+        cells
+    }
+
+    /// `above` is the first knot that is greater than the value.
     #[inline]
-    fn place<V: Between + ?Sized>(&self, value: &V) -> f64
+    fn place<V: Between + ?Sized>(&self, value: &V, above: usize) -> f64
     where
         T: Borrow<V>,
     {
-        let above = self.values.partition_point(|knot| knot.borrow() <= value);
         let Some(below) = above.checked_sub(1) else { return 0.0 };
         let Some(high) = self.values.get(above) else { return self.places[below] };
         let fraction = value.fraction(self.values[below].borrow(), high.borrow());
@@ -151,8 +178,8 @@ impl Between for [u8] {
 
 /// The first eight bytes as a number that orders as they do.
 pub fn leading_word(bytes: &[u8]) -> u64 {
-    u64::from_be_bytes(match bytes.first_chunk() {
-        Some(&word) => word,
-        None => std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)),
-    })
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_be_bytes(word),
+        None => bytes.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
 }

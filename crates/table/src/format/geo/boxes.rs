@@ -27,9 +27,12 @@ impl Bounds {
     }
 
     pub fn union(self, other: Self) -> Self {
+        // No corner is NaN, so plain comparisons do, and they are one instruction each.
+        let least = |a: f64, b: f64| if a < b { a } else { b };
+        let greatest = |a: f64, b: f64| if a > b { a } else { b };
         Self {
-            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
-            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+            min: [least(self.min[0], other.min[0]), least(self.min[1], other.min[1])],
+            max: [greatest(self.max[0], other.max[0]), greatest(self.max[1], other.max[1])],
         }
     }
 
@@ -44,7 +47,9 @@ pub fn of_rows(array: &dyn Array) -> Option<Vec<Bounds>> {
     let mut boxes = Vec::with_capacity(array.len());
     if let Some(wkb) = array.as_binary_opt::<i64>() {
         for bytes in wkb {
-            boxes.push(bytes.map_or(Some(Bounds::EMPTY), of_wkb)?);
+            boxes.push(
+                bytes.map_or(Some(Bounds::EMPTY), |b| of_plain_point(b).or_else(|| of_wkb(b)))?,
+            );
         }
     } else {
         for row in 0..array.len() {
@@ -78,6 +83,13 @@ fn of_nested(array: &dyn Array, rows: Range<usize>) -> Option<Bounds> {
         }
         _ => None,
     }
+}
+
+/// The commonest value by far: a point in two dimensions, least significant byte first.
+#[inline]
+pub fn of_plain_point(bytes: &[u8]) -> Option<Bounds> {
+    let ([x, y], []) = bytes.strip_prefix(&[1, 1, 0, 0, 0])?.as_chunks() else { return None };
+    Some(Bounds::of_point(f64::from_le_bytes(*x), f64::from_le_bytes(*y)))
 }
 
 /// Reads ISO and extended WKB. A collection's members follow it in the bytes, so counting those

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::boxes::Bounds;
+pub(super) use self::boxes::of_plain_point;
 use super::{Description, Metadata};
 use crate::{Error, Result, names};
 

@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Fields, Schema};
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStatistics};
 use parquet::schema::types::{SchemaDescriptor, Type};
@@ -38,8 +39,8 @@ struct Encoder {
     codec: Codec,
     /// Leaves, by position in the column.
     bloom_filters: BTreeSet<usize>,
-    /// Set for the GEOGRAPHY type, for which the encoder keeps no statistics.
-    geography: Option<Geometry>,
+    /// Set for Parquet's own GEOMETRY and GEOGRAPHY types.
+    geometry: Option<Geometry>,
 }
 
 impl<W: Write + Send> ParquetSink<W> {
@@ -67,10 +68,11 @@ impl<W: Write + Send> ParquetSink<W> {
             let bloom_filters = (0..schema.num_columns()).filter(had_filter).collect();
             first_leaf += schema.num_columns();
             let logical = column.parquet.get_basic_info().logical_type_ref();
-            let is_geography = matches!(logical, Some(LogicalType::Geography(_)));
-            let geography =
-                geometries.iter().find(|g| is_geography && g.column == position).cloned();
-            encoders.push(Encoder { column, schema, codec, bloom_filters, geography });
+            let is_native =
+                matches!(logical, Some(LogicalType::Geometry(_) | LogicalType::Geography(_)))
+                    && column.stored.data_type() == &DataType::LargeBinary;
+            let geometry = geometries.iter().find(|g| is_native && g.column == position).cloned();
+            encoders.push(Encoder { column, schema, codec, bloom_filters, geometry });
         }
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
         Ok(Self { file, encoders, arrow_hint })
@@ -80,8 +82,13 @@ impl<W: Write + Send> ParquetSink<W> {
 impl Encoder {
     fn encode(&self, pieces: &[ArrayRef]) -> Result<Vec<ArrowColumnChunk>> {
         let stored = &self.column.stored;
+        let statistics = self.geometry_statistics(pieces)?;
+        let mut properties = self.properties(pieces);
+        if statistics.is_some() {
+            properties = properties.set_statistics_enabled(EnabledStatistics::None);
+        }
         // The library makes column writers only for a file, and with that file's properties.
-        let properties = Arc::new(self.properties(pieces));
+        let properties = Arc::new(properties.build());
         let stand_in =
             SerializedFileWriter::new(io::sink(), self.schema.root_schema_ptr(), properties)?;
         let factory =
@@ -95,13 +102,32 @@ impl Encoder {
         }
         let mut chunks =
             writers.into_iter().map(|writer| writer.close()).collect::<Result<Vec<_>, _>>()?;
-        if let Some(geography) = &self.geography {
-            add_statistics(&mut chunks[0], geography, pieces)?;
+        if let Some(statistics) = statistics {
+            add_statistics(&mut chunks[0], statistics)?;
         }
         Ok(chunks)
     }
 
-    fn properties(&self, pieces: &[ArrayRef]) -> WriterProperties {
+    /// The library has none for GEOGRAPHY, and takes long over those of plain points.
+    fn geometry_statistics(&self, pieces: &[ArrayRef]) -> Result<Option<GeospatialStatistics>> {
+        const POINT: i32 = 1;
+        let Some(geometry) = &self.geometry else { return Ok(None) };
+        let mut values = pieces.iter().flat_map(|piece| piece.as_binary::<i64>()).flatten();
+        let points =
+            values.try_fold(Bounds::EMPTY, |all, wkb| Some(all.union(geo::of_plain_point(wkb)?)));
+        let mut bounds = points.unwrap_or(Bounds::EMPTY);
+        if points.is_none() && geometry.is_spherical {
+            for piece in pieces {
+                bounds = geometry.enclosing_boxes(piece)?.into_iter().fold(bounds, Bounds::union);
+            }
+        }
+        let Bounds { min, max } = bounds;
+        let bbox = BoundingBox::new(min[0], max[0], min[1], max[1]);
+        Ok((!bounds.is_empty())
+            .then(|| GeospatialStatistics::new(Some(bbox), points.map(|_| vec![POINT]))))
+    }
+
+    fn properties(&self, pieces: &[ArrayRef]) -> WriterPropertiesBuilder {
         let leaves: Vec<_> = pieces.iter().map(leaf_arrays).collect();
         let hints = leaf_types(self.column.hint.data_type());
         let mut properties = WriterProperties::builder().set_compression(self.codec);
@@ -122,27 +148,13 @@ impl Encoder {
                     .set_column_bloom_filter_max_ndv(path(), count.max(1));
             }
         }
-        properties.build()
+        properties
     }
 }
 
-fn add_statistics(
-    chunk: &mut ArrowColumnChunk,
-    geography: &Geometry,
-    pieces: &[ArrayRef],
-) -> Result<()> {
-    let mut bounds = Bounds::EMPTY;
-    for piece in pieces {
-        bounds = geography.enclosing_boxes(piece)?.into_iter().fold(bounds, Bounds::union);
-    }
-    if !bounds.is_empty() {
-        let Bounds { min, max } = bounds;
-        let statistics =
-            GeospatialStatistics::new(Some(BoundingBox::new(min[0], max[0], min[1], max[1])), None);
-        let metadata = &mut chunk.close_mut().metadata;
-        *metadata =
-            metadata.clone().into_builder().set_geo_statistics(statistics.into()).build()?;
-    }
+fn add_statistics(chunk: &mut ArrowColumnChunk, statistics: GeospatialStatistics) -> Result<()> {
+    let metadata = &mut chunk.close_mut().metadata;
+    *metadata = metadata.clone().into_builder().set_geo_statistics(statistics.into()).build()?;
     Ok(())
 }
 
