@@ -106,6 +106,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
     drop(watch);
     writeln!(io::stderr(), "{}", report(&summary))?;
+    match &summary.comparison {
+        Some((partition, comparison)) if partition.as_os_str().is_empty() => {
+            writeln!(io::stderr(), "{comparison}")?
+        }
+        Some((partition, comparison)) => {
+            writeln!(io::stderr(), "{}: {comparison}", partition.display())?
+        }
+        None => {}
+    }
     Ok(())
 }
 

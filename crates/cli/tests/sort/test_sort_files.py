@@ -138,6 +138,14 @@ def test_pyarrow_and_duckdb_skip_groups_by_floats(sort):
     assert count == [(np.sum((x < 0.1) & (y < 0.1)),)]
 
 
+def test_a_sort_says_whether_it_helped(sort):
+    x, y = np.random.default_rng(1).random((2, 20_000))
+    pq.write_table(pa.table({"x": x, "y": y}), "in.parquet")
+    assert "down from 100" in sort("in.parquet -o out.parquet --by x,y --row-group-size 100")
+    assert "down from 100" in sort("in.parquet -o out --by x,y --rows-per-file 5000")
+    assert "input was better" in sort("out.parquet -o out.parquet --by x,y --force")
+
+
 def test_int96_keeps_distant_dates_or_nanoseconds(sort):
     distant = pa.array([dt.date(9999, 12, 31), None, dt.date(1, 1, 1)]).cast(pa.timestamp("us"))
     fine = pa.array([3, -1, 2], pa.timestamp("ns"))

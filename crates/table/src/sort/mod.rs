@@ -47,6 +47,7 @@ use crate::format::{
     Description, FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer, files, geo,
 };
 use crate::output_file::OutputFile;
+use crate::score::{Baseline, Comparison};
 use crate::{Error, InFile, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +58,9 @@ pub struct Summary {
     /// The sort columns, as the table spells them.
     pub by: Vec<String>,
     pub spilled_bytes: u64,
+    /// What queries read before and after, for Parquet output. Of several partitions, the largest
+    /// is measured, and its folder is given.
+    pub comparison: Option<(PathBuf, Comparison)>,
 }
 
 /// Sorts files and folders into `output`, which appears only once it is whole.
@@ -72,7 +76,10 @@ pub fn sort(
         .num_threads(budget::threads(options.threads, memory))
         .build()
         .map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?;
-    pool.install(|| Job { options, memory, watch, summary: Summary::default() }.run(inputs, output))
+    pool.install(|| {
+        Job { options, memory, watch, summary: Summary::default(), measured: None }
+            .run(inputs, output)
+    })
 }
 
 struct Job<'a> {
@@ -80,12 +87,14 @@ struct Job<'a> {
     memory: u64,
     watch: &'a Watch,
     summary: Summary,
+    /// The largest partition so far: its rows, its folder, and what queries read of its input.
+    measured: Option<(u64, PathBuf, Baseline)>,
 }
 
 impl Job<'_> {
     fn run(mut self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
         let partitions = files::find(inputs, Some(output))?;
-        let Some(paths) = partitions.values().next() else {
+        let Some((values, paths)) = partitions.first_key_value() else {
             return Err(Error::Usage("there is no input".into()));
         };
         let is_folder = self.options.rows_per_file.is_some()
@@ -97,8 +106,9 @@ impl Job<'_> {
             let format = format.or(Format::of_file(&paths[0])?).unwrap_or(Format::Parquet);
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
             for (values, paths) in &partitions {
-                let sorted =
-                    self.sort_table(paths, format, &mut || Ok(Box::new(folder.next_file(values)?)));
+                let sorted = self.sort_table(values, paths, format, &mut || {
+                    Ok(Box::new(folder.next_file(values)?))
+                });
                 // Errors in reading and spilling already say where they happened.
                 if let Err(Error::Io(_)) = sorted { sorted.in_file(output)? } else { sorted? }
             }
@@ -113,18 +123,26 @@ impl Job<'_> {
             })?;
             let mut file = OutputFile::create(output, self.options.force)?;
             let mut only = Some(&mut file);
-            self.sort_table(paths, format, &mut || {
+            self.sort_table(values, paths, format, &mut || {
                 Ok(Box::new(only.take().expect("without a cap on its rows, a file is never cut")))
             })?;
             self.watch.check()?;
             file.finish()?;
             self.summary.files = vec![output.to_owned()];
         }
+        if let Some((_, partition, baseline)) = self.measured {
+            let folder = output.join(&partition);
+            let mut files = self.summary.files.clone();
+            files.retain(|file| !is_folder || file.parent() == Some(&folder));
+            // The output is in place, and a report that cannot be made does not undo that.
+            self.summary.comparison = baseline.compare(&files).ok().map(|made| (partition, made));
+        }
         Ok(self.summary)
     }
 
     fn sort_table(
         &mut self,
+        partition: &Path,
         paths: &[PathBuf],
         format: Format,
         next_file: &mut NextFile,
@@ -144,6 +162,18 @@ impl Job<'_> {
         let sample = sample::draw(&table, axes.columns(), &budget, watch)?;
         let keying = Keying::fit(axes, options.curve, &scales, &sample.batch)?;
         let marks = keying.keys(&sample.batch)?.marks(sample.rows.iter().copied().enumerate());
+        if format == Format::Parquet
+            && self.measured.as_ref().is_none_or(|(rows, ..)| table.rows() > *rows)
+        {
+            let baseline = Baseline::measure(
+                table.description(),
+                &keying.axes().names(),
+                &sample.batch,
+                paths,
+            );
+            self.measured =
+                baseline.ok().flatten().map(|made| (table.rows(), partition.to_owned(), made));
+        }
         drop(sample);
         let cutter = Cutter::new(&keying, &marks, table.rows(), options, &budget);
         let mut layout = Layout::new(cutter, first_writer, &mut next_writer);
