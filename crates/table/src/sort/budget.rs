@@ -3,7 +3,7 @@
 //! What the program and the footers leave is split into rows *held* between reading and writing,
 //! and room to *work* in. Reading works on a chunk for each reader, with its regrouped copy.
 //! Writing works on a wave of buckets with its sorted copy, the wave before it, the start of a row
-//! group, and the encoded form of those two.
+//! group, and the encoded form of those two and of the groups before them.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

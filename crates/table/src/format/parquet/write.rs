@@ -24,9 +24,14 @@ use crate::format::geo::{self, Bounds, Geometry};
 use crate::format::types::{convert, leaf_arrays, leaf_types};
 use crate::format::{Description, Group, Metadata, Sink, WriteOptions};
 
+/// For each top-level column, a chunk for each leaf.
+type EncodedGroup = Vec<Vec<ArrowColumnChunk>>;
+
 pub struct ParquetSink<W: Write> {
     file: SerializedFileWriter<W>,
     encoders: Vec<Encoder>,
+    /// These go to the file while the next ones are encoded.
+    encoded: Vec<EncodedGroup>,
     /// `None` if the input was Parquet without Arrow types.
     arrow_hint: Option<Fields>,
 }
@@ -75,7 +80,7 @@ impl<W: Write + Send> ParquetSink<W> {
             encoders.push(Encoder { column, schema, codec, bloom_filters, geometry });
         }
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
-        Ok(Self { file, encoders, arrow_hint })
+        Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint })
     }
 }
 
@@ -170,17 +175,17 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
                 });
             columns.collect()
         };
-        for columns in groups.par_iter().with_max_len(1).map(encode).collect::<Result<Vec<_>>>()? {
-            let mut group = self.file.next_row_group()?;
-            for chunk in columns.into_iter().flatten() {
-                chunk.append_to_row_group(&mut group)?;
-            }
-            group.close()?;
-        }
+        let (appended, encoded) = rayon::join(
+            || append(&mut self.file, std::mem::take(&mut self.encoded)),
+            || groups.par_iter().with_max_len(1).map(encode).collect::<Result<_>>(),
+        );
+        appended?;
+        self.encoded = encoded?;
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<()> {
+        append(&mut self.file, self.encoded)?;
         let mut pairs = Vec::from_iter(metadata.clone());
         pairs.sort_unstable();
         if let Some(fields) = self.arrow_hint {
@@ -193,4 +198,18 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         self.file.close()?;
         Ok(())
     }
+}
+
+fn append<W: Write + Send>(
+    file: &mut SerializedFileWriter<W>,
+    groups: Vec<EncodedGroup>,
+) -> Result<()> {
+    for columns in groups {
+        let mut group = file.next_row_group()?;
+        for chunk in columns.into_iter().flatten() {
+            chunk.append_to_row_group(&mut group)?;
+        }
+        group.close()?;
+    }
+    Ok(())
 }
