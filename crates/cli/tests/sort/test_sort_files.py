@@ -221,6 +221,15 @@ def test_no_rows_give_a_file_with_the_schema(sort, output):
     assert (len(after), after.schema) == (0, pq.read_schema("in.parquet"))
 
 
+def test_a_damaged_file_is_an_error_and_no_panic(sort):
+    feather.write_feather(pa.table({"x": range(1000)}), "in.arrow", compression="uncompressed")
+    length, beyond_the_end = (n.to_bytes(8, "little") for n in (8000, 9000))
+
+    data = Path("in.arrow").read_bytes()
+    Path("in.arrow").write_bytes(data.replace(bytes(24) + length, bytes(24) + beyond_the_end))
+    assert sort("in.arrow -o out.arrow --by x", code=1).startswith("error: in.arrow: it is damaged")
+
+
 def test_a_different_schema_is_named(sort):
     pq.write_table(pa.table({"x": [1], "y": [1]}), "a.parquet")
     pq.write_table(pa.table({"x": [1], "y": [1.5]}), "b.parquet")

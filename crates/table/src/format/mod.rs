@@ -9,6 +9,7 @@ mod dictionary;
 pub mod files;
 pub mod folder;
 pub mod geo;
+mod guard;
 mod int96;
 mod ipc;
 mod parquet;
@@ -25,6 +26,7 @@ use std::path::Path;
 use arrow_array::RecordBatch;
 
 pub use self::description::Description;
+use self::guard::decoding;
 pub use self::parquet::Compression;
 pub use self::table::Table;
 pub use self::writer::{WriteOptions, Writer};
@@ -125,18 +127,18 @@ impl Format {
         let unknown = || Error::Data(format!("not a {} file", Self::NAMES));
         let format = Self::of_file(path)?.ok_or_else(unknown)?;
         let source: Box<dyn Source> = match format {
-            Self::Parquet => Box::new(parquet::ParquetSource::open(path)?),
-            Self::Ipc => Box::new(ipc::IpcSource::open(path, options)?),
+            Self::Parquet => Box::new(decoding(|| parquet::ParquetSource::open(path))?),
+            Self::Ipc => Box::new(decoding(|| ipc::IpcSource::open(path, options))?),
         };
         Ok((format, source))
     }
 
     /// The file's metadata, without reading its rows.
     fn metadata(self, path: &Path) -> Result<Metadata> {
-        match self {
+        decoding(|| match self {
             Self::Parquet => parquet::metadata(path),
             Self::Ipc => ipc::metadata(path),
-        }
+        })
     }
 
     fn create<'a>(

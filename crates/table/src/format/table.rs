@@ -9,6 +9,7 @@ use arrow_schema::{DataType, SchemaRef, TimeUnit};
 
 use super::description::Leaf;
 use super::dictionary::Dictionary;
+use super::guard::decoding;
 use super::types::{convert, leaf_arrays, leaf_types, retyped, working_schema};
 use super::{Batches, Description, Format, Part, ReadOptions, Request, Source, int96};
 use crate::{Error, InFile, Result};
@@ -109,7 +110,7 @@ impl Table {
             let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
             Ok(Some(RecordBatch::try_new_with_options(schema.clone(), columns, &options)?))
         };
-        Ok(Box::new(std::iter::from_fn(move || next().in_file(path).transpose())))
+        Ok(Box::new(std::iter::from_fn(move || decoding(&mut next).in_file(path).transpose())))
     }
 
     fn read_as_stored(
@@ -122,7 +123,10 @@ impl Table {
         let (path, source) = &self.files[file];
         let row_bytes = self.parts[part].bytes / self.parts[part].rows.max(1);
         let batch_rows = (BATCH_BYTES / row_bytes.max(1)).clamp(1, BATCH_ROWS) as usize;
-        let batches = source.read(number, Request { columns, rows, batch_rows }).in_file(path)?;
+        let request = Request { columns, rows, batch_rows };
+        let mut batches = decoding(|| source.read(number, request)).in_file(path)?;
+        let batches =
+            std::iter::from_fn(move || decoding(|| batches.next().transpose()).transpose());
         Ok(Box::new(batches.flat_map(move |batch| {
             match batch.in_file(path) {
                 Ok(batch) => (0..batch.num_rows())

@@ -18,8 +18,8 @@ use crate::{Error, Result};
 pub const MIN_MEMORY: u64 = 128_000_000;
 
 const MIB: u64 = 1 << 20;
-/// The program's code, its stacks, and the allocator's slack.
-const PROGRAM: u64 = 32 * MIB;
+/// The program's code, its stacks, what it keeps of the sample, and the allocator's slack.
+const PROGRAM: u64 = 40 * MIB;
 /// What a thread needs to be of use.
 const THREAD: u64 = 40 * MIB;
 /// The most bytes in a row group, before encoding.
@@ -87,8 +87,12 @@ impl Budget {
         let chunk = ((reading / readers).saturating_sub(reader) / 3).clamp(4 * MIB, 32 * MIB);
         let largest_bucket = work / 10;
         let wave = largest_bucket.min(threads * 3 * BUCKET);
+        // An encoder has several copies of a value: in its dictionary, its page and its statistics.
+        let row = table.parts().iter().map(|part| part.bytes / part.rows.max(1)).max().unwrap_or(0);
+        let beyond_work =
+            reader.saturating_sub(reading / 2).saturating_add(row.saturating_mul(12 * threads));
         Ok(Self {
-            held: (free - work).saturating_sub(reader.saturating_sub(reading / 2)) / 8 * 7,
+            held: (free - work).saturating_sub(beyond_work) / 8 * 7,
             readers: readers as usize,
             chunk,
             bucket: BUCKET.min(wave / 3),

@@ -12,7 +12,7 @@ use crate::format::{Table, size};
 
 const ROWS: u64 = 65_536;
 /// A sample of long values is halved until it is no larger than this.
-const BYTES: usize = 12 << 20;
+const BYTES: usize = 6 << 20;
 
 pub struct Sample {
     pub batch: RecordBatch,
