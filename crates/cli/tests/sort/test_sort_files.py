@@ -66,7 +66,7 @@ def many_types(rows=3000):
 def rows_of(table):
     """The rows in a fixed order, as text, so that NaN equals itself."""
     as_counts = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in table.columns]
-    return sorted(map(repr, zip(*(column.to_pylist() for column in as_counts))))
+    return sorted(map(repr, zip(*(column.to_pylist() for column in as_counts), strict=True)))
 
 
 def leaves_of(path):

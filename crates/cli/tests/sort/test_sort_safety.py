@@ -61,7 +61,9 @@ def contents():
 def test_the_limit_holds_and_changes_no_order(sort, rows, width, hot_share, by):
     write_rows("in.parquet", rows, width, hot_share)
     flags = f"in.parquet --by {by} --temp-dir ."
-    assert peak_memory(sort.command(f"{flags} -o small.parquet --memory {LIMIT}")) < LIMIT
+    peak = peak_memory(sort.command(f"{flags} -o small.parquet --memory {LIMIT}"))
+    print(f"peak memory: {peak:,}")
+    assert peak < LIMIT
     sort(f"{flags} -o large.parquet --memory 1GB --threads 5")
     order = ids("small.parquet")
     assert np.array_equal(order, ids("large.parquet"))

@@ -3,7 +3,8 @@
 //! What the program and the footers leave is split into rows *held* between reading and writing,
 //! and room to *work* in. Reading works on a chunk for each reader, with its regrouped copy.
 //! Writing works on a wave of buckets with its sorted copy, the wave before it, the start of a row
-//! group, and the encoded form of those two and of the groups before them.
+//! group, and the encoded form of those two and of the groups before them. Not all is shared out,
+//! as the allocator keeps more than is in use.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -81,18 +82,17 @@ impl Budget {
         }
 
         let free = memory - PROGRAM - footers;
-        let work = (free / 4 * 3).min((1024 * MIB).max(threads * 256 * MIB));
+        // An encoder has several copies of a value: in its dictionary, its page and its statistics.
+        let row = table.parts().iter().map(|part| part.bytes / part.rows.max(1)).max();
+        let free = free - row.unwrap_or(0).saturating_mul(16 * threads).min(free / 2);
+        let work = (free / 3 * 2).min((1024 * MIB).max(threads * 256 * MIB));
         let reading = work / 3 * 2;
         let readers = (reading / (reader + 16 * MIB)).clamp(1, threads);
         let chunk = ((reading / readers).saturating_sub(reader) / 3).clamp(4 * MIB, 32 * MIB);
         let largest_bucket = work / 10;
         let wave = largest_bucket.min(threads * 3 * BUCKET);
-        // An encoder has several copies of a value: in its dictionary, its page and its statistics.
-        let row = table.parts().iter().map(|part| part.bytes / part.rows.max(1)).max().unwrap_or(0);
-        let beyond_work =
-            reader.saturating_sub(reading / 2).saturating_add(row.saturating_mul(12 * threads));
         Ok(Self {
-            held: (free - work).saturating_sub(beyond_work) / 8 * 7,
+            held: (free - work).saturating_sub(reader.saturating_sub(reading / 2)) / 4 * 3,
             readers: readers as usize,
             chunk,
             bucket: BUCKET.min(wave / 3),
