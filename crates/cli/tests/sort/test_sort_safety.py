@@ -36,7 +36,7 @@ def ids(path):
 
 
 def peak_memory(command):
-    """Through a small parent, as a child's peak starts from the size of the process that forks it."""
+    """Through a small parent, as a child's peak starts from the size of what forks it."""
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
