@@ -1,6 +1,6 @@
 //! Presents columns and interleaved points to the kernels as whole blocks of single columns.
 //!
-//! A full block of a column is used where it lies. Anything else goes through a [`Staging`] buffer.
+//! Full blocks of a column are used where they lie. Anything else goes through a [`Staging`] buffer.
 
 use core::array;
 use core::ops::Range;
@@ -9,6 +9,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::kernel::{BLOCK, Backend};
 use crate::number::Integer;
+
+/// Enough blocks to make a call's cost small, and few enough to stay in the first cache.
+const RUN: usize = 3 * BLOCK;
 
 /// Room for a block of `N` columns, cleared only if it comes to be used.
 pub(super) struct Staging<T, const N: usize>(Option<[[T; BLOCK]; N]>);
@@ -28,6 +31,11 @@ pub(super) enum Source<'a, T> {
 }
 
 impl<'a, T: Integer> Source<'a, T> {
+    /// The most rows that `read` can take at once.
+    pub(super) fn longest_run(self) -> usize {
+        if matches!(self, Self::Columns(_)) { RUN } else { BLOCK }
+    }
+
     pub(super) fn get(self, row: usize, axis: usize) -> T {
         match self {
             Self::Columns(columns) => columns[axis][row],
@@ -46,7 +54,7 @@ impl<'a, T: Integer> Source<'a, T> {
         staging: &'a mut Staging<T, N>,
     ) -> [&'a [u8]; N] {
         match self {
-            Self::Columns(columns) if rows.len() == BLOCK => {
+            Self::Columns(columns) if rows.len() >= BLOCK => {
                 return array::from_fn(|i| cast_slice(&columns[first + i][rows.clone()]));
             }
             Self::Columns(columns) => {
@@ -76,6 +84,11 @@ pub(super) enum Sink<'a, 'b, T> {
 }
 
 impl<T: Integer> Sink<'_, '_, T> {
+    /// The most rows that `write` can take at once.
+    pub(super) fn longest_run(&self) -> usize {
+        if matches!(self, Self::Columns(_)) { RUN } else { BLOCK }
+    }
+
     pub(super) fn set(&mut self, row: usize, axis: usize, value: T) {
         match self {
             Self::Columns(columns) => columns[axis][row] = value,
@@ -94,7 +107,7 @@ impl<T: Integer> Sink<'_, '_, T> {
         fill: impl FnOnce([&mut [u8]; N]) -> R,
     ) -> R {
         if let Self::Columns(columns) = self
-            && rows.len() == BLOCK
+            && rows.len() >= BLOCK
             && let Some(columns) = columns[first..].first_chunk_mut::<N>()
         {
             return fill(

@@ -23,7 +23,7 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
 
     if curve.kind == Kind::Morton && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<C>(valid_bits);
-        return rows_done(count, |rows| {
+        return rows_done(count, points.longest_run(), |rows| {
             let columns = points.read(backend, 0, rows.clone(), &mut staged_points);
             keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
                 kernel::interleave(backend, &columns, keys) & forbidden == 0
@@ -32,7 +32,7 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
     }
 
     let mut planes = Planes::new(backend);
-    rows_done(count, |rows| {
+    rows_done(count, BLOCK, |rows| {
         for first in (0..curve.axes()).step_by(GROUP) {
             let columns = points.read(backend, first, rows.clone(), &mut staged_points);
             for (axis, column) in (first..).zip(columns) {
@@ -64,12 +64,12 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     let hilbert = curve.kind == Kind::Hilbert;
     if (!hilbert || GROUP == 2) && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<K>(valid_bits);
-        return rows_done(count, |rows| {
+        return rows_done(count, points.longest_run(), |rows| {
             let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
             points.write(backend, 0, rows, &mut staged_points, |mut columns| {
                 let seen = kernel::deinterleave(backend, keys, &mut columns);
                 if hilbert && let [low, high] = &mut columns[..] {
-                    kernel::digits_to_points(backend, low, high, curve.bits());
+                    kernel::digits_to_points(backend, low, high, size_of::<C>(), curve.bits());
                 }
                 seen & forbidden == 0
             })
@@ -77,7 +77,7 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     }
 
     let mut planes = Planes::new(backend);
-    rows_done(count, |rows| {
+    rows_done(count, BLOCK, |rows| {
         let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
         if !planes.read(keys, key_layout(curve), valid_bits as usize) {
             return false;
@@ -96,10 +96,18 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     })
 }
 
+/// Offers `run` rows at a time while that many are left, and then a block at a time.
 #[inline(always)]
-fn rows_done(count: usize, mut succeeds: impl FnMut(Range<usize>) -> bool) -> usize {
-    let mut starts = (0..count).step_by(BLOCK);
-    starts.find(|&start| !succeeds(start..count.min(start + BLOCK))).unwrap_or(count)
+fn rows_done(count: usize, run: usize, mut succeeds: impl FnMut(Range<usize>) -> bool) -> usize {
+    let mut done = 0;
+    while done < count {
+        let rows = if count - done >= run { run } else { BLOCK.min(count - done) };
+        if !succeeds(done..done + rows) {
+            break;
+        }
+        done += rows;
+    }
+    done
 }
 
 /// The bits from `bits` up, in each `T` of a 64-bit word.

@@ -13,7 +13,7 @@ pub(crate) fn has_shortcut(axes: usize, coordinate: usize, key: usize) -> bool {
     matches!((axes, coordinate, key), (2, 2, 4) | (2, 4, 8) | (3, 4, 8))
 }
 
-/// Encodes a block. Returns the OR of all the columns' 64-bit words.
+/// Encodes whole blocks. Returns the OR of all the columns' 64-bit words.
 pub(crate) fn interleave(backend: Backend, columns: &[&[u8]], keys: &mut [u8]) -> u64 {
     match *columns {
         // With two axes, integers can be taken as a stream of single bytes.
@@ -23,7 +23,7 @@ pub(crate) fn interleave(backend: Backend, columns: &[&[u8]], keys: &mut [u8]) -
     }
 }
 
-/// Decodes a block. Returns the OR of all the keys' 64-bit words.
+/// Decodes whole blocks. Returns the OR of all the keys' 64-bit words.
 pub(crate) fn deinterleave(backend: Backend, keys: &[u8], columns: &mut [&mut [u8]]) -> u64 {
     match columns {
         [x, y] => backend.run(Deinterleave::<2, 1, 2> { keys, columns: [x, y] }),
@@ -44,6 +44,16 @@ const fn bit_maps<const AXES: usize>(to_key: bool) -> [[BitMap; AXES]; AXES] {
         } else {
             map.add(key_bit % 8, key_bit / AXES);
         }
+        key_bit += 1;
+    }
+    maps
+}
+
+/// For each of three axes, the map back from its three key bytes merged into one.
+const fn merged_maps() -> [BitMap; 3] {
+    let (mut maps, mut key_bit) = ([BitMap::EMPTY; 3], 0);
+    while key_bit < 24 {
+        maps[key_bit % 3].add(key_bit % 8, key_bit / 3);
         key_bit += 1;
     }
     maps
@@ -133,9 +143,21 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
                 let key_bytes = V::split::<KEY_WIDTH>(&keys[part * V::BYTES * KEY_WIDTH..]);
                 for_each_axis!(axis, {
                     let mut bytes = [V::zero(); WIDTH];
-                    for (byte, source) in key_bytes.iter().enumerate() {
-                        let target = &mut bytes[byte / AXES];
-                        *target = *target | source.map_bits(&maps[byte % AXES][axis]);
+                    for (byte, &source) in key_bytes.iter().enumerate() {
+                        let (target, map) = (&mut bytes[byte / AXES], &maps[byte % AXES][axis]);
+                        // With three axes, an axis has other bit positions in each of its key
+                        // bytes. So they can be merged first, and rearranged once.
+                        *target = *target
+                            | if AXES == 3 {
+                                source & V::splat(map.sources)
+                            } else {
+                                source.map_bits(map)
+                            };
+                    }
+                    if AXES == 3 {
+                        for byte in &mut bytes[..KEY_WIDTH.div_ceil(AXES)] {
+                            *byte = byte.map_bits(&const { merged_maps() }[axis]);
+                        }
                     }
                     let line = &mut self.columns[axis][i * LINE * WIDTH..][..LINE * WIDTH];
                     V::join(bytes, &mut line[part * V::BYTES * WIDTH..]);

@@ -5,10 +5,16 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::{BLOCK, Backend};
+use super::Backend;
 
-/// Turns a block of the digits' low bits and high bits, as `u16` or `u32`, into x and y.
-pub(crate) fn digits_to_points(backend: Backend, low: &mut [u8], high: &mut [u8], bits: u32) {
+/// Turns the digits' low bits and high bits, in integers of `width` 2 or 4, into x and y.
+pub(crate) fn digits_to_points(
+    backend: Backend,
+    low: &mut [u8],
+    high: &mut [u8],
+    width: usize,
+    bits: u32,
+) {
     macro_rules! in_lanes_of {
         ($lane:ty) => {{
             let levels = <$lane>::MAX >> (<$lane>::BITS - bits);
@@ -19,7 +25,7 @@ pub(crate) fn digits_to_points(backend: Backend, low: &mut [u8], high: &mut [u8]
             backend.vectorize(
                 #[inline(always)]
                 move || {
-                    for (first, second) in lows[..BLOCK].iter_mut().zip(&mut highs[..BLOCK]) {
+                    for (first, second) in lows.iter_mut().zip(highs) {
                         let (low, high) = (*first, *second);
                         let (swapped, reflected) =
                             (from_above(low ^ high ^ levels), from_above(low & high));
@@ -30,5 +36,5 @@ pub(crate) fn digits_to_points(backend: Backend, low: &mut [u8], high: &mut [u8]
             )
         }};
     }
-    if low.len() == BLOCK * size_of::<u16>() { in_lanes_of!(u16) } else { in_lanes_of!(u32) }
+    if width == size_of::<u16>() { in_lanes_of!(u16) } else { in_lanes_of!(u32) }
 }

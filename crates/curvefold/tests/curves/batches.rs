@@ -116,7 +116,7 @@ fn every_shape_matches_the_reference() {
 #[test]
 fn the_batch_size_does_not_change_a_key() {
     for kind in Kind::ALL {
-        for rows in [0, 1, 63, 64, 65, 511, 512, 513, 1000, 1024] {
+        for rows in [0, 1, 63, 64, 65, 511, 512, 513, 1000, 1024, 1536, 2100] {
             let case = Case { kind, axes: 2, bits: 32, rows, offset: 1, seed: 7 };
             case.check::<u32, u64>();
             Case { bits: 16, ..case }.check::<u16, u32>();

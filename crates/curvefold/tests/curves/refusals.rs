@@ -58,10 +58,10 @@ fn lengths_must_match() {
 
 /// Puts a bad coordinate, and a bad key, in rows throughout a batch.
 fn assert_found<C: Coordinate + Default, K: Key + Default>(axes: usize, bits: u32, bad: (C, K)) {
-    const ROWS: usize = 700;
+    const ROWS: usize = 2100;
     for (kind, backend) in Backend::available().flat_map(|b| Kind::ALL.map(|kind| (kind, b))) {
         let curve = kind.curve(axes, bits).with_backend(backend);
-        for row in [0, 37, 511, 512, ROWS - 1] {
+        for row in [0, 511, 512, 1535, 1536, ROWS - 1] {
             let (mut points, mut keys) = (vec![C::default(); ROWS * axes], [K::default(); ROWS]);
             points[row * axes + row % axes] = bad.0;
             let error = curve.encode_points(&points, &mut keys).unwrap_err();
