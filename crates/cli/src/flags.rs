@@ -65,6 +65,10 @@ pub struct CsvFlags {
     /// The first row is data. Columns are then named by number, from 1
     #[arg(long)]
     no_header: bool,
+
+    /// A column's type: number, text, or dates as dmy or mdy [default: found from its values]
+    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = stated_type)]
+    types: Vec<(String, csv::Stated)>,
 }
 
 impl CsvFlags {
@@ -74,6 +78,7 @@ impl CsvFlags {
             decimal: self.decimal,
             encoding: self.encoding.clone(),
             no_header: self.no_header,
+            types: self.types.clone(),
         }
     }
 }
@@ -92,4 +97,16 @@ fn decimal_mark(text: &str) -> Result<u8, &'static str> {
         "comma" | "," => Ok(b','),
         _ => Err("give \"point\" or \"comma\""),
     }
+}
+
+fn stated_type(text: &str) -> Result<(String, csv::Stated), &'static str> {
+    let (column, name) = text.rsplit_once('=').unwrap_or_default();
+    let stated = match name.trim().to_lowercase().as_str() {
+        "number" => csv::Stated::Number,
+        "dmy" => csv::Stated::DayFirst,
+        "mdy" => csv::Stated::MonthFirst,
+        "text" => csv::Stated::Text,
+        _ => return Err("give COLUMN=number, COLUMN=dmy, COLUMN=mdy or COLUMN=text"),
+    };
+    Ok((column.to_owned(), stated))
 }

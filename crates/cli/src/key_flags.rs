@@ -4,16 +4,16 @@ use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::Args;
+use anyhow::{Error, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 use curvefold::Grid;
 use curvefold::geo::{Codec, Scheme};
-use curvefold_table::keys::{self, Direction, Geo, Mapping, System, Table};
+use curvefold_table::keys::{self, Direction, Geo, Input, Job, Mapping, Recipe, System};
 use curvefold_table::names;
 
 use crate::failure::usage;
-use crate::flags::{CsvFlags, CurveFlags, intervals};
+use crate::flags::{CsvFlags, CurveFlags, CurveName, intervals};
 
 #[derive(Clone)]
 pub enum Bounds {
@@ -86,6 +86,44 @@ impl SystemFlags {
         Ok(Mapping { system, direction })
     }
 
+    /// What a file's footer is to say of keys that `mapping`, made from these flags, gives.
+    pub fn recipe(&self, mapping: &Mapping) -> Recipe {
+        let curve_name = self.curve.curve.unwrap_or_default().to_possible_value();
+        let of_curve = |curve: &curvefold::Curve, bounds| Recipe {
+            axes: curve.axes(),
+            curve: curve_name.map(|name| name.get_name().to_owned()),
+            bits: Some(curve.bits()),
+            bounds,
+            ..Recipe::default()
+        };
+        match &mapping.system {
+            System::Cells(curve) => of_curve(curve, None),
+            System::Floats(curve, grid) => of_curve(curve, Some(grid.bounds().collect())),
+            System::Geo(Geo { codec, .. }) => Recipe {
+                axes: 2,
+                scheme: Some(codec.scheme().name().to_owned()),
+                level: Some(codec.level()),
+                bounds: codec.scheme().is_planar().then(|| codec.bounds().to_vec()),
+                ..Recipe::default()
+            },
+        }
+    }
+
+    /// Fills in the flags that were not given, unless those that were ask for another kind of key.
+    pub fn default_to(&mut self, recipe: Recipe) -> Result<()> {
+        let scheme = recipe.scheme.map(|name| name.parse::<Scheme>()).transpose()?;
+        let asks_for_curve = self.curve.curve.is_some() || self.curve.bits.is_some();
+        if self.scheme.is_some() && self.scheme != scheme || asks_for_curve && scheme.is_some() {
+            return Ok(());
+        }
+        let curve = recipe.curve.map(|name| CurveName::from_str(&name, false)).transpose();
+        self.curve.curve = self.curve.curve.or(curve.map_err(Error::msg)?);
+        self.curve.bits = self.curve.bits.or(recipe.bits);
+        (self.scheme, self.level) = (scheme, self.level.or(recipe.level));
+        self.bounds = self.bounds.take().or(recipe.bounds.map(Bounds::Given));
+        Ok(())
+    }
+
     fn geo(
         &self,
         scheme: Scheme,
@@ -150,20 +188,15 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
-    pub fn open(&self, csv: &CsvFlags) -> Result<Table> {
+    pub fn open(&self, csv: &CsvFlags) -> Result<Input> {
         if self.file.is_none() && io::stdin().is_terminal() {
             return Err(usage("name a file, or pipe a table in; to type one, name -"));
         }
-        Ok(Table::new(self.file.as_deref(), csv.options(), self.threads))
+        Ok(Input::new(self.file.as_deref(), csv.options(), self.threads)?)
     }
 
-    pub fn extend(
-        &self,
-        table: &Table,
-        mapping: &Mapping,
-        read: &[String],
-        added: &[String],
-    ) -> Result<()> {
+    pub fn extend(&self, input: &Input, job: &Job) -> Result<()> {
+        let added = job.added;
         for (index, name) in added.iter().enumerate() {
             if name.trim().is_empty()
                 || added[..index].iter().any(|other| names::alike(other, name))
@@ -173,7 +206,7 @@ impl TableFlags {
                 )));
             }
         }
-        Ok(table.extend(mapping, read, added, self.output.as_deref(), self.force)?)
+        Ok(input.extend(job, self.output.as_deref(), self.force)?)
     }
 }
 

@@ -246,7 +246,10 @@ fn the_comparison_says_which_was_better() {
         baseline.unwrap().unwrap().compare(after).unwrap().to_string()
     };
     let start = "A query that matches 1.0% of the rows reads";
-    assert_eq!(words(&[], &fine), format!("{start} 10% of them."));
+    assert_eq!(
+        words(&[], &fine),
+        format!("{start} 10% of them, down from 100% in a format with no statistics.")
+    );
     assert_eq!(words(&coarse, &fine), format!("{start} 10% of them, down from 50%."));
     assert_eq!(words(&fine, &fine), format!("{start} 10% of them, as it did before."));
     assert!(words(&fine, &coarse).contains("up from 10%.\nThe input was better"));

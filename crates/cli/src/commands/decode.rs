@@ -1,5 +1,5 @@
-use anyhow::Result;
-use curvefold_table::keys::Direction;
+use anyhow::{Result, ensure};
+use curvefold_table::keys::{Direction, Job};
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
@@ -33,7 +33,7 @@ pub struct Args {
     csv: CsvFlags,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
     let axes = match (args.axes, args.into.len(), &args.system.bounds) {
         (Some(axes), 0, _) => axes,
         (None, 0, Some(Bounds::Given(bounds))) => bounds.len(),
@@ -45,10 +45,16 @@ pub fn run(args: Args) -> Result<()> {
     };
     let no_data =
         || Err(usage("keys do not tell their bounds; give the --bounds that encode printed"));
-    let mapping = args.system.mapping(Direction::Decode, axes, no_data)?;
     if let Some(key) = args.key {
-        return print_one(&mapping, &[key]);
+        return print_one(&args.system.mapping(Direction::Decode, axes, no_data)?, &[key]);
     }
+    let input = args.table.open(&args.csv)?;
+    if let Some(recipe) = input.recipe(&args.table.column)? {
+        let recorded = recipe.axes;
+        ensure!(recorded == axes, "the keys have {recorded} axes, but --into names {axes} columns");
+        args.system.default_to(recipe)?;
+    }
+    let mapping = args.system.mapping(Direction::Decode, axes, no_data)?;
     let read = std::slice::from_ref(&args.table.column);
-    args.table.extend(&args.table.open(&args.csv)?, &mapping, read, &args.into)
+    args.table.extend(&input, &Job { mapping: &mapping, read, added: &args.into, recipe: None })
 }

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use curvefold_table::keys::Direction;
+use curvefold_table::keys::{Direction, Job};
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
@@ -51,5 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         Ok(bounds)
     })?;
     let added = std::slice::from_ref(&args.table.column);
-    args.table.extend(&table, &mapping, &args.by, added)
+    let recipe = args.system.recipe(&mapping);
+    args.table
+        .extend(&table, &Job { mapping: &mapping, read: &args.by, added, recipe: Some(&recipe) })
 }

@@ -9,7 +9,7 @@ use curvefold_table::format::Compression;
 use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Stage, Summary, Watch};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::flags::CurveName;
+use crate::flags::{CsvFlags, CurveName};
 
 /// Order a table along a curve, so that filters on several columns skip most of it
 #[derive(clap::Args)]
@@ -18,11 +18,11 @@ Examples:
   curvefold sort trips.parquet -o sorted.parquet --by lon,lat
   curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB")]
 pub struct Args {
-    /// Parquet, GeoParquet or Arrow IPC files, or folders of them
+    /// Parquet, GeoParquet, Arrow IPC or CSV files, folders of them, or - for CSV on a pipe
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
-    /// The file or folder to write; its extension names the format
+    /// The file or folder to write; its extension names the format. - is CSV on standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 
@@ -70,6 +70,9 @@ pub struct Args {
     /// Replace OUT if it exists
     #[arg(long)]
     force: bool,
+
+    #[command(flatten)]
+    csv: CsvFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -98,6 +101,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         memory: args.memory.map(|size| size.as_u64()),
         threads: args.threads,
         temp_dir: args.temp_dir.unwrap_or_else(std::env::temp_dir),
+        csv: args.csv.options(),
         add_bbox: !args.no_bbox,
         force: args.force,
     };

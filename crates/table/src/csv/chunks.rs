@@ -7,7 +7,8 @@ use memchr::{memchr, memchr_iter, memrchr2};
 use super::Header;
 use crate::{Error, Result};
 
-pub(super) const CHUNK_BYTES: usize = 1 << 20;
+const CHUNK_BYTES: usize = 1 << 20;
+const SMALL_CHUNK_BYTES: usize = 128 << 10;
 const MAX_RECORD_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
@@ -18,6 +19,10 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
+    pub fn new(text: Vec<u8>, first_line: usize, header: &Header) -> Self {
+        Self { text, first_line, line_break: header.line_break() }
+    }
+
     /// The line of the file, from 1, that holds this byte of the chunk.
     pub fn line_at(&self, offset: usize) -> usize {
         self.first_line + memchr_iter(self.line_break, &self.text[..offset]).count()
@@ -30,14 +35,22 @@ pub(crate) struct Chunks<'a> {
     pending: Chunk,
     at_end: bool,
     delimiter: u8,
+    chunk_bytes: usize,
 }
 
 impl<'a> Chunks<'a> {
     pub(super) fn new(input: Box<dyn Read + Send + 'a>) -> Result<Self> {
         let pending = Chunk { text: Vec::new(), first_line: 1, line_break: b'\n' };
-        let mut chunks = Self { input, pending, at_end: false, delimiter: b',' };
+        let mut chunks =
+            Self { input, pending, at_end: false, delimiter: b',', chunk_bytes: CHUNK_BYTES };
         chunks.fill(CHUNK_BYTES)?;
         Ok(chunks)
+    }
+
+    /// Chunks that stay in cache along with what is made of them, and whose memory the allocator
+    /// reuses rather than return it to the system.
+    pub fn small(self) -> Self {
+        Self { chunk_bytes: SMALL_CHUNK_BYTES, ..self }
     }
 
     /// The coming whole lines, up to about a chunk of them.
@@ -49,7 +62,7 @@ impl<'a> Chunks<'a> {
 
     pub(super) fn skip_header(&mut self, header: &Header) {
         self.delimiter = header.delimiter;
-        self.pending.line_break = header.line_break;
+        self.pending.line_break = header.line_break();
         self.split_off(header.text.len());
     }
 
@@ -70,7 +83,7 @@ impl<'a> Chunks<'a> {
     }
 
     fn next_chunk(&mut self) -> Result<Chunk> {
-        let mut length = CHUNK_BYTES;
+        let mut length = self.chunk_bytes;
         loop {
             self.fill(length)?;
             let (end, open_quote) = last_record_end(&self.pending.text, self.delimiter);

@@ -1,7 +1,7 @@
 //! Finds the header row and the delimiter, from the columns that the user named.
 
 use super::number::{self, Marks};
-use super::{Options, Record, Records};
+use super::{Chunk, Options, Record, Records};
 use crate::{Error, Result, names};
 
 const DELIMITERS: &[u8] = b",;\t|";
@@ -10,8 +10,7 @@ const MAX_TITLE_ROWS: usize = 1000;
 #[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub delimiter: u8,
-    /// The byte that counts lines.
-    pub line_break: u8,
+    pub line_end: &'static [u8],
     /// Title lines and the header row, without its line end. Empty if there is no header.
     pub text: Vec<u8>,
     pub names: Vec<String>,
@@ -55,11 +54,36 @@ impl Header {
         }
         Ok(Self {
             delimiter: best.delimiter,
-            line_break: if text.contains(&b'\n') { b'\n' } else { b'\r' },
+            line_end: match &text[best.end..] {
+                [b'\r', b'\n', ..] => b"\r\n",
+                [b'\r', ..] => b"\r",
+                _ => b"\n",
+            },
             text: text[..if options.no_header { 0 } else { best.end }].to_vec(),
             names: best.names.clone(),
             wanted: positions,
         })
+    }
+
+    /// The byte that counts lines.
+    pub fn line_break(&self) -> u8 {
+        self.line_end[self.line_end.len() - 1]
+    }
+
+    /// Delimiters may trail a row, but a value with no column means that the row was misread.
+    pub fn end_of_columns(&self, chunk: &Chunk, record: &Record) -> Result<usize> {
+        let (found, expected) = (record.len(), self.names.len());
+        let extra = found.saturating_sub(expected);
+        let end = record.span.end - extra;
+        if chunk.text[end..record.span.end].iter().all(|&byte| byte == self.delimiter) {
+            return Ok(end);
+        }
+        Err(Error::Data(format!(
+            "line {}: {found} fields where {expected} are expected; put quotes directly round \
+             a value that holds {:?}, or name the right --delimiter",
+            chunk.line_at(record.span.start),
+            char::from(self.delimiter)
+        )))
     }
 }
 

@@ -1,9 +1,10 @@
 //! CSV as people save it.
 //!
-//! A [`Reader`] finds the header and cuts the rest into chunks of whole records, which threads then
+//! A `Reader` finds the header and cuts the rest into chunks of whole records, which threads then
 //! parse independently. Records keep their own bytes, so they can be written out as they came.
 
 mod chunks;
+pub(crate) mod date;
 mod header;
 pub(crate) mod number;
 mod records;
@@ -17,6 +18,7 @@ pub(crate) use records::{Record, Records, push_field};
 pub(crate) use text::Encoding;
 
 use crate::Result;
+use number::Marks;
 
 /// What settles a file that could be read in more than one way.
 #[derive(Clone, Debug, Default)]
@@ -25,11 +27,23 @@ pub struct Options {
     pub decimal: Option<u8>,
     pub encoding: Option<String>,
     pub no_header: bool,
+    /// Columns by name.
+    pub types: Vec<(String, Stated)>,
+}
+
+/// A column's type, as the user states it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stated {
+    Number,
+    DayFirst,
+    MonthFirst,
+    Text,
 }
 
 pub(crate) struct Reader<'a> {
     pub encoding: Encoding,
     pub header: Header,
+    pub marks: Marks,
     pub chunks: Chunks<'a>,
 }
 
@@ -44,6 +58,8 @@ impl<'a> Reader<'a> {
         let mut chunks = Chunks::new(text)?;
         let header = Header::find(chunks.lookahead(), wanted, options)?;
         chunks.skip_header(&header);
-        Ok(Self { encoding, header, chunks })
+        let seen = || Marks::seen_in(chunks.lookahead(), &header);
+        let marks = options.decimal.map_or_else(seen, Marks::stated);
+        Ok(Self { encoding, header, marks, chunks })
     }
 }

@@ -24,22 +24,33 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
+    pub const POINT: Self = Self { decimal: b'.', stated: false };
+
     pub fn stated(decimal: u8) -> Self {
         Self { decimal, stated: true }
     }
 
-    /// A comma if the wanted columns show a sure decimal comma and no sure decimal point.
+    /// A comma if the wanted columns, or else all columns, show a sure decimal comma and no sure
+    /// decimal point.
     pub fn seen_in(text: &[u8], header: &Header) -> Self {
-        let (mut records, mut comma) = (Records::new(text, header.delimiter), false);
-        while let Some(record) = records.next() {
-            for field in header.wanted.iter().map(|&column| record.field(column)) {
-                match Spelling::of(field).and_then(|spelling| spelling.sure_decimal_mark()) {
-                    Some('.') => return Self { decimal: b'.', stated: false },
-                    mark => comma |= mark.is_some(),
+        let sure_mark = |columns: &[usize]| {
+            let (mut records, mut seen) = (Records::new(text, header.delimiter), None);
+            while let Some(record) = records.next() {
+                for &column in columns {
+                    match Spelling::of(record.field(column)).and_then(|s| s.sure_decimal_mark()) {
+                        Some('.') => return Some(b'.'),
+                        Some(_) => seen = Some(b','),
+                        None => {}
+                    }
                 }
             }
-        }
-        Self { decimal: if comma { b',' } else { b'.' }, stated: false }
+            seen
+        };
+        // Between commas, other columns' `"1,2"` is likelier a list than a number.
+        let in_any = || {
+            (header.delimiter != b',').then(|| sure_mark(&Vec::from_iter(0..header.names.len())))?
+        };
+        Self { decimal: sure_mark(&header.wanted).or_else(in_any).unwrap_or(b'.'), stated: false }
     }
 
     /// `None` for a null or NaN.
@@ -178,7 +189,7 @@ fn is_grouped(text: &str, mark: char) -> bool {
 mod tests {
     use super::*;
 
-    const POINT: Marks = Marks { decimal: b'.', stated: false };
+    const POINT: Marks = Marks::POINT;
     const COMMA: Marks = Marks { decimal: b',', stated: false };
 
     #[test]

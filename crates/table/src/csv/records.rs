@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use memchr::{memchr_iter, memchr3};
 
 pub(crate) struct Records<'a> {
     parser: Reader,
+    delimiter: u8,
     text: &'a [u8],
     position: usize,
     values: Vec<u8>,
@@ -17,12 +19,14 @@ pub(crate) struct Record<'a> {
     pub span: Range<usize>,
     values: &'a [u8],
     ends: &'a [usize],
+    /// The bytes between one value's end and the next one's start.
+    gap: usize,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
         let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { parser, text, position: 0, values: vec![0; 1024], ends: vec![0; 64] }
+        Self { parser, delimiter, text, position: 0, values: vec![0; 1024], ends: vec![0; 64] }
     }
 
     /// The next record. Empty lines are none.
@@ -30,6 +34,26 @@ impl<'a> Records<'a> {
         let is_line_end = |byte: &&u8| matches!(byte, b'\r' | b'\n');
         let start =
             self.position + self.text[self.position..].iter().take_while(is_line_end).count();
+        let rest = &self.text[start..];
+        match memchr3(b'\n', b'\r', b'"', rest) {
+            Some(length) if rest[length] != b'"' => {
+                Some(self.split_in_place(start..start + length))
+            }
+            _ => self.unquote(start),
+        }
+    }
+
+    /// Most records have no quote, and need no parser.
+    fn split_in_place(&mut self, span: Range<usize>) -> Record<'_> {
+        let values = &self.text[span.clone()];
+        self.position = span.end;
+        self.ends.clear();
+        self.ends.extend(memchr_iter(self.delimiter, values));
+        self.ends.push(values.len());
+        Record { span, values, ends: &self.ends, gap: 1 }
+    }
+
+    fn unquote(&mut self, start: usize) -> Option<Record<'_>> {
         let (mut bytes, mut fields) = (0, 0);
         loop {
             let input = &self.text[self.position..];
@@ -44,7 +68,12 @@ impl<'a> Records<'a> {
                 ReadRecordResult::End => return None,
                 ReadRecordResult::Record => {
                     let span = start..self.position - usize::from(read > 0);
-                    return Some(Record { span, values: &self.values, ends: &self.ends[..fields] });
+                    return Some(Record {
+                        span,
+                        values: &self.values,
+                        ends: &self.ends[..fields],
+                        gap: 0,
+                    });
                 }
             }
         }
@@ -59,7 +88,7 @@ impl<'a> Record<'a> {
     /// A field without its quotes. Past the record's end, it is empty.
     pub fn field(&self, index: usize) -> &'a [u8] {
         let Some(&end) = self.ends.get(index) else { return b"" };
-        &self.values[if index == 0 { 0 } else { self.ends[index - 1] }..end]
+        &self.values[if index == 0 { 0 } else { self.ends[index - 1] + self.gap }..end]
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &'a [u8]> {

@@ -39,6 +39,10 @@ impl Encoding {
         Ok((Self { name, has_bom: bom_length > 0 }, Box::new(text)))
     }
 
+    pub fn name(self) -> &'static str {
+        self.name.name()
+    }
+
     /// What the file's text starts with.
     pub fn bom(self) -> &'static [u8] {
         if self.has_bom { "\u{feff}".as_bytes() } else { b"" }
@@ -58,7 +62,7 @@ impl Encoding {
             (bytes, _, false) => Ok(Cow::into_owned(bytes)),
             _ => Err(Error::Data(format!(
                 "some of the text is not valid in {}; check --encoding",
-                self.name.name()
+                self.name()
             ))),
         }
     }

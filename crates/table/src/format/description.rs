@@ -21,6 +21,8 @@ pub struct Description {
     pub metadata: Metadata,
     /// What a Parquet input says that Arrow's types cannot.
     pub(super) parquet: Option<Origin>,
+    /// Set if the last column holds the rows' own CSV records.
+    pub(super) csv: Option<super::csv::Style>,
     /// The timestamps that are stored as INT96.
     pub(super) int96: Vec<Leaf>,
     /// A dictionary-typed leaf is absent if its values are too many to hold.
@@ -33,6 +35,7 @@ impl Description {
             fields: schema.fields().clone(),
             metadata: schema.metadata().clone(),
             parquet: None,
+            csv: None,
             int96: Vec::new(),
             dictionaries: Arc::default(),
         }

@@ -1,8 +1,10 @@
 //! Finds the files that paths stand for.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -12,8 +14,33 @@ use crate::{Error, InFile, Result};
 /// Files by the `name=value` folders that they are in. The path is empty where there are none.
 pub type Partitions = BTreeMap<PathBuf, Vec<PathBuf>>;
 
+pub const STANDARD_INPUT: &str = "-";
+
+/// Whether the path is standard input, a pipe or a device, which can be read only once.
+pub fn is_stream(path: &Path) -> bool {
+    path == STANDARD_INPUT || path.metadata().is_ok_and(|kind| !kind.is_file() && !kind.is_dir())
+}
+
+pub fn display_name(path: &Path) -> &Path {
+    if path == STANDARD_INPUT { Path::new("standard input") } else { path }
+}
+
+/// Reads a file or a pipe from its start, or the copy of it that is given.
+pub fn open(path: &Path, copy: Option<&Arc<File>>) -> Result<Box<dyn Read + Send>> {
+    if let Some(mut copy) = copy.cloned() {
+        copy.rewind()?;
+        return Ok(Box::new(copy));
+    } else if path == STANDARD_INPUT {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).in_file(path)?))
+}
+
 /// An earlier `output` inside an input folder is left out, as it would double the rows.
 pub fn find(inputs: &[PathBuf], output: Option<&Path>) -> Result<Partitions> {
+    if matches!(inputs, [only] if is_stream(only)) {
+        return Ok(Partitions::from([(PathBuf::new(), inputs.to_vec())]));
+    }
     let output = output.and_then(|output| output.canonicalize().ok());
     let mut seen = HashSet::new();
     let mut files = Vec::new();
@@ -78,6 +105,11 @@ fn in_folder(folder: &Path, output: Option<&Path>) -> Result<Vec<PathBuf>> {
         } else if entry.file_type().is_file() && Format::of_file(entry.path())?.is_some() {
             files.push(entry.into_path());
         }
+    }
+    // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the table.
+    let is_csv = |path: &PathBuf| Format::from_extension(path) == Some(Format::Csv);
+    if !files.iter().all(is_csv) {
+        files.retain(|path| !is_csv(path));
     }
     if files.is_empty() {
         return Err(Error::Data(format!("it holds no {} file", Format::NAMES))).in_file(folder);

@@ -44,7 +44,7 @@ impl OutputFolder {
         {
             return refuse("cannot be replaced, as it is in use; name a new folder inside it");
         }
-        foreign_entries(&real, force)?;
+        foreign_entries(&real, format, force)?;
 
         let name = real.file_name().unwrap_or_default().to_string_lossy();
         let hidden = real.with_file_name(format!(".{name}.curvefold-{UNFINISHED}"));
@@ -67,8 +67,12 @@ impl OutputFolder {
 
     /// Starts the next file, in `partition` below the folder.
     pub fn next_file(&mut self, partition: &Path) -> Result<File> {
-        let name =
-            partition.join(format!("part-{:05}.{}", self.files.len(), self.format.extension()));
+        let name = partition.join(format!(
+            "{}{:05}.{}",
+            name_prefix(self.format),
+            self.files.len(),
+            self.format.extension()
+        ));
         fs::create_dir_all(self.staging().join(partition)).in_file(&self.path)?;
         let file = File::create_new(self.unfinished(&name)).in_file(&self.path)?;
         self.files.push(name);
@@ -82,7 +86,7 @@ impl OutputFolder {
 
     /// Gives the files' paths below the folder.
     pub fn finish(mut self) -> Result<Vec<PathBuf>> {
-        let foreign = foreign_entries(&self.path, self.force)?;
+        let foreign = foreign_entries(&self.path, self.format, self.force)?;
         self.publish(&foreign).in_file(&self.path)?;
         Ok(std::mem::take(&mut self.files))
     }
@@ -120,7 +124,7 @@ impl Drop for OutputFolder {
 }
 
 /// What must be kept of an existing folder: all but the files of an earlier run.
-fn foreign_entries(folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
+fn foreign_entries(folder: &Path, written: Format, force: bool) -> Result<Vec<PathBuf>> {
     let mut foreign = Vec::new();
     if !folder.exists() {
         return Ok(foreign);
@@ -138,6 +142,7 @@ fn foreign_entries(folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
         let is_read = path.is_file() && !name.iter().any(is_ignored);
         match if is_read { Format::of_file(path)? } else { None } {
             Some(format) if is_ours(path, format) => {}
+            Some(Format::Csv) if written != Format::Csv => foreign.push(name.to_owned()),
             Some(_) => {
                 return Err(Error::Data(format!(
                     "{} is a table that curvefold did not write there, and it would be read with \
@@ -152,10 +157,16 @@ fn foreign_entries(folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
     Ok(foreign)
 }
 
+/// CSV has no footer to say who wrote it, so its name does.
+fn name_prefix(format: Format) -> &'static str {
+    if format == Format::Csv { "curvefold-part-" } else { "part-" }
+}
+
 fn is_ours(path: &Path, format: Format) -> bool {
-    let number = path.file_stem().and_then(|stem| stem.to_str()?.strip_prefix("part-"));
+    let number = path.file_stem().and_then(|stem| stem.to_str()?.strip_prefix(name_prefix(format)));
     number.is_some_and(|number| number.parse::<u64>().is_ok())
-        && format.metadata(path).is_ok_and(|metadata| metadata.contains_key(FOOTER_KEY))
+        && (format == Format::Csv
+            || format.metadata(path).is_ok_and(|metadata| metadata.contains_key(FOOTER_KEY)))
 }
 
 #[cfg(unix)]

@@ -4,6 +4,7 @@
 //! [`Table`], which reads several files as one, and [`Writer`], which writes what was read without
 //! loss. Between the two, arrays have the working types of [`types`].
 
+mod csv;
 mod description;
 mod dictionary;
 pub mod files;
@@ -21,7 +22,7 @@ mod writer;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 
@@ -85,27 +86,41 @@ pub trait Sink: Send {
 pub enum Format {
     Parquet,
     Ipc,
+    Csv,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// A file that can only be read in pieces of more bytes than this is refused.
     pub largest_piece: Option<u64>,
+    pub csv: crate::csv::Options,
+    /// The columns that the job is about. In CSV they mark the header, and their types must be sure.
+    pub wanted: Vec<String>,
+    /// Whether CSV records are to be written back as they are.
+    pub keep_text: bool,
+    /// Where CSV from a pipe is kept.
+    pub temp_dir: Option<PathBuf>,
+    /// A pipe's content, if it has been read already.
+    pub piped: Option<std::sync::Arc<File>>,
 }
 
 impl Format {
-    pub const NAMES: &str = "Parquet (.parquet) or Arrow IPC (.arrow)";
+    pub const NAMES: &str = "Parquet (.parquet), Arrow IPC (.arrow) or CSV (.csv)";
 
     pub fn from_extension(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "parquet" | "geoparquet" | "parq" | "pq" => Some(Self::Parquet),
             "arrow" | "feather" | "ipc" => Some(Self::Ipc),
+            "csv" | "tsv" | "psv" => Some(Self::Csv),
             _ => None,
         }
     }
 
     /// The format of an existing file: by its first bytes, as Hive's files have no extension.
     pub fn of_file(path: &Path) -> Result<Option<Self>> {
+        if files::is_stream(path) {
+            return Ok(Some(Self::Csv));
+        }
         let mut start = Vec::new();
         File::open(path).and_then(|file| file.take(6).read_to_end(&mut start)).in_file(path)?;
         Ok(match &start[..] {
@@ -116,19 +131,28 @@ impl Format {
         })
     }
 
+    /// Whether all these files are CSV, as any is that is in no other format.
+    pub fn are_csv(paths: &[PathBuf]) -> Result<bool> {
+        let formats = paths.iter().map(|path| Self::of_file(path)).collect::<Result<Vec<_>>>()?;
+        Ok(formats.iter().all(|format| matches!(format, None | Some(Self::Csv))))
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Self::Parquet => "parquet",
             Self::Ipc => "arrow",
+            Self::Csv => "csv",
         }
     }
 
     fn open(path: &Path, options: &ReadOptions) -> Result<(Self, Box<dyn Source>)> {
-        let unknown = || Error::Data(format!("not a {} file", Self::NAMES));
-        let format = Self::of_file(path)?.ok_or_else(unknown)?;
+        let format = Self::of_file(path)?.unwrap_or(Self::Csv);
         let source: Box<dyn Source> = match format {
             Self::Parquet => Box::new(decoding(|| parquet::ParquetSource::open(path))?),
             Self::Ipc => Box::new(decoding(|| ipc::IpcSource::open(path, options))?),
+            Self::Csv => {
+                return Err(Error::Data("CSV cannot be read along with other formats".into()));
+            }
         };
         Ok((format, source))
     }
@@ -138,6 +162,7 @@ impl Format {
         decoding(|| match self {
             Self::Parquet => parquet::metadata(path),
             Self::Ipc => ipc::metadata(path),
+            Self::Csv => Ok(Metadata::new()),
         })
     }
 
@@ -150,6 +175,7 @@ impl Format {
         Ok(match self {
             Self::Parquet => Box::new(parquet::ParquetSink::create(out, description, options)?),
             Self::Ipc => Box::new(ipc::IpcSink::create(out, description, options)?),
+            Self::Csv => Box::new(csv::CsvSink::create(out, description)?),
         })
     }
 }

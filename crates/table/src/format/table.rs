@@ -7,8 +7,10 @@ use std::sync::Arc;
 use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_schema::{DataType, SchemaRef, TimeUnit};
 
+use super::csv::CsvSource;
 use super::description::Leaf;
 use super::dictionary::Dictionary;
+use super::files;
 use super::guard::decoding;
 use super::types::{convert, leaf_arrays, leaf_types, retyped, working_schema};
 use super::{Batches, Description, Format, Part, ReadOptions, Request, Source, int96};
@@ -34,7 +36,13 @@ impl Table {
         let [first, rest @ ..] = paths else {
             return Err(Error::Usage("there is no input".into()));
         };
-        let (format, source) = Format::open(first, options).in_file(first)?;
+        let (format, source, rest): (_, Box<dyn Source>, _) = if Format::are_csv(paths)? {
+            let source = CsvSource::open(paths, options).in_file(files::display_name(first))?;
+            (Format::Csv, Box::new(source), &[][..])
+        } else {
+            let (format, source) = Format::open(first, options).in_file(first)?;
+            (format, source, rest)
+        };
         let mut description = source.description().clone();
         let mut files = vec![(first.clone(), source)];
         for path in rest {

@@ -1,6 +1,7 @@
 //! From columns of coordinates to a column of keys, and back, whatever file they came from.
 
-use curvefold::geo::KeyType;
+use arrow_schema::DataType;
+use curvefold::geo::{KeyType, Scheme};
 use curvefold::{Curve, Grid};
 
 use super::Geo;
@@ -21,6 +22,17 @@ impl Column {
             Self::Signed(values) => values.truncate(rows),
             Self::Float(values) => values.truncate(rows),
             Self::Text(values) => values.truncate(rows),
+        }
+    }
+
+    /// Keeps the rows for which `keep` yields true.
+    pub(super) fn retain(&mut self, mut keep: impl Iterator<Item = bool>) {
+        let mut next = || keep.next() == Some(true);
+        match self {
+            Self::Whole(values) => values.retain(|_| next()),
+            Self::Signed(values) => values.retain(|_| next()),
+            Self::Float(values) => values.retain(|_| next()),
+            Self::Text(values) => values.retain(|_| next()),
         }
     }
 
@@ -64,9 +76,10 @@ pub struct Refusal {
 }
 
 impl Mapping {
-    /// An empty column of the type that this mapping reads.
-    pub(super) fn input(&self) -> Column {
-        match (self.direction, &self.system) {
+    /// An empty column of the type that a mapping reads. Without one, columns are read as floats.
+    pub(super) fn input_of(mapping: Option<&Self>) -> Column {
+        let Some(mapping) = mapping else { return Column::Float(Vec::new()) };
+        match (mapping.direction, &mapping.system) {
             (Direction::Encode, System::Floats(..) | System::Geo(_)) => Column::Float(Vec::new()),
             (Direction::Decode, System::Geo(geo)) => match geo.codec.scheme().key_type() {
                 KeyType::U64 => Column::Whole(Vec::new()),
@@ -74,6 +87,33 @@ impl Mapping {
                 _ => Column::Text(Vec::new()),
             },
             _ => Column::Whole(Vec::new()),
+        }
+    }
+
+    pub(super) fn reads_keys_as_text(&self) -> bool {
+        match (self.direction, &self.system) {
+            (Direction::Encode, _) => false,
+            (_, System::Cells(curve) | System::Floats(curve, _)) => curve.key_bits() > 64,
+            (_, System::Geo(geo)) => geo.codec.scheme().key_type() == KeyType::Text,
+        }
+    }
+
+    /// The type of the new columns: signed wherever that holds every value, as Spark needs.
+    pub(super) fn output_type(&self) -> DataType {
+        let integers_of = |bits| match bits {
+            ..64 => DataType::Int64,
+            64 => DataType::UInt64,
+            _ => DataType::FixedSizeBinary(16),
+        };
+        match (self.direction, &self.system) {
+            (Direction::Decode, System::Cells(curve)) => integers_of(curve.bits()),
+            (Direction::Decode, _) => DataType::Float64,
+            (_, System::Cells(curve) | System::Floats(curve, _)) => integers_of(curve.key_bits()),
+            (_, System::Geo(geo)) => match geo.codec.scheme() {
+                Scheme::S2 => DataType::UInt64,
+                scheme if scheme.key_type() == KeyType::Text => DataType::Utf8,
+                _ => DataType::Int64,
+            },
         }
     }
 

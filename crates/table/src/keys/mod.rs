@@ -1,87 +1,136 @@
 //! Adds keys to a table of points, or points to a table of keys.
 
+mod batches;
+mod footer;
 mod geo;
 mod mapping;
 mod text;
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub use footer::Recipe;
 pub use geo::Geo;
 pub use mapping::{Column, Direction, Mapping, Refusal, System};
 pub use text::map_values;
 
+use crate::format::{Format, ReadOptions, Table, files};
 use crate::output_file::OutputFile;
-use crate::{InFile, Result, csv};
+use crate::{Error, InFile, Result, csv, names};
 
-/// A table that columns are to be read from.
-pub struct Table {
-    /// `None` is standard input.
-    path: Option<PathBuf>,
+/// Makes the columns `added` from the columns `read`.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub mapping: &'a Mapping,
+    pub read: &'a [String],
+    pub added: &'a [String],
+    /// What the footer is to say of the added column.
+    pub recipe: Option<&'a Recipe>,
+}
+
+/// A file or a pipe that columns are to be read from.
+pub struct Input {
+    path: PathBuf,
+    format: Format,
     options: csv::Options,
     threads: usize,
     /// A copy of a pipe's content, once that has had to be read twice.
-    spool: Option<File>,
+    spool: Option<Arc<File>>,
 }
 
-impl Table {
-    pub fn new(path: Option<&Path>, options: csv::Options, threads: Option<NonZeroUsize>) -> Self {
+impl Input {
+    pub fn new(
+        path: Option<&Path>,
+        options: csv::Options,
+        threads: Option<NonZeroUsize>,
+    ) -> Result<Self> {
+        let path = path.unwrap_or(Path::new(files::STANDARD_INPUT)).to_owned();
+        let format = Format::of_file(&path)?.unwrap_or(Format::Csv);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self {
-            path: path.filter(|&path| path != "-").map(Path::to_owned),
-            options,
-            threads: threads.map_or(cores, |threads| cores.min(threads.get())),
-            spool: None,
+        let threads = threads.map_or(cores, |threads| cores.min(threads.get()));
+        Ok(Self { path, format, options, threads, spool: None })
+    }
+
+    /// What the footer says of a column of keys.
+    pub fn recipe(&self, column: &str) -> Result<Option<Recipe>> {
+        if self.format == Format::Csv {
+            return Ok(None);
         }
+        let table = self.table(&[], None)?;
+        let taken = batches::column_names(&table);
+        let column = &taken[names::find(&taken, column).in_file(self.name())?];
+        Recipe::read(&table.description().metadata, column).in_file(self.name())
     }
 
     /// The least and greatest finite value of each column, in the rows that have all of them.
-    pub fn bounds(&mut self, columns: &[String]) -> Result<Vec<(f64, f64)>> {
-        if !self.path.as_deref().is_some_and(Path::is_file) {
+    pub fn bounds(&mut self, read: &[String]) -> Result<Vec<(f64, f64)>> {
+        if files::is_stream(&self.path) {
             let mut spool = tempfile::tempfile().in_file(&std::env::temp_dir())?;
             io::copy(&mut self.open()?, &mut spool).in_file(self.name())?;
-            self.spool = Some(spool);
+            self.spool = Some(Arc::new(spool));
         }
-        text::bounds(self.open()?, columns, &self.options, self.threads).in_file(self.name())
+        let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); read.len()];
+        let widen = |columns: &[Column]| {
+            for ((lo, hi), column) in bounds.iter_mut().zip(columns) {
+                for &value in column.floats().iter().filter(|value| value.is_finite()) {
+                    (*lo, *hi) = (lo.min(value), hi.max(value));
+                }
+            }
+        };
+        match self.format {
+            Format::Csv => text::scan(self.open()?, read, &self.options, self.threads, widen),
+            _ => batches::scan(&self.table(read, None)?, read, widen),
+        }
+        .in_file(self.name())?;
+        Ok(bounds
+            .into_iter()
+            .map(|(lo, hi)| if lo <= hi { (lo, hi) } else { (0.0, 0.0) })
+            .collect())
     }
 
-    /// Writes the table, with the columns `added` that `mapping` makes from the columns `read`.
-    pub fn extend(
-        &self,
-        mapping: &Mapping,
-        read: &[String],
-        added: &[String],
-        output: Option<&Path>,
-        force: bool,
-    ) -> Result<()> {
-        let input = self.open()?;
+    /// Writes the table with more columns: as CSV, unless the output's extension names a format.
+    pub fn extend(&self, job: &Job, output: Option<&Path>, force: bool) -> Result<()> {
+        let output = output.filter(|&path| path != "-");
+        let format = output.and_then(Format::from_extension).unwrap_or(Format::Csv);
         let extend = |out: &mut (dyn Write + Send)| {
-            text::extend(input, out, mapping, read, added, &self.options, self.threads)
-        };
-        match output.filter(|&path| path != "-") {
-            Some(path) => {
-                let mut file = OutputFile::create(path, force)?;
-                extend(&mut file).in_file(self.name())?;
-                file.finish()
+            if (self.format, format) == (Format::Csv, Format::Csv) {
+                return text::extend(self.open()?, out, job, &self.options, self.threads);
             }
-            None => extend(&mut io::stdout()).in_file(self.name()),
-        }
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
+            let pool =
+                pool.map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?;
+            pool.install(|| {
+                batches::extend(&self.table(job.read, Some(job.mapping))?, out, format, job)
+            })
+        };
+        let Some(path) = output else { return extend(&mut io::stdout()).in_file(self.name()) };
+        let mut file = OutputFile::create(path, force)?;
+        extend(&mut file).in_file(self.name())?;
+        file.finish()
     }
 
     fn name(&self) -> &Path {
-        self.path.as_deref().unwrap_or(Path::new("standard input"))
+        files::display_name(&self.path)
     }
 
-    fn open(&self) -> Result<Box<dyn Read + Send + '_>> {
-        Ok(match (self.spool.as_ref(), &self.path) {
-            (Some(mut spool), _) => {
-                spool.rewind()?;
-                Box::new(spool)
-            }
-            (None, Some(path)) => Box::new(File::open(path).in_file(path)?),
-            (None, None) => Box::new(io::stdin()),
-        })
+    fn open(&self) -> Result<Box<dyn Read + Send>> {
+        files::open(&self.path, self.spool.as_ref())
+    }
+
+    fn table(&self, read: &[String], mapping: Option<&Mapping>) -> Result<Table> {
+        let mut options = ReadOptions {
+            csv: self.options.clone(),
+            wanted: read.to_vec(),
+            piped: self.spool.clone(),
+            ..Default::default()
+        };
+        // A token such as 1e3 is no number, and a key of 39 digits fits no type of number.
+        if mapping.is_some_and(Mapping::reads_keys_as_text) {
+            options.csv.types.push((read[0].clone(), csv::Stated::Text));
+        }
+        Table::open(std::slice::from_ref(&self.path), &options)
     }
 }

@@ -2,24 +2,21 @@
 
 use std::io::{Read, Write};
 
-use super::{Column, Direction, Mapping, Refusal};
+use super::{Column, Direction, Job, Mapping, Refusal};
 use crate::csv::number::{Fault, Marks, bare, is_null};
-use crate::csv::{Chunk, Header, Options, Reader, Record, Records, push_field};
+use crate::csv::{Chunk, Header, Options, Reader, Records, push_field};
 use crate::in_order::map_in_order;
 use crate::{Error, Result, names};
 
 pub(super) fn extend(
     input: impl Read + Send,
     out: &mut (dyn Write + Send),
-    mapping: &Mapping,
-    read: &[String],
-    added: &[String],
+    job: &Job,
     options: &Options,
     threads: usize,
 ) -> Result<()> {
-    let reader = Reader::open(input, read, options)?;
-    let marks = marks(&reader, options);
-    let Reader { encoding, header, chunks } = reader;
+    let Job { mapping, read, added, .. } = *job;
+    let Reader { encoding, header, marks, chunks } = Reader::open(input, read, options)?;
     let parser = Parser { header: &header, marks, mapping: Some(mapping) };
 
     // It waits for the first rows, so that a small file with an error prints nothing.
@@ -30,7 +27,7 @@ pub(super) fn extend(
         let results = mapping.apply(&columns).map_err(|r| parser.locate(&chunk, &rows, r))?;
         encoding.encode(append(&chunk.text, &rows, &results, header.delimiter, marks))
     };
-    map_in_order(threads, chunks, extend_chunk, |text| {
+    map_in_order(threads, chunks.small(), extend_chunk, |text| {
         out.write_all(&std::mem::take(&mut top))?;
         Ok(out.write_all(&text)?)
     })?;
@@ -38,35 +35,31 @@ pub(super) fn extend(
     Ok(out.flush()?)
 }
 
-pub(super) fn bounds(
+/// Gives `visit` the columns as floats, in the rows that have all of them.
+pub(super) fn scan(
     input: impl Read + Send,
-    columns: &[String],
+    read: &[String],
     options: &Options,
     threads: usize,
-) -> Result<Vec<(f64, f64)>> {
-    let reader = Reader::open(input, columns, options)?;
-    let parser = Parser { header: &reader.header, marks: marks(&reader, options), mapping: None };
-    let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); columns.len()];
+    mut visit: impl FnMut(&[Column]) + Send,
+) -> Result<()> {
+    let Reader { header, marks, chunks, .. } = Reader::open(input, read, options)?;
+    let parser = Parser { header: &header, marks, mapping: None };
     map_in_order(
         threads,
-        reader.chunks,
+        chunks.small(),
         |chunk| parser.parse(&chunk),
         |(_, columns)| {
-            for ((lo, hi), column) in bounds.iter_mut().zip(&columns) {
-                for &value in column.floats().iter().filter(|value| value.is_finite()) {
-                    (*lo, *hi) = (lo.min(value), hi.max(value));
-                }
-            }
+            visit(&columns);
             Ok(())
         },
-    )?;
-    Ok(bounds.into_iter().map(|(lo, hi)| if lo <= hi { (lo, hi) } else { (0.0, 0.0) }).collect())
+    )
 }
 
 /// Maps one point or key, as typed on the command line, to comma-separated text.
 pub fn map_values(mapping: &Mapping, values: &[String]) -> Result<String> {
     let refuse = |value: &str, reason: &str| Error::Data(format!("{value:?} {reason}"));
-    let mut columns = vec![mapping.input(); values.len()];
+    let mut columns = vec![Mapping::input_of(Some(mapping)); values.len()];
     for (column, value) in columns.iter_mut().zip(values) {
         match push_parsed(column, value.as_bytes(), Marks::stated(b'.')) {
             Ok(true) => {}
@@ -81,20 +74,18 @@ pub fn map_values(mapping: &Mapping, values: &[String]) -> Result<String> {
     Ok(String::from_utf8_lossy(&text[1..]).into_owned())
 }
 
-fn marks(reader: &Reader, options: &Options) -> Marks {
-    let seen = || Marks::seen_in(reader.chunks.lookahead(), &reader.header);
-    options.decimal.map_or_else(seen, Marks::stated)
+pub(super) fn check_free(taken: &[String], name: &str, mapping: &Mapping) -> Result<()> {
+    let Some(taken) = taken.iter().find(|taken| names::alike(taken, name)) else { return Ok(()) };
+    let flag = if mapping.direction == Direction::Encode { "--column" } else { "--into" };
+    Err(Error::Data(format!(
+        "there already is a column {taken:?}; choose another name with {flag}"
+    )))
 }
 
 fn header_row(header: &Header, added: &[String], mapping: &Mapping) -> Result<Vec<u8>> {
     let mut text = header.text.clone();
     for name in added.iter().filter(|_| !header.text.is_empty()) {
-        if let Some(taken) = header.names.iter().find(|taken| names::alike(taken, name)) {
-            let flag = if mapping.direction == Direction::Encode { "--column" } else { "--into" };
-            return Err(Error::Data(format!(
-                "there already is a column {taken:?}; choose another name with {flag}"
-            )));
-        }
+        check_free(&header.names, name, mapping)?;
         text.push(header.delimiter);
         push_field(&mut text, name.as_bytes(), header.delimiter);
     }
@@ -121,14 +112,14 @@ impl Parser<'_> {
     /// The chunk's rows, and the wanted columns of those that have no null there.
     fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Vec<Column>)> {
         let Header { delimiter, wanted, names, .. } = self.header;
-        let empty = self.mapping.map_or(Column::Float(Vec::new()), Mapping::input);
+        let empty = Mapping::input_of(self.mapping);
         let (mut rows, mut columns, mut complete) = (Vec::new(), vec![empty; wanted.len()], 0);
         let mut records = Records::new(&chunk.text, *delimiter);
         while let Some(record) = records.next() {
             if record.len() != names.len() && record.is_blank() {
                 continue;
             }
-            let (start, end) = (record.span.start, self.end_of_columns(chunk, &record)?);
+            let (start, end) = (record.span.start, self.header.end_of_columns(chunk, &record)?);
             let mut has_values = true;
             for (index, column) in columns.iter_mut().enumerate() {
                 has_values &= push_parsed(column, record.field(wanted[index]), self.marks)
@@ -145,22 +136,6 @@ impl Parser<'_> {
             rows.push(Row { start, end, missing_fields, has_values });
         }
         Ok((rows, columns))
-    }
-
-    /// Delimiters may trail a row, but a value with no column means that the row was misread.
-    fn end_of_columns(&self, chunk: &Chunk, record: &Record) -> Result<usize> {
-        let (found, expected) = (record.len(), self.header.names.len());
-        let extra = found.saturating_sub(expected);
-        let end = record.span.end - extra;
-        if chunk.text[end..record.span.end].iter().all(|&byte| byte == self.header.delimiter) {
-            return Ok(end);
-        }
-        Err(Error::Data(format!(
-            "line {}: {found} fields where {expected} are expected; put quotes directly round \
-             a value that holds {:?}, or name the right --delimiter",
-            chunk.line_at(record.span.start),
-            char::from(self.header.delimiter)
-        )))
     }
 
     fn locate(&self, chunk: &Chunk, rows: &[Row], refusal: Refusal) -> Error {
@@ -180,7 +155,7 @@ impl Parser<'_> {
 
 /// Returns false for a null, which is not pushed.
 #[inline]
-fn push_parsed(column: &mut Column, field: &[u8], marks: Marks) -> Result<bool, Fault> {
+pub(super) fn push_parsed(column: &mut Column, field: &[u8], marks: Marks) -> Result<bool, Fault> {
     let pushed = match column {
         Column::Whole(values) => marks.whole(field)?.map(|value| values.push(value)),
         Column::Float(values) => marks.float(field)?.map(|value| values.push(value)),
@@ -199,7 +174,7 @@ fn push_parsed(column: &mut Column, field: &[u8], marks: Marks) -> Result<bool, 
     Ok(pushed.is_some())
 }
 
-fn explain(fault: Fault, mapping: Option<&Mapping>) -> String {
+pub(super) fn explain(fault: Fault, mapping: Option<&Mapping>) -> String {
     match (fault, mapping) {
         (Fault::NotWhole, Some(mapping)) => mapping.not_whole().into(),
         (Fault::TooLarge, Some(mapping)) => mapping.too_large(),

@@ -114,6 +114,8 @@ impl Job<'_> {
             }
             self.watch.check()?;
             self.summary.files = folder.finish()?.iter().map(|name| output.join(name)).collect();
+        } else if output == "-" {
+            self.sort_table(values, paths, Format::Csv, &mut || Ok(Box::new(std::io::stdout())))?;
         } else {
             let format = format.ok_or_else(|| {
                 Error::Usage(format!(
@@ -148,7 +150,15 @@ impl Job<'_> {
         next_file: &mut NextFile,
     ) -> Result<()> {
         let Self { options, memory, watch, .. } = *self;
-        let table = Table::open(paths, &ReadOptions { largest_piece: Some(memory / 4) })?;
+        let read_options = ReadOptions {
+            largest_piece: Some(memory / 4),
+            csv: options.csv.clone(),
+            wanted: options.by.clone(),
+            keep_text: format == Format::Csv,
+            temp_dir: Some(options.temp_dir.clone()),
+            piped: None,
+        };
+        let table = Table::open(paths, &read_options)?;
         let axes = Axes::find(table.description(), &options.by)?;
         let scales = options.scales_for(axes.names().len())?;
         let budget = Budget::new(memory, &table, options)?;

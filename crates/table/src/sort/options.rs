@@ -39,6 +39,7 @@ pub struct Options {
     pub memory: Option<u64>,
     pub threads: Option<usize>,
     pub temp_dir: PathBuf,
+    pub csv: crate::csv::Options,
     pub add_bbox: bool,
     pub force: bool,
 }
@@ -55,6 +56,7 @@ impl Default for Options {
             memory: None,
             threads: None,
             temp_dir: std::env::temp_dir(),
+            csv: Default::default(),
             add_bbox: true,
             force: false,
         }

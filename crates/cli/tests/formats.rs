@@ -1,0 +1,198 @@
+//! Between CSV and typed files, in `encode`, `decode` and `sort`.
+
+mod common;
+
+use std::fs;
+
+use assert_cmd::Command;
+use common::{AIRPORTS, assert_mentions, curvefold, output, refusal};
+use curvefold_table::format::{FOOTER_KEY, ReadOptions, Table};
+use serde_json::{Value, json};
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(csv: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("in.csv"), csv).unwrap();
+        Self(folder)
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = curvefold(arguments);
+        command.current_dir(&self.0);
+        command
+    }
+
+    fn run(&self, arguments: &str) -> String {
+        output(&mut self.command(arguments))
+    }
+
+    fn table(&self, name: &str) -> Table {
+        Table::open(&[self.0.path().join(name)], &ReadOptions::default()).unwrap()
+    }
+
+    fn types(&self, name: &str) -> Vec<String> {
+        let table = self.table(name);
+        table.description().fields.iter().map(|field| field.data_type().to_string()).collect()
+    }
+}
+
+fn sorted(flags: &str, csv: &str) -> String {
+    output(curvefold(&format!("sort - -o - {flags}")).write_stdin(csv))
+}
+
+#[test]
+fn a_keys_type_follows_its_width_and_decode_follows_the_footer() {
+    for (bits, key_type) in [(31, "Int64"), (32, "UInt64"), (64, "FixedSizeBinary(16)")] {
+        for name in ["out.parquet", "out.arrow"] {
+            let folder = Folder::with("x,y\n3,5\n,7\n2147483647,9\n");
+            folder.run(&format!("encode in.csv --by x,y --curve morton --bits {bits} -o {name}"));
+            assert_eq!(folder.types(name)[2], key_type);
+            let decoded = folder.run(&format!("decode {name} --into a,b"));
+            let ends: Vec<Vec<_>> =
+                decoded.lines().map(|line| line.split(',').skip(3).collect()).collect();
+            assert_eq!(ends, [["a", "b"], ["3", "5"], ["", ""], ["2147483647", "9"]]);
+        }
+    }
+}
+
+#[test]
+fn the_footer_holds_each_key_columns_recipe_through_a_sort() {
+    let folder = Folder::with("x,y\n-4.5,-2.5\n");
+    folder.run("encode in.csv --by x,y --bits 4 --bounds -8:8,-8:8 -o a.parquet");
+    folder.run("encode a.parquet --by x,y --scheme quadkey --level 3 --column tile -o b.parquet");
+    folder.run("sort b.parquet --by key -o c.parquet");
+    let footer: Value =
+        serde_json::from_str(&folder.table("c.parquet").description().metadata[FOOTER_KEY])
+            .unwrap();
+    assert_eq!(footer["version"], 1);
+    let expected = json!({
+        "key": {"axes": 2, "curve": "hilbert", "bits": 4, "bounds": [[-8.0, 8.0], [-8.0, 8.0]]},
+        "tile": {"axes": 2, "scheme": "quadkey", "level": 3},
+    });
+    assert_eq!(footer["keys"], expected);
+    assert_eq!(
+        folder.run("decode c.parquet --into a,b"),
+        "x,y,key,tile,a,b\n-4.5,-2.5,52,211,-4.5,-2.5\n"
+    );
+    assert_mentions(&refusal(&mut folder.command("decode c.parquet --into a,b,c"), 1), &["2 axes"]);
+}
+
+#[test]
+fn text_keys_stay_text_with_their_zeros() {
+    let folder = Folder::with("lon,lat\n-170,80\n");
+    folder.run("encode in.csv --by lon,lat --scheme quadkey --level 3 -o out.parquet");
+    assert_eq!(folder.types("out.parquet")[2], "Utf8");
+    assert!(folder.run("decode out.parquet --into x,y").contains("\n-170,80,000,-157.5,"));
+}
+
+#[test]
+fn a_bad_value_in_a_typed_file_is_named_by_its_row() {
+    let (folder, csv) = (Folder::with(""), "x,y\n1,1\n,\t5\n2,2.5\n");
+    output(folder.command("encode --by x,y --bounds auto -o out.parquet").write_stdin(csv));
+    let message = refusal(&mut folder.command("encode out.parquet --by x,y --column k"), 1);
+    assert_mentions(&message, &["out.parquet: row 3, column \"y\": \"2.5\"", "--bounds"]);
+}
+
+#[test]
+fn a_sorted_csv_keeps_its_text() {
+    let top = "\u{feff}Stock\r\n\r\nZip;Price;flag;day\r\n";
+    let rows = ["00501;10,50;T;01/02/2020\r\n", "\"7\"; 9,5 ;\"a\nb\"\r\n", "12;;F;x\r\n"];
+    let input = format!("{top}{}{}\r\n;;;\r\n{}", rows[2], rows[0], rows[1].trim_end());
+    assert_eq!(sorted("--by price", &input), [top, rows[1], rows[0], rows[2]].concat());
+    assert_eq!(sorted("--by zip", &input), [top, rows[1], rows[2], rows[0]].concat());
+}
+
+#[test]
+fn in_parquet_a_column_gets_a_type_only_if_nothing_is_lost() {
+    let folder = Folder::with(
+        "n,zip,price,flag,day,unclear,at\n\
+         2,00501,1.50,T,2020-02-01,01/02/2020,2020-02-01 10:00:00.123456789+02:00\n\
+         1,10001,NA,F,1 Mar 2021,02/03/2020,\n",
+    );
+    folder.run("sort in.csv --by n -o out.parquet");
+    let types = ["Int64", "Utf8", "Float64", "Utf8", "Date32", "Utf8", "Timestamp(ns, \"UTC\")"];
+    assert_eq!(folder.types("out.parquet"), types);
+    let last = "\n2,00501,1.5,T,2020-02-01,01/02/2020,2020-02-01T08:00:00.123456789Z\n";
+    assert!(folder.run("sort out.parquet --by n -o -").ends_with(last));
+}
+
+#[test]
+fn dates_sort_as_dates_in_the_spellings_that_people_use() {
+    for (flags, early, late) in [
+        ("", "31/01/2020", "1/2/2020"),
+        ("", "9/30/19", "10/1/19"),
+        ("", "24.12.2019", "01.02.2020"),
+        ("", "9 Sep 2020", "\"October 10, 2020\""),
+        ("", "2020-01-01 9:05 AM", "2020-01-01 1:00 PM"),
+        ("", "2020-01-01T12:00+05:00", "2020-01-01T08:00Z"),
+        ("--type d=dmy", "02/01/2020", "01/02/2020"),
+        ("--type d=mdy", "01/02/2020", "02/01/2020"),
+    ] {
+        let input = format!("d,v\n{late},1\n{early},2\n");
+        assert_eq!(
+            sorted(&format!("--by d {flags}"), &input),
+            format!("d,v\n{early},2\n{late},1\n")
+        );
+    }
+}
+
+#[test]
+fn a_doubtful_column_is_refused_and_never_sorted_as_text() {
+    for (csv, parts) in [
+        ("d\n01/01/2020\n01/02/2020\n", ["line 3", "day or the month"]),
+        ("d\n9\n10\nunknown\n", ["line 4", "\"unknown\" is not a number"]),
+        ("d\n$9\n$10\n", ["line 2", "a unit"]),
+        ("d\n9\n10 kg\n", ["line 3", "a unit"]),
+        ("d\n13/01/2020\n01/13/2020\n14/01/2020\n", ["line 3", "not a date"]),
+    ] {
+        let message = refusal(curvefold("sort - -o - --by d").write_stdin(csv), 1);
+        assert_mentions(&message, &[parts[0], parts[1], "--type"]);
+    }
+    assert_eq!(sorted("--by d --type d=text", "d\n9\n10\nunknown\n"), "d\n10\n9\nunknown\n");
+}
+
+#[test]
+fn text_that_is_not_utf8_needs_its_encoding_only_for_a_typed_file() {
+    let folder = Folder::with(b"n,city\n2,K\xf6ln\n1,Bonn\n");
+    folder
+        .command("sort in.csv --by city -o -")
+        .assert()
+        .stdout(&b"n,city\n1,Bonn\n2,K\xf6ln\n"[..]);
+    assert_mentions(
+        &refusal(&mut folder.command("sort in.csv --by n -o out.parquet"), 1),
+        &["--encoding"],
+    );
+    folder.run("sort in.csv --by n -o out.parquet --encoding latin1");
+    assert_eq!(folder.run("sort out.parquet --by n -o -"), "n,city\n1,Bonn\n2,Köln\n");
+}
+
+#[test]
+fn several_long_csv_files_sort_as_one() {
+    let airports = fs::read_to_string(AIRPORTS).unwrap();
+    let (header, rows) = airports.split_once('\n').unwrap();
+    let folder = Folder::with(format!("{header}\n{}", rows.repeat(11)));
+    fs::copy(AIRPORTS, folder.0.path().join("more.csv")).unwrap();
+    let result = folder.run("sort in.csv more.csv --by longitude,latitude -o -");
+    let all = format!("{header}\n{}", rows.repeat(12));
+    let (mut found, mut expected): (Vec<_>, Vec<_>) =
+        (result.lines().collect(), all.lines().collect());
+    assert!(found[1..].chunks(12).all(|copies| copies.iter().all(|copy| *copy == copies[0])));
+    found.sort_unstable();
+    expected.sort_unstable();
+    assert!(found == expected);
+}
+
+#[test]
+fn a_second_sort_into_a_folder_of_csv_replaces_only_its_own_files() {
+    let folder = Folder::with("n\n3\n1\n2\n");
+    folder.run("sort in.csv --by n -o out/ --rows-per-file 1");
+    folder.run("sort in.csv --by n -o out/ --force");
+    assert_eq!(folder.run("sort out --by n -o -"), "n\n1\n2\n3\n");
+    fs::write(folder.0.path().join("out/part-00000.csv"), "n\n9\n").unwrap();
+    assert_mentions(
+        &refusal(&mut folder.command("sort in.csv --by n -o out/ --force"), 1),
+        &["did not write"],
+    );
+}

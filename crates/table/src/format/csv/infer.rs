@@ -1,0 +1,259 @@
+//! Decides a CSV column's type from all of its values.
+
+use arrow_schema::{DataType, TimeUnit};
+use chrono::Timelike;
+
+use crate::csv::Stated;
+use crate::csv::date::Moment;
+use crate::csv::number::{Fault, Marks, bare, is_null};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Integer,
+    /// Up to 38 digits.
+    WideInteger,
+    Float,
+    Date {
+        day_first: bool,
+    },
+    Timestamp {
+        day_first: bool,
+        unit: TimeUnit,
+        utc: bool,
+    },
+    Text,
+    /// Text in any 8-bit encoding, which is only to be compared.
+    Bytes,
+}
+
+impl Kind {
+    pub fn data_type(self) -> DataType {
+        match self {
+            Self::Integer => DataType::Int64,
+            Self::WideInteger => DataType::Decimal128(38, 0),
+            Self::Float => DataType::Float64,
+            Self::Date { .. } => DataType::Date32,
+            Self::Timestamp { unit, utc, .. } => {
+                DataType::Timestamp(unit, utc.then(|| "UTC".into()))
+            }
+            Self::Text => DataType::Utf8,
+            Self::Bytes => DataType::Binary,
+        }
+    }
+}
+
+/// A value, and the record that it is in.
+#[derive(Clone, Debug)]
+pub(super) struct Witness {
+    pub part: usize,
+    pub offset: usize,
+    pub value: String,
+}
+
+/// How many values have some property, and the first that has it and the first that lacks it.
+#[derive(Clone, Debug, Default)]
+struct Tally {
+    count: u64,
+    first_with: Option<Witness>,
+    first_without: Option<Witness>,
+}
+
+impl Tally {
+    #[inline]
+    fn add(&mut self, holds: bool, witness: impl FnOnce() -> Witness) {
+        self.count += u64::from(holds);
+        if holds { &mut self.first_with } else { &mut self.first_without }
+            .get_or_insert_with(witness);
+    }
+
+    fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.first_with = self.first_with.take().or(later.first_with);
+        self.first_without = self.first_without.take().or(later.first_without);
+    }
+
+    fn all(&self) -> bool {
+        self.first_without.is_none()
+    }
+}
+
+/// What a column's values, other than nulls, could be.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Evidence {
+    values: u64,
+    number: Tally,
+    /// Numbers with a unit, such as `$5`.
+    amount: Tally,
+    unclear_mark: Tally,
+    zero_padded: Tally,
+    day_first: Tally,
+    month_first: Tally,
+    same_either_way: Tally,
+    zoned: Tally,
+    has_fraction: bool,
+    has_time: bool,
+    has_nanoseconds: bool,
+    exceeds_nanoseconds: bool,
+    largest_integer: u128,
+    shortest: Option<usize>,
+    longest: usize,
+}
+
+/// Why a column has no sure type. The reason reads on from the witness's value.
+pub(super) type Doubt = (Witness, &'static str);
+
+impl Evidence {
+    /// Unless `thorough`, the tallies of a type stop at the first value that rules it out.
+    pub fn add(
+        &mut self,
+        field: &[u8],
+        marks: Marks,
+        thorough: bool,
+        (part, offset): (usize, usize),
+    ) {
+        if is_null(field) {
+            return;
+        }
+        let text = bare(field);
+        let witness =
+            || Witness { part, offset, value: format!("{:.60}", String::from_utf8_lossy(text)) };
+        self.values += 1;
+        self.shortest = Some(self.shortest.unwrap_or(usize::MAX).min(text.len()));
+        self.longest = self.longest.max(text.len());
+
+        let number =
+            if thorough || self.number.all() { marks.float(text) } else { Err(Fault::NotNumber) };
+        let is_number = number != Err(Fault::NotNumber);
+        self.number.add(is_number, witness);
+        if is_number {
+            self.unclear_mark.add(number.is_err(), witness);
+            self.zero_padded.add(matches!(text, [b'0', b'0'..=b'9', ..]), witness);
+            let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+            if digits.iter().all(u8::is_ascii_digit) {
+                let magnitude = marks.whole(digits).ok().flatten().unwrap_or(u128::MAX);
+                self.largest_integer = self.largest_integer.max(magnitude);
+            } else {
+                self.has_fraction = true;
+            }
+        }
+
+        let may_be_date = thorough || self.day_first.all() || self.month_first.all();
+        let try_date = may_be_date && !is_number && text.iter().any(u8::is_ascii_digit);
+        let [day_first, month_first] =
+            [true, false].map(|order| try_date.then(|| Moment::parse(text, order))?);
+        self.day_first.add(day_first.is_some(), witness);
+        self.month_first.add(month_first.is_some(), witness);
+        self.amount.add(thorough && !is_number && is_amount(text, marks), witness);
+        if let Some(moment) = day_first.or(month_first) {
+            self.same_either_way.add(day_first == month_first, witness);
+            self.zoned.add(moment.has_zone, witness);
+            self.has_time |= moment.has_time;
+            self.has_nanoseconds |= moment.at.nanosecond() % 1000 != 0;
+            self.exceeds_nanoseconds |= moment.at.and_utc().timestamp_nanos_opt().is_none();
+        }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.values += later.values;
+        self.number.merge(later.number);
+        self.amount.merge(later.amount);
+        self.unclear_mark.merge(later.unclear_mark);
+        self.zero_padded.merge(later.zero_padded);
+        self.day_first.merge(later.day_first);
+        self.month_first.merge(later.month_first);
+        self.same_either_way.merge(later.same_either_way);
+        self.zoned.merge(later.zoned);
+        self.has_fraction |= later.has_fraction;
+        self.has_time |= later.has_time;
+        self.has_nanoseconds |= later.has_nanoseconds;
+        self.exceeds_nanoseconds |= later.exceeds_nanoseconds;
+        self.largest_integer = self.largest_integer.max(later.largest_integer);
+        self.shortest = self.shortest.into_iter().chain(later.shortest).min();
+        self.longest = self.longest.max(later.longest);
+    }
+
+    /// `text_is_kept` says that the type serves only to order rows, so that no zero can be lost.
+    pub fn kind(&self, stated: Option<Stated>, text_is_kept: bool) -> Result<Kind, Doubt> {
+        let mostly = |tally: &Tally| 2 * tally.count > self.values;
+        match stated {
+            Some(Stated::Text) => Ok(Kind::Text),
+            Some(Stated::Number) => self.number_kind(),
+            Some(Stated::DayFirst) => self.date_kind(true),
+            Some(Stated::MonthFirst) => self.date_kind(false),
+            None if mostly(&self.number) => {
+                let kind = self.number_kind()?;
+                // Codes of one width, such as postcodes, have the same order as text.
+                let is_code = self.shortest == Some(self.longest) && !self.has_fraction;
+                match &self.zero_padded.first_with {
+                    Some(_) if is_code && !text_is_kept => Ok(Kind::Text),
+                    Some(padded) if !text_is_kept => {
+                        Err((padded.clone(), "would lose its zeros as a number"))
+                    }
+                    _ => Ok(kind),
+                }
+            }
+            None if mostly(&self.day_first) || mostly(&self.month_first) => {
+                if self.day_first.all() && self.month_first.all() {
+                    refuse(
+                        &self.same_either_way.first_without,
+                        "could have the day or the month first",
+                    )?;
+                }
+                self.date_kind(self.day_first.count >= self.month_first.count)
+            }
+            None if 2 * (self.number.count + self.amount.count) > self.values => {
+                refuse(&self.amount.first_with, "is a number with a unit or a symbol")
+                    .map(|()| Kind::Text)
+            }
+            None => Ok(Kind::Text),
+        }
+    }
+
+    fn number_kind(&self) -> Result<Kind, Doubt> {
+        refuse(&self.number.first_without, "is not a number")?;
+        refuse(
+            &self.unclear_mark.first_with,
+            "could have decimals or grouped thousands (see --decimal)",
+        )?;
+        match self.largest_integer {
+            _ if self.has_fraction => Ok(Kind::Float),
+            largest if largest <= i64::MAX as u128 => Ok(Kind::Integer),
+            largest if largest < 10u128.pow(38) => Ok(Kind::WideInteger),
+            _ => refuse(&self.number.first_with, "is among numbers of over 38 digits")
+                .map(|()| Kind::Text),
+        }
+    }
+
+    fn date_kind(&self, day_first: bool) -> Result<Kind, Doubt> {
+        let dates = if day_first { &self.day_first } else { &self.month_first };
+        refuse(&dates.first_without, "is not a date like the others")?;
+        let utc = self.zoned.count > 0;
+        if utc {
+            refuse(&self.zoned.first_without, "has no time zone, while others have")?;
+        }
+        if self.has_nanoseconds && self.exceeds_nanoseconds {
+            refuse(&dates.first_with, "is among times that span too long for nanoseconds")?;
+        }
+        let unit = if self.has_nanoseconds { TimeUnit::Nanosecond } else { TimeUnit::Microsecond };
+        Ok(if self.has_time {
+            Kind::Timestamp { day_first, unit, utc }
+        } else {
+            Kind::Date { day_first }
+        })
+    }
+}
+
+fn refuse(witness: &Option<Witness>, reason: &'static str) -> Result<(), Doubt> {
+    witness.clone().map_or(Ok(()), |witness| Err((witness, reason)))
+}
+
+/// Whether this is a number but for symbols round it, or for one word after it.
+fn is_amount(text: &[u8], marks: Marks) -> bool {
+    let Ok(text) = str::from_utf8(text) else { return false };
+    let is_word = |unit: &str| unit.chars().count() <= 4 && unit.chars().all(char::is_alphabetic);
+    let text =
+        text.rsplit_once(' ').filter(|(_, unit)| is_word(unit)).map_or(text, |(rest, _)| rest);
+    let core = text.trim_matches(|c: char| !c.is_alphanumeric());
+    core.starts_with(|c: char| c.is_ascii_digit())
+        && marks.float(core.as_bytes()) != Err(Fault::NotNumber)
+}
