@@ -69,7 +69,13 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
             points.write(backend, 0, rows, &mut staged_points, |mut columns| {
                 let seen = kernel::deinterleave(backend, keys, &mut columns);
                 if hilbert && let [low, high] = &mut columns[..] {
-                    kernel::digits_to_points(backend, low, high, size_of::<C>(), curve.bits());
+                    kernel::digits_to_points(
+                        backend,
+                        keys,
+                        [low, high],
+                        size_of::<C>(),
+                        curve.bits(),
+                    );
                 }
                 seen & forbidden == 0
             })

@@ -6,31 +6,42 @@
 use bytemuck::cast_slice_mut;
 
 use super::Backend;
+use super::vector::prefetch;
 
-/// Turns the digits' low bits and high bits, in integers of `width` 2 or 4, into x and y.
+/// The bytes of a column between two prefetches.
+const STEP: usize = 256;
+
+/// Turns the digits' low bits and high bits, in integers of `width` 2 or 4, into x and y. That works
+/// in cache, so meanwhile it fetches the rows that follow `keys`.
 pub(crate) fn digits_to_points(
     backend: Backend,
-    low: &mut [u8],
-    high: &mut [u8],
+    keys: &[u8],
+    [lows, highs]: [&mut [u8]; 2],
     width: usize,
     bits: u32,
 ) {
     macro_rules! in_lanes_of {
         ($lane:ty) => {{
-            let levels = <$lane>::MAX >> (<$lane>::BITS - bits);
+            let (levels, run) = (<$lane>::MAX >> (<$lane>::BITS - bits), lows.len());
             let from_above = |changes: $lane| {
                 (0..<$lane>::BITS.ilog2()).fold(changes >> 1, |sum, step| sum ^ sum >> (1 << step))
             };
-            let (lows, highs) = (cast_slice_mut::<_, $lane>(low), cast_slice_mut::<_, $lane>(high));
+            let columns = lows.chunks_exact_mut(STEP).zip(highs.chunks_exact_mut(STEP));
             backend.vectorize(
                 #[inline(always)]
                 move || {
-                    for (first, second) in lows.iter_mut().zip(highs) {
-                        let (low, high) = (*first, *second);
-                        let (swapped, reflected) =
-                            (from_above(low ^ high ^ levels), from_above(low & high));
-                        let x = high ^ reflected ^ (swapped & low);
-                        (*first, *second) = (x, x ^ low);
+                    for ((lows, highs), keys) in columns.zip(keys.chunks_exact(2 * STEP)) {
+                        prefetch(&keys[..2 * STEP], 2 * run);
+                        prefetch(&lows[..STEP], run);
+                        prefetch(&highs[..STEP], run);
+                        let lows: &mut [$lane] = cast_slice_mut(&mut lows[..STEP]);
+                        let highs: &mut [$lane] = cast_slice_mut(&mut highs[..STEP]);
+                        for (first, second) in lows.iter_mut().zip(highs) {
+                            let (low, high) = (*first, *second);
+                            let swapped = from_above(low ^ high ^ levels);
+                            let x = high ^ from_above(low & high) ^ (swapped & low);
+                            (*first, *second) = (x, x ^ low);
+                        }
                     }
                 },
             )
