@@ -38,6 +38,7 @@ fn wrong_usage_exits_with_2_and_a_bad_value_with_1() {
         ("encode --point 1,2 --bounds 0:9", 2, "each of 2 axes"),
         ("encode --point 1,2 --bounds 9:0,0:9", 2, "the lower first"),
         ("encode --point 1,2 -o out.csv", 2, "cannot be used with"),
+        ("encode --by x,y -o out.csv.gz", 2, "must name its format"),
         ("decode --into x,X", 2, "a name of its own"),
         ("decode --key 1 --bounds auto", 2, "encode printed"),
         ("encode --point -1,0", 1, "--bounds"),

@@ -132,7 +132,8 @@ fn with_hint(error: Error, text: &[u8], row: &Candidate, options: &Options) -> E
     let is_number = |name: &String| name.parse::<f64>().is_ok();
     let hint = if text.contains(&0) {
         return Error::Data(
-            "this is not 8-bit text; if it is UTF-16 without a BOM, pass --encoding utf-16le"
+            "this is not 8-bit text; if it is UTF-16 without a BOM, pass --encoding utf-16le. \
+             Compressed CSV must be unpacked, and Parquet and Arrow IPC must be files, not pipes"
                 .into(),
         );
     } else if str::from_utf8(&text[..row.end]).is_err() {

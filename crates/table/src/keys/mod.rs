@@ -91,10 +91,18 @@ impl Input {
             .collect())
     }
 
-    /// Writes the table with more columns: as CSV, unless the output's extension names a format.
+    /// Writes the table with more columns: in the format of the output's extension, or else as CSV.
     pub fn extend(&self, job: &Job, output: Option<&Path>, force: bool) -> Result<()> {
         let output = output.filter(|&path| path != "-");
-        let format = output.and_then(Format::from_extension).unwrap_or(Format::Csv);
+        let format = match output.filter(|path| path.extension().is_some_and(|end| end != "txt")) {
+            Some(path) => Format::from_extension(path).ok_or_else(|| {
+                Error::Usage(format!(
+                    "the output's extension must name its format, {}",
+                    Format::NAMES
+                ))
+            })?,
+            None => Format::Csv,
+        };
         let extend = |out: &mut (dyn Write + Send)| {
             if (self.format, format) == (Format::Csv, Format::Csv) {
                 return text::extend(self.open()?, out, job, &self.options, self.threads);
