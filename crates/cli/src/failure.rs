@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use curvefold_table::Error;
 
@@ -11,16 +10,16 @@ pub fn usage(message: impl Display) -> anyhow::Error {
     Error::Usage(message.to_string()).into()
 }
 
-pub fn report(error: &anyhow::Error) -> ExitCode {
+pub fn report(error: &anyhow::Error) -> u8 {
     let cause = error.downcast_ref().map(Error::cause);
     let io_error = match cause {
         Some(Error::Io(io_error)) => Some(io_error),
         _ => error.downcast_ref::<io::Error>(),
     };
     if io_error.is_some_and(|io_error| io_error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     // If standard error is closed too, the exit code is all that is left to say.
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    ExitCode::from(if matches!(cause, Some(Error::Usage(_))) { 2 } else { 1 })
+    if matches!(cause, Some(Error::Usage(_))) { 2 } else { 1 }
 }

@@ -1,0 +1,1 @@
+"""Hilbert and Z-order curves at memory speed: keys, key ranges and sorted tables."""
