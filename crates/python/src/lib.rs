@@ -1,5 +1,9 @@
 //! `curvefold._native`, the private module under the typed Python package.
 
+#[allow(unsafe_code, dead_code)]
+mod arrow;
+mod errors;
+
 use std::ffi::OsString;
 
 use pyo3::prelude::*;

@@ -1,0 +1,134 @@
+//! Reads objects that speak the Arrow PyCapsule interface, without a copy and without pyarrow.
+
+use std::ffi::{CStr, c_int};
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
+use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, make_array};
+use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::errors::OrRaise;
+
+const STREAM: &str = "__arrow_c_stream__";
+const ARRAY: &str = "__arrow_c_array__";
+
+/// The arrays of one column. A table is a column of structs.
+pub struct Chunks {
+    pub field: Field,
+    pub arrays: Vec<ArrayRef>,
+}
+
+/// Reads all of an array, a chunked array, a table or a stream.
+pub fn read_chunks(object: &Bound<'_, PyAny>) -> PyResult<Chunks> {
+    if object.hasattr(ARRAY)? {
+        let (schema, array) = object.call_method0(ARRAY)?.extract()?;
+        return read_array(&schema, &array);
+    }
+    if object.hasattr(STREAM)? {
+        return read_stream(object.call_method0(STREAM)?.cast()?);
+    }
+    let name = object.get_type().name()?;
+    Err(PyTypeError::new_err(format!(
+        "expected pyarrow, Polars or pandas data, or another object with {STREAM}, not {name}"
+    )))
+}
+
+/// Reads all of a table or a stream of record batches.
+pub fn read_table(object: &Bound<'_, PyAny>) -> PyResult<(SchemaRef, Vec<RecordBatch>)> {
+    let Chunks { field, arrays } = read_chunks(object)?;
+    let DataType::Struct(fields) = field.data_type() else {
+        let found = field.data_type();
+        return Err(PyTypeError::new_err(format!("expected a table, not a column of {found}")));
+    };
+    let schema = Arc::new(Schema::new_with_metadata(fields.clone(), field.metadata().clone()));
+    let to_batch = |array: &ArrayRef| {
+        if array.null_count() > 0 {
+            return Err(PyValueError::new_err("expected a table, not structs that may be null"));
+        }
+        let options = RecordBatchOptions::new().with_row_count(Some(array.len()));
+        let columns = array.as_struct().columns().to_vec();
+        RecordBatch::try_new_with_options(schema.clone(), columns, &options).or_raise()
+    };
+    let batches = arrays.iter().map(to_batch).collect::<PyResult<_>>()?;
+    Ok((schema, batches))
+}
+
+fn read_array(schema: &Bound<'_, PyCapsule>, array: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
+    let schema = schema.pointer_checked(Some(c"arrow_schema"))?;
+    let array = array.pointer_checked(Some(c"arrow_array"))?;
+    // SAFETY: `pointer_checked` has matched the names under which capsules hold these two structs.
+    let (schema, array) = unsafe {
+        (
+            FFI_ArrowSchema::from_raw(schema.cast().as_ptr()),
+            FFI_ArrowArray::from_raw(array.cast().as_ptr()),
+        )
+    };
+    if array.is_released() {
+        return Err(PyValueError::new_err("the Arrow array has been read already"));
+    }
+    let field = to_field(&schema)?;
+    let arrays = vec![import(array, &field).or_raise()?];
+    Ok(Chunks { field, arrays })
+}
+
+/// Arrow's own stream reader takes only tables, and a chunked column is a stream too.
+fn read_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
+    let py = capsule.py();
+    let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+    // SAFETY: `pointer_checked` has matched the name under which a capsule holds this struct.
+    let mut stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
+    let (Some(_), Some(get_schema), Some(get_next)) =
+        (stream.release, stream.get_schema, stream.get_next)
+    else {
+        return Err(PyValueError::new_err("the Arrow stream has been read already"));
+    };
+
+    let mut schema = FFI_ArrowSchema::empty();
+    // SAFETY: the stream has a release callback, so it is live.
+    let status = unsafe { get_schema(&mut stream, &mut schema) };
+    check_status(&mut stream, status)?;
+    let field = to_field(&schema)?;
+
+    let mut arrays = Vec::new();
+    loop {
+        let mut array = FFI_ArrowArray::empty();
+        // Detached, as the producer may wait for threads that run Python.
+        // SAFETY: the stream is live, and `check_status` has found no failure in it.
+        let status = py.detach(|| unsafe { get_next(&mut stream, &mut array) });
+        py.check_signals()?;
+        check_status(&mut stream, status)?;
+        if array.is_released() {
+            return Ok(Chunks { field, arrays });
+        }
+        arrays.push(import(array, &field).or_raise()?);
+    }
+}
+
+fn check_status(stream: &mut FFI_ArrowArrayStream, status: c_int) -> PyResult<()> {
+    if status == 0 {
+        return Ok(());
+    }
+    // SAFETY: the last call failed, and its text, if not null, lasts until the next.
+    let cause = unsafe {
+        let text = stream.get_last_error.map(|get| get(stream)).filter(|text| !text.is_null());
+        text.map(|text| CStr::from_ptr(text).to_string_lossy().into_owned())
+    };
+    let cause = cause.unwrap_or_else(|| std::io::Error::from_raw_os_error(status).to_string());
+    Err(PyValueError::new_err(format!("the Arrow stream failed: {cause}")))
+}
+
+fn to_field(schema: &FFI_ArrowSchema) -> PyResult<Field> {
+    Field::try_from(schema)
+        .map_err(|error| PyTypeError::new_err(format!("unsupported Arrow type: {error}")))
+}
+
+fn import(array: FFI_ArrowArray, field: &Field) -> Result<ArrayRef, ArrowError> {
+    // SAFETY: the array is live, and its producer gave this type with it.
+    let data = unsafe { from_ffi_and_data_type(array, field.data_type().clone()) }?;
+    Ok(make_array(data))
+}
