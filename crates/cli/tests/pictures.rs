@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::io::Read;
+use std::io::Cursor;
 
 use common::{assert_mentions, curvefold, output, refusal};
 use curvefold::Curve;
@@ -64,15 +64,14 @@ fn only_an_animation_has_timings() {
 #[test]
 fn a_png_has_its_caption_and_runs_from_cold_to_warm() {
     let (_, png) = picture("draw gilbert --size 256x1 -o", "", "a.PNG");
-    let number = |at: usize| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()) as usize;
-    assert!(png.starts_with(b"\x89PNG\r\n\x1a\n") && png.ends_with(b"IEND\xae\x42\x60\x82"));
-    let (width, height, mut bytes) = (number(16), number(20), Vec::new());
-    flate2::read::ZlibDecoder::new(&png[41..41 + number(33)]).read_to_end(&mut bytes).unwrap();
-    let rows: Vec<_> = bytes.chunks(1 + 3 * width).map(|row| row[1..].as_chunks::<3>().0).collect();
-    assert_eq!((width, height, rows.len()), (2240, 360, 360));
-    assert!(rows[104].contains(&[0x1c, 0x22, 0x30]), "the title is missing");
+    let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    let rows: Vec<_> = bytes.chunks(frame.line_size).map(|row| row.as_chunks::<4>().0).collect();
+    assert_eq!((frame.width, frame.height), (2240, 360));
+    assert!(rows[104].contains(&[0x1c, 0x22, 0x30, 0xff]), "the title is missing");
     let [start, end, margin] = [102, 2138, 50].map(|x| rows[260][x]);
-    assert!(start[2] > 2 * start[0] && end[0] > 2 * end[2] && margin == [255; 3]);
+    assert!(start[2] > 2 * start[0] && end[0] > 2 * end[2] && margin == [255; 4]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod in_order;
 pub mod keys;
 pub mod names;
 pub mod output_file;
+mod sample;
 pub mod score;
 pub mod sort;
 

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use curvefold_table::score::score;
+use curvefold_table::score::score_and_plot;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::picture::{PictureFile, groups};
 
 /// Show how much of a Parquet table range queries must read
 #[derive(clap::Args)]
@@ -13,7 +15,7 @@ Each query is a seeded box around a random row, and reads every row group whose 
 overlaps. The fewer rows read, the better the order.
 
 Examples:
-  curvefold score trips.parquet --by lon,lat
+  curvefold score trips.parquet --by lon,lat --plot groups.svg
   curvefold score buildings/ --json")]
 pub struct Args {
     /// Parquet files, or folders of them, from any writer
@@ -27,16 +29,28 @@ pub struct Args {
     /// Print JSON for programs, with shares from 0 to 1
     #[arg(long)]
     json: bool,
+
+    /// Also draw the row groups' boxes over a sample of the rows, as .svg or .png
+    #[arg(long, value_name = "OUT")]
+    plot: Option<PathBuf>,
+
+    /// Replace the picture if it exists
+    #[arg(long, requires = "plot")]
+    force: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
     let style = ProgressStyle::with_template("sampling {wide_bar} {percent}%")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let score = score(&args.inputs, &args.by, &|done, rows| {
+    let (score, plot) = score_and_plot(&args.inputs, &args.by, &|done, rows| {
         bar.set_length(rows);
         bar.set_position(done);
     })?;
     drop(bar);
+    if let Some(picture) = picture {
+        groups::draw_score(picture, &score, &plot)?;
+    }
 
     let mut out = io::stdout().lock();
     if args.json {

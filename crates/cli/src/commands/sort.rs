@@ -1,15 +1,19 @@
 //! `curvefold sort`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::ValueEnum;
-use curvefold_table::format::Compression;
+use curvefold_table::format::{Compression, Format, files};
+use curvefold_table::score::count;
 use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Stage, Summary, Watch};
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::failure::usage;
 use crate::flags::{CsvFlags, CurveName};
+use crate::picture::{PictureFile, groups};
 
 /// Order a table along a curve, so that filters on several columns skip most of it
 #[derive(clap::Args)]
@@ -67,7 +71,11 @@ pub struct Args {
     #[arg(long)]
     no_bbox: bool,
 
-    /// Replace OUT if it exists
+    /// Also draw the row groups before and after, as .svg or .png; for Parquet output
+    #[arg(long, value_name = "PICTURE")]
+    plot: Option<PathBuf>,
+
+    /// Replace OUT and the picture if they exist
     #[arg(long)]
     force: bool,
 
@@ -84,6 +92,7 @@ enum ScaleName {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let picture = args.plot.as_ref().map(|path| open_picture(path, &args)).transpose()?;
     let scale = |name: &ScaleName| match name {
         ScaleName::Rank => ScaleKind::Rank,
         ScaleName::Linear => ScaleKind::Linear,
@@ -106,7 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         force: args.force,
     };
     let watch = progress_bar()?;
-    watch.cancel_on_signals()?;
+    cancel_on_signals(&watch)?;
     let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
     drop(watch);
     writeln!(io::stderr(), "{}", report(&summary))?;
@@ -118,6 +127,38 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             writeln!(io::stderr(), "{}: {comparison}", partition.display())?
         }
         None => {}
+    }
+    picture.map_or(Ok(()), |picture| groups::draw_sort(picture, &summary))
+}
+
+/// Whatever would keep the picture from being made is refused here, before the sort.
+fn open_picture(
+    picture: &Path,
+    Args { inputs, output, force, .. }: &Args,
+) -> anyhow::Result<PictureFile> {
+    let format = match Format::from_extension(output) {
+        Some(format) => Some(format),
+        None if output == files::STANDARD_INPUT => Some(Format::Csv),
+        None => {
+            let first = files::find(inputs, Some(output))?.into_values().flatten().next();
+            first.map(|first| Format::of_folder(output, &first)).transpose()?
+        }
+    };
+    if format != Some(Format::Parquet) {
+        return Err(usage("--plot shows row groups, so OUT must be Parquet; end it with .parquet"));
+    }
+    let real = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+    if path::absolute(picture)?.ancestors().any(|above| real(above) == real(output)) {
+        return Err(usage("--plot must be outside OUT, which the sort replaces"));
+    }
+    PictureFile::create(picture, *force)
+}
+
+/// The first signal ends the sort with nothing left behind, and a second ends the process at once.
+fn cancel_on_signals(watch: &Watch) -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, watch.cancel_flag())?;
+        signal_hook::flag::register(signal, watch.cancel_flag())?;
     }
     Ok(())
 }
@@ -138,9 +179,6 @@ fn progress_bar() -> anyhow::Result<Watch> {
 }
 
 fn report(summary: &Summary) -> String {
-    let count = |count: u64, noun: &str| {
-        format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-    };
     let spilled = match summary.spilled_bytes {
         0 => String::new(),
         bytes => format!(", spilling {}", ByteSize(bytes).display().si()),

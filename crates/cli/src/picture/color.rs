@@ -52,6 +52,6 @@ impl Color {
     }
 }
 
-pub(super) fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
+fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
     array::from_fn(|i| (f32::from(from[i]) * (1.0 - share) + f32::from(to[i]) * share + 0.5) as u8)
 }

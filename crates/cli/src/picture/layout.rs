@@ -1,6 +1,6 @@
 //! Where things go on a page.
 
-use super::{Anchor, Canvas, color, text_width};
+use super::{Anchor, Canvas, color};
 
 pub type Point = [f64; 2];
 
@@ -14,6 +14,12 @@ impl Rect {
     /// The rectangle with these opposite corners.
     pub fn between(a: Point, b: Point) -> Self {
         Self { min: [a[0].min(b[0]), a[1].min(b[1])], max: [a[0].max(b[0]), a[1].max(b[1])] }
+    }
+
+    /// The corners in turn, back to the first.
+    pub fn border(self) -> [Point; 5] {
+        let Self { min, max } = self;
+        [min, [max[0], min[1]], max, [min[0], max[1]], min]
     }
 
     pub fn size(self) -> Point {
@@ -60,6 +66,7 @@ pub struct Page {
     panel: Point,
     /// One for each panel, or none if there is only one.
     headings: Vec<String>,
+    columns: usize,
 }
 
 impl Page {
@@ -68,12 +75,24 @@ impl Page {
         let step = AREA / cells[0].max(cells[1]);
         // Steps of whole pixels keep a fine curve free of moiré.
         let step = if step >= 2.0 { step.floor().min(AREA / 4.0) } else { step };
-        Self { title, note, panel: cells.map(|count| count * step), headings: Vec::new() }
+        Self {
+            title,
+            note,
+            panel: cells.map(|count| count * step),
+            headings: Vec::new(),
+            columns: 1,
+        }
     }
 
     /// A panel of the given size under each heading.
     pub fn of_panels(title: String, note: String, panel: Point, headings: Vec<String>) -> Self {
-        Self { title, note, panel, headings }
+        let panels = headings.len().max(1);
+        let columns = if panels <= 3 { panels } else { (panels - 1).isqrt() + 1 };
+        Self { title, note, panel, headings, columns }
+    }
+
+    pub fn in_columns(self, columns: usize) -> Self {
+        Self { columns, ..self }
     }
 
     pub fn panel(&self, index: usize) -> Rect {
@@ -92,23 +111,20 @@ impl Page {
 
     pub(super) fn caption(&self, canvas: &mut dyn Canvas) {
         let mut write = |text: &str, at, size: f64, room: f64, color| {
-            let size = size * (room / text_width(text, size)).min(1.0);
-            canvas.text(text, at, size, Anchor::Start, color);
+            canvas.fit(text, at, size, room, Anchor::Start, color);
         };
         let room = self.size()[0] - 2.0 * MARGIN;
         write(&self.title, [MARGIN, 52.0], 30.0, room, color::INK);
         write(&self.note, [MARGIN, 92.0], 19.0, room, color::MUTED);
-        for (index, heading) in self.headings.iter().enumerate() {
+        for (index, heading) in self.headings.iter().enumerate().filter(|(_, h)| !h.is_empty()) {
             let [x, y] = self.panel(index).min;
-            write(heading, [x, y - HEADING / 2.0], 19.0, self.panel[0], color::INK);
+            write(heading, [x, y - HEADING / 2.0], 21.0, self.panel[0], color::INK);
         }
     }
 
     /// The columns and rows.
     fn grid(&self) -> [usize; 2] {
-        let panels = self.headings.len().max(1);
-        let columns = if panels <= 3 { panels } else { (panels - 1).isqrt() + 1 };
-        [columns, panels.div_ceil(columns)]
+        [self.columns, self.headings.len().max(1).div_ceil(self.columns)]
     }
 
     fn pitch(&self) -> Point {

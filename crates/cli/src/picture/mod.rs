@@ -7,8 +7,8 @@
 pub mod color;
 pub mod cover;
 pub mod curves;
+pub mod groups;
 mod layout;
-mod png;
 mod raster;
 mod svg;
 
@@ -31,14 +31,33 @@ pub trait Canvas {
     /// Any text will do. `at` is halfway up its digits.
     fn text(&mut self, text: &str, at: Point, size: f64, anchor: Anchor, color: Color);
 
+    fn dots(&mut self, centers: &[Point], radius: f64, color: Color) {
+        centers.iter().for_each(|&center| self.dot(center, radius, color));
+    }
+
+    /// Text that shrinks, and at last loses its end, to be no wider than `room`.
+    fn fit(&mut self, text: &str, at: Point, size: f64, room: f64, anchor: Anchor, color: Color) {
+        let size = size * (room / text_width(text, size)).clamp(0.6, 1.0);
+        let mut width = 0.0;
+        let fits = |character: &char| {
+            width += text_width(character.encode_utf8(&mut [0; 4]), size);
+            width <= room + 1.0
+        };
+        let mut kept = String::from_iter(text.chars().take_while(fits));
+        if kept.len() < text.len() {
+            kept.pop();
+            kept.push('…');
+        }
+        self.text(&kept, at, size, anchor, color);
+    }
+
     fn line(&mut self, points: &[Point], width: f64, color: Color) {
         let stroke = Stroke { points: points.to_vec(), color, during: None };
         self.strokes(width, &mut std::iter::once(stroke));
     }
 
     fn outline(&mut self, rect: Rect, width: f64, color: Color) {
-        let Rect { min, max } = rect;
-        self.line(&[min, [max[0], min[1]], max, [min[0], max[1]], min], width, color);
+        self.line(&rect.border(), width, color);
     }
 
     /// White text on a dark tag, centred on `at`, to be read over anything.
@@ -60,6 +79,9 @@ pub struct Stroke {
 pub enum Anchor {
     Start,
     Middle,
+    End,
+    /// Centred, and turned to run upwards.
+    Upright,
 }
 
 /// From the middle of a digit down to the baseline, as a share of the font's size.

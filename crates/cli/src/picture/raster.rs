@@ -1,129 +1,149 @@
-//! A canvas of pixels.
-//!
-//! A round-ended line is the points near a segment, so a pixel's distance gives its coverage. That
-//! needs no outline of the path, and draws millions of steps in the memory of the picture.
+//! A canvas of pixels, saved as PNG.
 
-use std::io;
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, GlyphId, point};
+use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve};
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Transform};
 
-use super::color::{Color, PAPER, mix};
-use super::{Anchor, BASELINE, Canvas, Point, Rect, Stroke, png, printable};
+use super::color::{Color, PAPER};
+use super::{Anchor, BASELINE, Canvas, Point, Rect, Stroke, printable};
 
 /// Pixels to a unit of the page, for sharp screens and projectors.
 const DENSITY: f64 = 2.0;
+/// A line is stroked this many points at a time. The time to fill an outline grows faster than its
+/// length.
+const PIECE: usize = 64;
+/// A line of at most this many pixels across has joints too small to look round.
+const THIN: f32 = 3.0;
 
 static FONT: LazyLock<FontRef> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is valid")
 });
 
 pub struct Raster {
-    size: [usize; 2],
-    pixels: Vec<[u8; 3]>,
-    /// The colour and opacity of the strokes in hand. They reach the pixels all at once, so that
-    /// soft edges do not darken where segments overlap.
-    wet: Vec<([u8; 3], u8)>,
-    /// The places in `wet` that are in use.
-    touched: Vec<u32>,
+    pixmap: Pixmap,
 }
 
 impl Raster {
     pub fn new(size: Point) -> Self {
-        let size = size.map(|length| (length * DENSITY) as usize);
-        let area = size[0] * size[1];
-        Self { size, pixels: vec![PAPER.rgb; area], wet: vec![([0; 3], 0); area], touched: vec![] }
+        let [width, height] = pixels(size).map(|length| length as u32);
+        let mut pixmap = Pixmap::new(width, height).expect("a page has an area");
+        pixmap.fill(ink(PAPER));
+        Self { pixmap }
     }
 
-    pub fn finish(self) -> io::Result<Vec<u8>> {
-        png::encode(&self.pixels, self.size[0])
+    pub fn finish(self) -> Result<Vec<u8>, png::EncodingError> {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.pixmap.width(), self.pixmap.height());
+        // The paper is opaque, so premultiplied colours are the plain ones.
+        encoder.set_color(png::ColorType::Rgba);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixmap.data())?;
+        writer.finish()?;
+        Ok(file)
     }
 
-    /// The pixels on an axis whose centres lie from `from` to `to`.
-    fn span(&self, axis: usize, from: f64, to: f64) -> Range<usize> {
-        (from + 0.5) as usize..self.size[axis].min((to + 0.5) as usize)
-    }
-
-    fn blend(&mut self, index: usize, rgb: [u8; 3], opacity: f32) {
-        self.pixels[index] = mix(self.pixels[index], rgb, opacity);
-    }
-
-    fn segment(&mut self, [ax, ay]: Point, [bx, by]: Point, radius: f64, color: Color) {
-        let (dx, dy, reach) = (bx - ax, by - ay, radius + 0.5);
-        let length_squared = (dx * dx + dy * dy).max(f64::MIN_POSITIVE);
-        for row in self.span(1, ay.min(by) - reach, ay.max(by) + reach) {
-            for column in self.span(0, ax.min(bx) - reach, ax.max(bx) + reach) {
-                let (x, y) = (column as f64 + 0.5 - ax, row as f64 + 0.5 - ay);
-                let nearest = ((x * dx + y * dy) / length_squared).clamp(0.0, 1.0);
-                let (x, y) = (x - nearest * dx, y - nearest * dy);
-                let coverage = (reach - (x * x + y * y).sqrt()).min(1.0) as f32;
-                let opacity = (coverage * color.opacity * 255.0) as u8;
-                if opacity == 0 {
-                    continue;
-                }
-                let index = row * self.size[0] + column;
-                let (under, before) = self.wet[index];
-                if before == 0 {
-                    self.touched.push(index as u32);
-                }
-                let after = opacity.max(before);
-                let share = f32::from(opacity) / f32::from(after);
-                self.wet[index] = (mix(under, color.rgb, share), after);
-            }
+    fn fill_path(&mut self, path: Option<Path>, color: Color, transform: Transform) {
+        if let Some(path) = path {
+            self.pixmap.fill_path(&path, &paint(color), FillRule::Winding, transform, None);
         }
     }
 }
 
 impl Canvas for Raster {
     fn fill(&mut self, Rect { min, max }: Rect, color: Color) {
-        for row in self.span(1, min[1] * DENSITY, max[1] * DENSITY) {
-            for column in self.span(0, min[0] * DENSITY, max[0] * DENSITY) {
-                self.blend(row * self.size[0] + column, color.rgb, color.opacity);
-            }
+        // Whole pixels leave no seam between rectangles that touch.
+        let [[left, top], [right, bottom]] = [min, max].map(|at| pixels(at).map(f32::round));
+        let rect = tiny_skia::Rect::from_ltrb(left, top, right, bottom);
+        if let Some(rect) = rect.filter(|_| left < right && top < bottom) {
+            self.pixmap.fill_rect(rect, &paint(color), Transform::identity(), None);
         }
     }
 
     fn dot(&mut self, center: Point, radius: f64, color: Color) {
-        self.line(&[center, center], 2.0 * radius, color);
+        let [x, y] = pixels(center);
+        let circle = PathBuilder::from_circle(x, y, (radius * DENSITY) as f32);
+        self.fill_path(circle, color, Transform::identity());
     }
 
     fn strokes(&mut self, width: f64, strokes: &mut dyn Iterator<Item = Stroke>) {
+        let width = (width * DENSITY) as f32;
+        let line_join = if width <= THIN { LineJoin::Bevel } else { LineJoin::Round };
+        let pen =
+            tiny_skia::Stroke { width, line_join, line_cap: LineCap::Round, ..Default::default() };
         for Stroke { points, color, .. } in strokes {
-            for pair in points.windows(2) {
-                let [a, b] = [pair[0], pair[1]].map(|[x, y]| [x * DENSITY, y * DENSITY]);
-                self.segment(a, b, width * DENSITY / 2.0, color);
+            let points = visible_points(&points);
+            for start in (1..points.len()).step_by(PIECE) {
+                let mut path = PathBuilder::new();
+                path.move_to(points[start - 1][0], points[start - 1][1]);
+                points[start..].iter().take(PIECE).for_each(|&[x, y]| path.line_to(x, y));
+                let outline = path.finish().and_then(|path| path.stroke(&pen, 1.0));
+                self.fill_path(outline, color, Transform::identity());
             }
-        }
-        while let Some(index) = self.touched.pop() {
-            let (rgb, opacity) = std::mem::take(&mut self.wet[index as usize]);
-            self.blend(index as usize, rgb, f32::from(opacity) / 255.0);
         }
     }
 
-    fn text(&mut self, text: &str, [x, y]: Point, size: f64, anchor: Anchor, color: Color) {
-        let mut pen = match anchor {
-            Anchor::Start => x,
-            Anchor::Middle => x - text_width(text, size) / 2.0,
+    fn text(&mut self, text: &str, at: Point, size: f64, anchor: Anchor, color: Color) {
+        let (share_before, degrees) = match anchor {
+            Anchor::Start => (0.0, 0.0),
+            Anchor::Middle => (0.5, 0.0),
+            Anchor::End => (1.0, 0.0),
+            Anchor::Upright => (0.5, -90.0),
         };
-        let baseline = ((y + BASELINE * size) * DENSITY).round() as f32;
-        let height = (size * DENSITY * ems(FONT.height_unscaled())) as f32;
+        let [x, y] = pixels(at);
+        let line = Transform::from_rotate(degrees).post_translate(x.round(), y.round());
+        let scale = (size * DENSITY * ems(1.0)) as f32;
+        let mut pen = -share_before * text_width(text, size);
         for (glyph, advance) in glyphs(text) {
-            let position = point((pen * DENSITY) as f32, baseline);
+            let [x, y] = pixels([pen, BASELINE * size]);
+            let place = line.pre_translate(x, y.round()).pre_scale(scale, -scale);
+            self.fill_path(outline(glyph), color, place);
             pen += advance * size;
-            let glyph = glyph.with_scale_and_position(height, position);
-            let Some(outline) = FONT.outline_glyph(glyph) else { continue };
-            let corner = outline.px_bounds().min;
-            outline.draw(|column, row, coverage| {
-                let [x, y] = [corner.x + column as f32, corner.y + row as f32];
-                let [width, height] = self.size;
-                if (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y) {
-                    let index = y as usize * width + x as usize;
-                    self.blend(index, color.rgb, color.opacity * coverage.min(1.0));
-                }
-            });
         }
     }
+}
+
+fn pixels(point: Point) -> [f32; 2] {
+    point.map(|length| (length * DENSITY) as f32)
+}
+
+/// Leaves out the points within a pixel of the one before, so the work follows the picture's size.
+fn visible_points(points: &[Point]) -> Vec<[f32; 2]> {
+    let Some((last, rest)) = points.split_last() else { return Vec::new() };
+    let mut visible = Vec::from_iter(rest.iter().copied().map(pixels));
+    visible.dedup_by(|a, b| (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2) < 1.0);
+    visible.push(pixels(*last));
+    visible
+}
+
+fn ink(Color { rgb: [red, green, blue], opacity }: Color) -> tiny_skia::Color {
+    let mut color = tiny_skia::Color::from_rgba8(red, green, blue, u8::MAX);
+    color.set_alpha(opacity);
+    color
+}
+
+fn paint(color: Color) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color(ink(color));
+    paint
+}
+
+/// In the font's units, with y growing upwards. A space has none.
+fn outline(glyph: GlyphId) -> Option<Path> {
+    use OutlineCurve::{Cubic, Line, Quad};
+    let mut path = PathBuilder::new();
+    for curve in FONT.outline(glyph)?.curves {
+        let (Line(from, ..) | Quad(from, ..) | Cubic(from, ..)) = curve;
+        if path.last_point() != Some(tiny_skia::Point::from_xy(from.x, from.y)) {
+            path.move_to(from.x, from.y);
+        }
+        match curve {
+            Line(_, to) => path.line_to(to.x, to.y),
+            Quad(_, a, to) => path.quad_to(a.x, a.y, to.x, to.y),
+            Cubic(_, a, b, to) => path.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y),
+        }
+    }
+    path.finish()
 }
 
 /// The width in a PNG, which the fonts that an SVG asks for come close to.

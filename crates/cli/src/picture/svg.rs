@@ -1,85 +1,135 @@
 //! A canvas that writes SVG.
 
+use quick_xml::Writer;
+use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
+
 use super::color::{Color, PAPER};
 use super::{Anchor, BASELINE, Canvas, Point, Rect, Stroke, printable};
 
 /// A viewer that does not animate shows the finished picture.
-const ANIMATION: &str = "<style>
+const ANIMATION: &str = "
 @keyframes draw { from { stroke-dashoffset: 1; visibility: hidden } }
 @media not (prefers-reduced-motion) {
   [pathLength] { stroke-dasharray: 1 2; animation: draw linear backwards }
 }
-</style>
 ";
 
 pub struct Svg {
-    text: String,
+    xml: Writer<Vec<u8>>,
     is_animated: bool,
 }
 
+/// An opening tag, as it is built.
+struct Tag(BytesStart<'static>);
+
+impl Tag {
+    fn new(name: &'static str) -> Self {
+        Self(BytesStart::new(name))
+    }
+
+    fn with(mut self, attribute: &str, value: impl ToString) -> Self {
+        self.0.push_attribute((attribute, value.to_string().as_str()));
+        self
+    }
+
+    fn lengths<const N: usize>(self, attributes: [&str; N], values: [f64; N]) -> Self {
+        attributes.iter().zip(values).fold(self, |tag, (name, value)| tag.with(name, round(value)))
+    }
+
+    fn paint(self, attribute: &str, Color { rgb: [red, green, blue], opacity }: Color) -> Self {
+        let tag = self.with(attribute, format!("#{red:02x}{green:02x}{blue:02x}"));
+        if opacity < 1.0 { tag.with(&format!("{attribute}-opacity"), opacity) } else { tag }
+    }
+}
+
 impl Svg {
-    pub fn new([width, height]: Point, title: &str) -> Self {
-        let text = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" role=\"img\" stroke-linecap=\"round\" \
-             stroke-linejoin=\"round\" font-family=\"'DejaVu Sans', Verdana, sans-serif\">\n\
-             <title>{}</title>\n",
-            escape(title)
-        );
-        let mut svg = Self { text, is_animated: false };
-        svg.fill(Rect { min: [0.0; 2], max: [width, height] }, PAPER);
+    pub fn new(size @ [width, height]: Point, title: &str) -> Self {
+        let xml = Writer::new_with_indent(Vec::new(), ' ', 0);
+        let mut svg = Self { xml, is_animated: false };
+        let root = Tag::new("svg")
+            .with("xmlns", "http://www.w3.org/2000/svg")
+            .lengths(["width", "height"], size)
+            .with("viewBox", format!("0 0 {width} {height}"))
+            .with("role", "img")
+            .with("stroke-linecap", "round")
+            .with("stroke-linejoin", "round")
+            .with("font-family", "DejaVu Sans, Verdana, sans-serif");
+        svg.write(Event::Start(root.0));
+        svg.enclose(Tag::new("title"), &String::from_iter(printable(title)));
+        svg.fill(Rect { min: [0.0; 2], max: size }, PAPER);
         svg
     }
 
-    pub fn finish(self) -> Vec<u8> {
-        (self.text + if self.is_animated { ANIMATION } else { "" } + "</svg>\n").into_bytes()
+    pub fn finish(mut self) -> Vec<u8> {
+        if self.is_animated {
+            self.enclose(Tag::new("style"), ANIMATION);
+        }
+        self.write(Event::End(BytesEnd::new("svg")));
+        self.xml.into_inner()
+    }
+
+    fn write(&mut self, event: Event) {
+        self.xml.write_event(event).expect("writing to memory does not fail");
+    }
+
+    fn shape(&mut self, tag: Tag) {
+        self.write(Event::Empty(tag.0));
+    }
+
+    fn enclose(&mut self, Tag(tag): Tag, text: &str) {
+        self.write(Event::Start(tag.borrow()));
+        self.write(Event::Text(BytesText::new(text)));
+        self.write(Event::End(tag.to_end()));
     }
 }
 
 impl Canvas for Svg {
     fn fill(&mut self, rect: Rect, color: Color) {
-        let ([x, y], [width, height]) = (rect.min.map(round), rect.size().map(round));
-        let fill = paint("fill", color);
+        let tag = Tag::new("rect").lengths(["x", "y"], rect.min);
+        let tag = tag.lengths(["width", "height"], rect.size()).paint("fill", color);
         // Crisp edges leave no seam between rectangles that touch.
-        self.text += &format!(
-            "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" {fill} \
-             shape-rendering=\"crispEdges\"/>\n"
-        );
+        self.shape(tag.with("shape-rendering", "crispEdges"));
     }
 
-    fn dot(&mut self, center: Point, radius: f64, color: Color) {
-        let ([x, y], radius, fill) = (center.map(round), round(radius), paint("fill", color));
-        self.text += &format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"{radius}\" {fill}/>\n");
+    fn dot(&mut self, [x, y]: Point, radius: f64, color: Color) {
+        let circle = Tag::new("circle").lengths(["cx", "cy", "r"], [x, y, radius]);
+        self.shape(circle.paint("fill", color));
+    }
+
+    /// As lines of no length, which are a fifth as long as circles.
+    fn dots(&mut self, centers: &[Point], radius: f64, color: Color) {
+        let data = String::from_iter(centers.iter().map(|&center| path_data(&[center; 2])));
+        let path = Tag::new("path").with("d", data).lengths(["stroke-width"], [2.0 * radius]);
+        self.shape(path.paint("stroke", color));
     }
 
     fn strokes(&mut self, width: f64, strokes: &mut dyn Iterator<Item = Stroke>) {
-        self.text += &format!("<g fill=\"none\" stroke-width=\"{}\">\n", round(width));
+        let Tag(group) = Tag::new("g").with("fill", "none").lengths(["stroke-width"], [width]);
+        self.write(Event::Start(group.borrow()));
         for Stroke { points, color, during } in strokes {
-            let (data, stroke) = (path_data(&points), paint("stroke", color));
-            self.text += &format!("<path d=\"{data}\" {stroke}");
+            let mut path = Tag::new("path").with("d", path_data(&points)).paint("stroke", color);
             if let Some([start, end]) = during {
                 self.is_animated = true;
-                self.text += &format!(
-                    " pathLength=\"1\" style=\"animation-delay:{start:.4}s;\
-                     animation-duration:{:.4}s\"",
-                    end - start
-                );
+                let timing =
+                    format!("animation-delay:{start:.4}s;animation-duration:{:.4}s", end - start);
+                path = path.with("pathLength", 1).with("style", timing);
             }
-            self.text += "/>\n";
+            self.shape(path);
         }
-        self.text += "</g>\n";
+        self.write(Event::End(group.to_end()));
     }
 
     fn text(&mut self, text: &str, [x, y]: Point, size: f64, anchor: Anchor, color: Color) {
-        let [x, y, size] = [x, y + BASELINE * size, size].map(round);
-        let anchor = match anchor {
-            Anchor::Start => "",
-            Anchor::Middle => " text-anchor=\"middle\"",
+        let tag = Tag::new("text").lengths(["x", "y", "font-size"], [x, y + BASELINE * size, size]);
+        let tag = match anchor {
+            Anchor::Start => tag,
+            Anchor::Middle => tag.with("text-anchor", "middle"),
+            Anchor::End => tag.with("text-anchor", "end"),
+            Anchor::Upright => tag
+                .with("text-anchor", "middle")
+                .with("transform", format!("rotate(-90 {} {})", round(x), round(y))),
         };
-        let (fill, text) = (paint("fill", color), escape(text));
-        self.text += &format!(
-            "<text x=\"{x}\" y=\"{y}\" font-size=\"{size}\" {fill}{anchor}>{text}</text>\n"
-        );
+        self.enclose(tag.paint("fill", color), &String::from_iter(printable(text)));
     }
 }
 
@@ -98,17 +148,6 @@ fn path_data(points: &[Point]) -> String {
 
 fn round(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
-}
-
-fn paint(attribute: &str, Color { rgb: [red, green, blue], opacity }: Color) -> String {
-    let color = format!("{attribute}=\"#{red:02x}{green:02x}{blue:02x}\"");
-    if opacity < 1.0 { format!("{color} {attribute}-opacity=\"{opacity}\"") } else { color }
-}
-
-/// For an element's content. No text goes into an attribute.
-fn escape(text: &str) -> String {
-    let text: String = printable(text).collect();
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 #[cfg(test)]

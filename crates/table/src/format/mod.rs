@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 use arrow_array::RecordBatch;
 
 pub use self::description::Description;
-use self::guard::decoding;
+pub(crate) use self::guard::decoding;
 pub use self::parquet::Compression;
 pub use self::table::Table;
 pub use self::writer::{WriteOptions, Writer};
@@ -129,6 +129,11 @@ impl Format {
             _ if path.extension().is_some_and(|extension| extension == "arrows") => Some(Self::Ipc),
             _ => Self::from_extension(path),
         })
+    }
+
+    /// The format of an output folder's files: by its extension, or else that of the first input.
+    pub fn of_folder(folder: &Path, first_input: &Path) -> Result<Self> {
+        Ok(Self::from_extension(folder).or(Self::of_file(first_input)?).unwrap_or(Self::Parquet))
     }
 
     /// Whether all these files are CSV, as any is that is in no other format.

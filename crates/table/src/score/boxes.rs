@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::ranks::RankedAxis;
-use super::sample::one_from_each_stretch;
+use crate::sample::one_from_each_stretch;
 
 /// A value's quantile, from 0 to [`FULL_RANK`]. Equal values share the middle of their run.
 pub type Rank = i32;
@@ -44,12 +44,14 @@ impl Span {
     }
 }
 
+#[derive(Debug)]
 struct Square {
     centre: Vec<Rank>,
     radius: Rank,
 }
 
 /// Seeded boxes, each centred on a sampled row and equally wide on every axis.
+#[derive(Debug)]
 pub struct Boxes {
     squares: Vec<Square>,
     /// The mean share of rows inside a box. Ties and nulls move it from the share asked for.
@@ -121,7 +123,7 @@ impl Points {
 
     /// At most `count` of the points, one from each stretch, which varies less than free draws do.
     fn spread(&self, count: usize, random: &mut fastrand::Rng) -> Self {
-        let rows = Vec::from_iter(one_from_each_stretch(self.len() as u64, count as u64, random));
+        let rows = one_from_each_stretch(self.len() as u64, count as u64, random);
         let gather = |axis: &Vec<Rank>| rows.iter().map(|&row| axis[row as usize]).collect();
         Self { axes: self.axes.iter().map(gather).collect() }
     }

@@ -6,55 +6,81 @@ use std::path::PathBuf;
 use arrow_array::RecordBatch;
 use serde::Serialize;
 
-use super::SELECTIVITIES;
 use super::boxes::Boxes;
 use super::column::Column;
 use super::groups::Groups;
+use super::plot::{Order, Plot};
 use super::ranks::RankedAxis;
 use super::report::percent;
+use super::{SELECTIVITIES, sample};
 use crate::Result;
 use crate::format::{Description, Format};
 
 /// Query boxes, and what they read of a table before it is sorted.
+#[derive(Debug)]
 pub struct Baseline {
     columns: Vec<Column>,
     axes: Vec<RankedAxis>,
     boxes: Boxes,
-    before: Option<f64>,
+    before: Option<Groups>,
 }
 
 impl Baseline {
     /// Call this before the output replaces anything. `None` if no sampled row can centre a box.
     ///
-    /// `sample` is random rows of the table that `description` describes, in working types, with at
-    /// least the columns that `by` needs. Unless all `inputs` are Parquet, there is no before.
+    /// `sample` is evenly spread rows of the table that `description` describes, in order, with
+    /// just the columns that `by` needs. Unless all `inputs` are Parquet, there is no before.
     pub fn measure(
         description: &Description,
         by: &[String],
         sample: &RecordBatch,
         inputs: &[PathBuf],
     ) -> Result<Option<Self>> {
-        let columns = Column::find(description, by)?;
-        let axes = RankedAxis::all(&Column::read_axes(&columns, sample)?)?;
+        let (found, columns) = Column::find(description, by)?;
+        let axes = RankedAxis::all(&sample::values(&found, sample)?)?;
         let Some(boxes) = Boxes::draw(&axes, SELECTIVITIES[0]) else { return Ok(None) };
-        let mut baseline = Self { columns, axes, boxes, before: None };
         let is_parquet =
             |path: &PathBuf| matches!(Format::of_file(path), Ok(Some(Format::Parquet)));
-        if !inputs.is_empty() && inputs.iter().all(is_parquet) {
-            baseline.before = Some(baseline.read_in(inputs)?.0);
+        let has_groups = !inputs.is_empty() && inputs.iter().all(is_parquet);
+        let before = has_groups.then(|| Groups::read(inputs, &columns, &axes)).transpose()?;
+        Ok(Some(Self { columns, axes, boxes, before }))
+    }
+
+    /// Reads the footers of the sorted Parquet files.
+    pub fn change(self, outputs: &[PathBuf]) -> Result<Change> {
+        Ok(Change { after: Groups::read(outputs, &self.columns, &self.axes)?, baseline: self })
+    }
+}
+
+/// A table's row groups before and after it was sorted.
+#[derive(Debug)]
+pub struct Change {
+    baseline: Baseline,
+    after: Groups,
+}
+
+impl Change {
+    /// Runs the same boxes on both.
+    pub fn comparison(&self) -> Comparison {
+        let Baseline { boxes, before, .. } = &self.baseline;
+        let read = |groups: &Groups| boxes.share_read(&groups.spans, &groups.rows);
+        Comparison {
+            matched: boxes.matched,
+            before: before.as_ref().map(read),
+            after: read(&self.after),
+            row_groups: self.after.rows.len(),
         }
-        Ok(Some(baseline))
     }
 
-    /// Runs the same boxes on the sorted Parquet files.
-    pub fn compare(&self, outputs: &[PathBuf]) -> Result<Comparison> {
-        let (after, row_groups) = self.read_in(outputs)?;
-        Ok(Comparison { matched: self.boxes.matched, before: self.before, after, row_groups })
-    }
-
-    fn read_in(&self, files: &[PathBuf]) -> Result<(f64, usize)> {
-        let groups = Groups::read(files, &self.columns, &self.axes)?;
-        Ok((self.boxes.share_read(&groups.spans, &groups.rows), groups.rows.len()))
+    /// Before and after. An input without row groups is cut into groups of the output's sizes.
+    pub fn plots(&self) -> [Plot; 2] {
+        let Baseline { columns, axes, before, .. } = &self.baseline;
+        let before = match before {
+            Some(groups) => groups,
+            None => &Groups::of_sample(&self.after.rows, axes),
+        };
+        [(before, Order::AsSampled), (&self.after, Order::Sorted)]
+            .map(|(groups, order)| Plot::new(columns, axes, groups, order))
     }
 }
 

@@ -10,8 +10,10 @@ use super::boxes::{Rank, Span};
 use super::column::Column;
 use super::ranks::RankedAxis;
 use super::statistics::Footer;
+use crate::format::decoding;
 use crate::{InFile, Result};
 
+#[derive(Debug)]
 pub struct Groups {
     pub rows: Vec<u64>,
     /// By axis, and then by group.
@@ -23,9 +25,27 @@ impl Groups {
     pub fn read(files: &[PathBuf], columns: &[Column], axes: &[RankedAxis]) -> Result<Self> {
         let mut groups = Self { rows: Vec::new(), spans: vec![Vec::new(); axes.len()] };
         for path in files {
-            groups.add_file(path, columns, axes).in_file(path)?;
+            decoding(|| groups.add_file(path, columns, axes)).in_file(path)?;
         }
         Ok(groups)
+    }
+
+    /// The groups that the sampled table would have, if it were cut as it stands into these sizes.
+    pub fn of_sample(rows: &[u64], axes: &[RankedAxis]) -> Self {
+        let total: u128 = rows.iter().copied().map(u128::from).sum();
+        let spans = |RankedAxis { ranks, .. }: &RankedAxis| {
+            let mut passed = 0;
+            let spans = rows.iter().map(|&rows| {
+                let start = (passed * ranks.len() as u128 / total) as usize;
+                passed += u128::from(rows);
+                let end = (passed * ranks.len() as u128).div_ceil(total) as usize;
+                let held = ranks[start..end].iter().flatten();
+                let ends = held.clone().min().zip(held.max());
+                ends.map_or(Span::Empty, |(&low, &high)| Span::Between { low, high })
+            });
+            spans.collect()
+        };
+        Self { rows: rows.to_vec(), spans: axes.iter().map(spans).collect() }
     }
 
     fn add_file(&mut self, path: &Path, columns: &[Column], axes: &[RankedAxis]) -> Result<()> {

@@ -2,15 +2,18 @@
 //!
 //! A seeded `sample` gives each axis its `ranks`. The `boxes` are drawn among those ranks, and the
 //! row `groups` are placed there by their statistics. [`score`] does this for any files; `sort`
-//! brings its own sample to a [`Baseline`], and prints the [`Comparison`].
+//! brings its own sample to a [`Baseline`], and prints the [`Comparison`]. A [`Plot`] places the
+//! sample and the groups for a picture.
 
 mod boxes;
 mod column;
 mod comparison;
 mod groups;
+mod plot;
 mod ranks;
 mod report;
 mod sample;
+mod scale;
 mod statistics;
 
 use std::ops::Range;
@@ -18,10 +21,13 @@ use std::path::PathBuf;
 
 use self::boxes::Boxes;
 use self::column::Column;
-pub use self::comparison::{Baseline, Comparison};
+pub use self::comparison::{Baseline, Change, Comparison};
 use self::groups::Groups;
+use self::plot::Order;
+pub use self::plot::{GroupBox, Panel, Plot};
 use self::ranks::RankedAxis;
-pub use self::report::{ColumnScore, Filter, Score};
+pub use self::report::{ColumnScore, Filter, Score, count, percent};
+pub use self::scale::Side;
 use crate::format::{Format, ReadOptions, Table, files};
 use crate::{Error, InFile, Result};
 
@@ -32,14 +38,23 @@ pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
 
 /// Scores files and folders as one table. With no names in `by`, boxes are on its primary geometry.
 pub fn score(inputs: &[PathBuf], by: &[String], progress: &Progress) -> Result<Score> {
+    score_and_plot(inputs, by, progress).map(|(score, _)| score)
+}
+
+/// [`score`], with what a picture of the row groups shows.
+pub fn score_and_plot(
+    inputs: &[PathBuf],
+    by: &[String],
+    progress: &Progress,
+) -> Result<(Score, Plot)> {
     let paths = parquet_files(inputs)?;
     let table = Table::open(&paths, &ReadOptions::default())?;
-    let columns = Column::find(table.description(), by)?;
+    let (found, columns) = Column::find(table.description(), by)?;
     let rows = table.rows();
     if rows == 0 {
         return Err(Error::Data("the table has no rows, so there is nothing to score".into()));
     }
-    let sample = sample::draw(&table, &columns, progress)?;
+    let sample = sample::draw(&table, &found, progress)?;
     drop(table);
     let axes = RankedAxis::all(&sample)?;
     let groups = Groups::read(&paths, &columns, &axes)?;
@@ -57,14 +72,15 @@ pub fn score(inputs: &[PathBuf], by: &[String], progress: &Progress) -> Result<S
         name: column.name.clone(),
         groups_without_statistics: groups.without_statistics(column.axes.clone()),
     };
-    Ok(Score {
+    let score = Score {
         files: paths.len(),
         rows,
         row_groups: groups.rows.len(),
         sampled_rows: sample[0].len(),
         columns: columns.iter().map(column_score).collect(),
         filters,
-    })
+    };
+    Ok((score, Plot::new(&columns, &axes, &groups, Order::AsSampled)))
 }
 
 fn parquet_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {

@@ -35,14 +35,25 @@ pub fn comparable(values: &dyn Array) -> Result<ArrayRef> {
     })
 }
 
+#[derive(Debug)]
 pub struct RankedAxis {
+    pub sample: ArrayRef,
     /// Each sampled row's rank, if it has a value.
     pub ranks: Vec<Option<Rank>>,
-    data_type: DataType,
+    /// One for each distinct value, in order.
+    pub runs: Vec<Run>,
     converter: RowConverter,
     values: Rows,
-    /// A row for each distinct value, in order, and its rank.
-    distinct: Vec<(usize, Rank)>,
+}
+
+/// The sampled rows that have one value.
+#[derive(Debug)]
+pub struct Run {
+    /// One of the rows.
+    pub row: usize,
+    pub rank: Rank,
+    /// The shares of the values that are below this one, and at or below it.
+    pub shares: [f64; 2],
 }
 
 impl RankedAxis {
@@ -52,46 +63,51 @@ impl RankedAxis {
     }
 
     fn new(sample: ArrayRef) -> Result<Self> {
-        let data_type = sample.data_type().clone();
-        let converter = RowConverter::new(vec![SortField::new(data_type.clone())])?;
+        let converter = RowConverter::new(vec![SortField::new(sample.data_type().clone())])?;
         let nulls = sample.logical_nulls();
         let has_value = |&row: &usize| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
         let mut rows: Vec<usize> = (0..sample.len()).filter(has_value).collect();
         let mut ranks = vec![None; sample.len()];
-        let values = converter.convert_columns(&[sample])?;
+        let values = converter.convert_columns(std::slice::from_ref(&sample))?;
         rows.sort_unstable_by_key(|&row| values.row(row));
 
-        let mut distinct = Vec::new();
+        let mut runs = Vec::new();
         let mut below = 0;
         for run in rows.chunk_by(|&a, &b| values.row(a) == values.row(b)) {
             // A whole step keeps equal distances equal, which rounding each rank would not.
             let half_row = FULL_RANK / (2 * rows.len()) as Rank;
             let rank = (2 * below + run.len()) as Rank * half_row;
             run.iter().for_each(|&row| ranks[row] = Some(rank));
-            distinct.push((run[0], rank));
+            let shares = [below, below + run.len()].map(|count| count as f64 / rows.len() as f64);
+            runs.push(Run { row: run[0], rank, shares });
             below += run.len();
         }
-        Ok(Self { ranks, data_type, converter, values, distinct })
+        Ok(Self { sample, ranks, runs, converter, values })
+    }
+
+    /// The [`Run::shares`] of a sampled row's rank.
+    pub fn shares(&self, rank: Rank) -> [f64; 2] {
+        self.runs[self.runs.partition_point(|run| run.rank < rank)].shares
     }
 
     /// For each minimum, the rank of the first sampled value at or above it.
     pub fn at_or_above(&self, minima: &dyn Array) -> Result<Vec<Option<Rank>>> {
         self.place(minima, |minimum| {
-            let first = self.distinct.partition_point(|&(row, _)| self.values.row(row) < minimum);
-            self.distinct.get(first).map_or(Rank::MAX, |&(_, rank)| rank)
+            let first = self.runs.partition_point(|run| self.values.row(run.row) < minimum);
+            self.runs.get(first).map_or(Rank::MAX, |run| run.rank)
         })
     }
 
     /// For each maximum, the rank of the last sampled value at or below it.
     pub fn at_or_below(&self, maxima: &dyn Array) -> Result<Vec<Option<Rank>>> {
         self.place(maxima, |maximum| {
-            let end = self.distinct.partition_point(|&(row, _)| self.values.row(row) <= maximum);
-            self.distinct[..end].last().map_or(Rank::MIN, |&(_, rank)| rank)
+            let end = self.runs.partition_point(|run| self.values.row(run.row) <= maximum);
+            self.runs[..end].last().map_or(Rank::MIN, |run| run.rank)
         })
     }
 
     fn place(&self, bounds: &dyn Array, rank: impl Fn(Row) -> Rank) -> Result<Vec<Option<Rank>>> {
-        let bounds = cast(&comparable(bounds)?, &self.data_type)?;
+        let bounds = cast(&comparable(bounds)?, self.sample.data_type())?;
         let nulls = bounds.logical_nulls();
         let is_known = |i| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(i));
         let rows = self.converter.convert_columns(&[bounds])?;

@@ -82,7 +82,8 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-fn count(number: u64, noun: &str) -> String {
+/// As in "1,024 rows".
+pub fn count(number: u64, noun: &str) -> String {
     let mut digits = number.to_string();
     for comma in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(comma, ',');

@@ -50,7 +50,7 @@ impl<'a> Footer<'a> {
     /// The extents on the column's axis 0, or for a geometry on x (0) or y (1).
     pub fn extents(&self, column: &Column, axis: usize) -> Result<Extents> {
         let own_leaf = self.leaf(|path| path == column.path);
-        if column.geometry.is_none() {
+        if !column.is_geometry() {
             return self.between(own_leaf, own_leaf);
         }
         if let Some(extents) = own_leaf.and_then(|leaf| self.native_extents(leaf, axis)) {

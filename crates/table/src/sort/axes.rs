@@ -1,8 +1,10 @@
 //! Finds the sort columns, and reads each axis's values from them in a form that compares.
 
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Decimal256Type, Float64Type, Int64Type, UInt64Type};
-use arrow_array::{Array, ArrayRef, LargeBinaryArray, RecordBatch};
+use arrow_array::{Array, ArrayRef, Float64Array, LargeBinaryArray, RecordBatch};
 use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use arrow_schema::{DataType, Field};
 use serde::{Deserialize, Serialize};
@@ -22,7 +24,8 @@ pub struct Axes {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct SortColumn {
-    name: String,
+    /// The names along `path`.
+    names: Vec<String>,
     /// A top-level column's position, and then a field's in each struct.
     path: Vec<usize>,
     geometry: Option<Geometry>,
@@ -47,9 +50,9 @@ impl Axes {
         let geometries = geo::geometries(description)?;
         let mut candidates = Vec::new();
         for (column, field) in description.fields.iter().enumerate() {
-            list_fields(field, field.name().clone(), vec![column], &mut candidates);
+            list_fields(field, &[], vec![column], &mut candidates);
         }
-        let all_names: Vec<_> = candidates.iter().map(|(name, ..)| name).collect();
+        let all_names: Vec<_> = candidates.iter().map(|(names, ..)| names.join(".")).collect();
         let primary = geometries.iter().find(|g| g.is_primary).or(geometries.first());
         let wanted = match (by, primary) {
             ([], Some(geometry)) => std::slice::from_ref(&geometry.name),
@@ -64,11 +67,12 @@ impl Axes {
         for wanted in wanted {
             // A column named `a.b` comes before the field `b` of a struct `a`.
             let mut exact = (0..candidates.len())
-                .filter(|&i| candidates[i].1.len() == 1 && all_names[i] == wanted);
-            let (name, path, data_type) = match (exact.next(), exact.next()) {
+                .filter(|&i| candidates[i].1.len() == 1 && all_names[i] == *wanted);
+            let (names, path, data_type) = match (exact.next(), exact.next()) {
                 (Some(only), None) => candidates[only].clone(),
                 _ => candidates[names::find(&all_names, wanted)?].clone(),
             };
+            let name = names.join(".");
             let geometry = geometries.iter().find(|geometry| path == [geometry.column]).cloned();
             if geometry.is_none() && !is_ordered(&working(&data_type)) {
                 return Err(Error::Data(format!(
@@ -79,7 +83,7 @@ impl Axes {
             if by.iter().any(|earlier| earlier.path == path) {
                 return Err(Error::Usage(format!("--by names {name:?} twice")));
             }
-            by.push(SortColumn { name, path, geometry });
+            by.push(SortColumn { names, path, geometry });
         }
         let mut columns: Vec<_> = by.iter().map(|column| column.path[0]).collect();
         columns.sort_unstable();
@@ -94,7 +98,12 @@ impl Axes {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.by.iter().map(|column| column.name.clone()).collect()
+        self.by.iter().map(|column| column.names.join(".")).collect()
+    }
+
+    /// For each sort column, a top-level column's name and then a field's in each struct.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &[String]> {
+        self.by.iter().map(|column| &column.names[..])
     }
 
     /// The table's top-level columns that the axes come from, ascending.
@@ -103,13 +112,23 @@ impl Axes {
     }
 
     /// For each axis, its sort column's position among the names.
-    pub(super) fn owners(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn owners(&self) -> impl Iterator<Item = usize> {
         let axes = |column: &SortColumn| if column.geometry.is_some() { 2 } else { 1 };
         self.by.iter().enumerate().flat_map(move |(i, column)| std::iter::repeat_n(i, axes(column)))
     }
 
     /// `batch` has just the [`columns`](Self::columns).
     pub(super) fn read(&self, batch: &RecordBatch) -> Result<Vec<Axis>> {
+        let arrays = self.arrays(batch)?.into_iter();
+        arrays.map(|(array, nulls)| Ok(Axis { values: values(&array)?, nulls })).collect()
+    }
+
+    /// Each axis's array, and its nulls with those of the structs around it. A geometry gives the
+    /// centre of its box.
+    pub(crate) fn arrays(
+        &self,
+        batch: &RecordBatch,
+    ) -> Result<Vec<(ArrayRef, Option<NullBuffer>)>> {
         let mismatch = || Error::Data("the batch does not have the sort columns".into());
         let mut axes = Vec::new();
         for SortColumn { path, geometry, .. } in &self.by {
@@ -127,12 +146,12 @@ impl Axes {
             }
             if let Some(geometry) = geometry {
                 let boxes = geometry.boxes(&array)?;
-                axes.extend([0, 1].map(|axis| Axis {
-                    values: Values::Float(boxes.iter().map(|bounds| bounds.centre(axis)).collect()),
-                    nulls: None,
+                axes.extend([0, 1].map(|axis| {
+                    let centres = boxes.iter().map(|bounds| bounds.centre(axis));
+                    (Arc::new(Float64Array::from_iter_values(centres)) as ArrayRef, None)
                 }));
             } else {
-                axes.push(Axis { values: values(&array)?, nulls });
+                axes.push((array, nulls));
             }
         }
         Ok(axes)
@@ -154,19 +173,15 @@ impl Axis {
 
 fn list_fields(
     field: &Field,
-    name: String,
+    parents: &[String],
     path: Vec<usize>,
-    list: &mut Vec<(String, Vec<usize>, DataType)>,
+    list: &mut Vec<(Vec<String>, Vec<usize>, DataType)>,
 ) {
-    list.push((name.clone(), path.clone(), field.data_type().clone()));
+    let names = [parents, &[field.name().clone()]].concat();
+    list.push((names.clone(), path.clone(), field.data_type().clone()));
     if let DataType::Struct(fields) = field.data_type() {
         for (position, field) in fields.iter().enumerate() {
-            list_fields(
-                field,
-                format!("{name}.{}", field.name()),
-                [&path[..], &[position]].concat(),
-                list,
-            );
+            list_fields(field, &names, [&path[..], &[position]].concat(), list);
         }
     }
 }

@@ -27,6 +27,7 @@ mod watch;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use rayon::prelude::*;
@@ -47,7 +48,7 @@ use crate::format::{
     Description, FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer, files, geo,
 };
 use crate::output_file::OutputFile;
-use crate::score::{Baseline, Comparison};
+use crate::score::{Baseline, Change, Comparison};
 use crate::{Error, InFile, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -61,6 +62,8 @@ pub struct Summary {
     /// What queries read before and after, for Parquet output. Of several partitions, the largest
     /// is measured, and its folder is given.
     pub comparison: Option<(PathBuf, Comparison)>,
+    /// What the comparison was made from, for a picture.
+    pub change: Option<Arc<Change>>,
 }
 
 /// Sorts files and folders into `output`, which appears only once it is whole.
@@ -103,7 +106,7 @@ impl Job<'_> {
             || output.to_string_lossy().ends_with(std::path::is_separator);
         let format = Format::from_extension(output);
         if is_folder {
-            let format = format.or(Format::of_file(&paths[0])?).unwrap_or(Format::Parquet);
+            let format = Format::of_folder(output, &paths[0])?;
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
             for (values, paths) in &partitions {
                 let sorted = self.sort_table(values, paths, format, &mut || {
@@ -137,7 +140,9 @@ impl Job<'_> {
             let mut files = self.summary.files.clone();
             files.retain(|file| !is_folder || file.parent() == Some(&folder));
             // The output is in place, and a report that cannot be made does not undo that.
-            self.summary.comparison = baseline.compare(&files).ok().map(|made| (partition, made));
+            self.summary.change = baseline.change(&files).ok().map(Arc::new);
+            self.summary.comparison =
+                self.summary.change.as_ref().map(|made| (partition, made.comparison()));
         }
         Ok(self.summary)
     }

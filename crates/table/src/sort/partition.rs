@@ -13,7 +13,7 @@ use super::budget::Budget;
 use super::gather::gather;
 use super::keys::{Mark, starts};
 use super::spill::Spill;
-use super::{Keying, Keys, Stage, Watch, lock, sample, search};
+use super::{Keying, Keys, Stage, Watch, lock, search};
 use crate::Result;
 use crate::format::{Batches, Table, size};
 
@@ -81,7 +81,7 @@ impl<'a> Partitioner<'a> {
         // In a plain sort a mark holds a value, which may be most of its row.
         let row_bytes = if self.keying.is_plain() { bucket.weight() / bucket.rows() } else { 1 };
         let affordable = self.budget.largest_bucket / row_bytes;
-        let positions = sample::positions(bucket.rows(), wanted.min(affordable).max(2));
+        let positions = crate::sample::positions(bucket.rows(), wanted.min(affordable).max(2));
         let (mut sample, mut start) = (Vec::new(), 0);
         for piece in &bucket.pieces {
             self.watch.check()?;

@@ -9,8 +9,8 @@ use super::budget::Budget;
 use super::{Stage, Watch, lock};
 use crate::Result;
 use crate::format::{Table, size};
+use crate::sample::{ROWS, Sampler};
 
-const ROWS: u64 = 65_536;
 /// A sample of long values is halved until it is no larger than this.
 const BYTES: usize = 6 << 20;
 
@@ -20,34 +20,12 @@ pub struct Sample {
     pub rows: Vec<u64>,
 }
 
-/// One row, chosen by a fixed seed, from each of `count` equal stretches of the rows.
-pub fn positions(rows: u64, count: u64) -> Vec<u64> {
-    let count = count.min(rows);
-    let edge = |stretch: u64| (u128::from(rows) * u128::from(stretch) / u128::from(count)) as u64;
-    let mut random = fastrand::Rng::with_seed(0);
-    (0..count).map(|stretch| random.u64(edge(stretch)..edge(stretch + 1))).collect()
-}
-
 pub fn draw(table: &Table, columns: &[usize], budget: &Budget, watch: &Watch) -> Result<Sample> {
     watch.start(Stage::Sampling, table.rows());
-    let positions = positions(table.rows(), ROWS);
-    let mut starts = vec![0];
-    for part in table.parts() {
-        starts.push(starts[starts.len() - 1] + part.rows);
-    }
+    let sampler = Sampler::new(table, columns);
     let drawn = Mutex::new(Drawn { pieces: Vec::new(), bytes: 0, step: 1 });
     budget.read_each(table.parts().len(), |part| {
-        let [mut next, end] =
-            [part, part + 1].map(|edge| positions.partition_point(|&row| row < starts[edge]));
-        let rows: Vec<_> = positions[next..end].iter().map(|row| row - starts[part]).collect();
-        if !rows.is_empty() {
-            for batch in table.select(part, columns, Some(&rows))? {
-                let batch = batch?;
-                let numbers = next..next + batch.num_rows();
-                next = numbers.end;
-                lock(&drawn).add(numbers.collect(), &batch)?;
-            }
-        }
+        sampler.read(part, |numbers, batch| lock(&drawn).add(numbers.collect(), batch))?;
         watch.advance(table.parts()[part].rows)
     })?;
     let mut pieces = std::mem::take(&mut lock(&drawn).pieces);
@@ -55,7 +33,11 @@ pub fn draw(table: &Table, columns: &[usize], budget: &Budget, watch: &Watch) ->
     let schema = Arc::new(table.schema().project(columns)?);
     Ok(Sample {
         batch: concat_batches(&schema, pieces.iter().map(|(_, batch)| batch))?,
-        rows: pieces.iter().flat_map(|(numbers, _)| numbers).map(|&i| positions[i]).collect(),
+        rows: pieces
+            .iter()
+            .flat_map(|(numbers, _)| numbers)
+            .map(|&i| sampler.positions[i])
+            .collect(),
     })
 }
 

@@ -4,8 +4,6 @@ use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,13 +35,9 @@ impl Watch {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
-    /// For a process that does nothing else. A second signal ends it at once.
-    pub fn cancel_on_signals(&self) -> Result<()> {
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_default(signal, self.cancelled.clone())?;
-            signal_hook::flag::register(signal, self.cancelled.clone())?;
-        }
-        Ok(())
+    /// Setting this flag does what [`cancel`](Self::cancel) does, and is safe in a signal handler.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
     }
 
     pub(super) fn check(&self) -> Result<()> {
