@@ -32,6 +32,8 @@ fn the_last_generation_goes_there_and_back() {
 fn wrong_usage_names_its_cause() {
     for (arguments, cause) in [
         ("63", "0 to 62"),
+        ("-1", "invalid value '-1' for '--generation"),
+        ("3 --step -1", "invalid value '-1' for '--step"),
         ("3 --step 9", "0 to 8"),
         ("3 --direction 4", "0 to 3"),
         ("3 --point 1", "X,Y"),

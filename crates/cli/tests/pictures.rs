@@ -148,6 +148,7 @@ fn refusals_name_the_limit_and_leave_no_file() {
         ("draw hilbert -o a.svg", "", 2, "--order"),
         ("draw gilbert --order 3 -o a.svg", "", 2, "--size"),
         ("draw gilbert --size 0x3 -o a.svg", "", 2, "1 to 4096"),
+        ("draw morton --order -1 -o a.png", "", 2, "for '--order"),
         ("draw morton --order 13 -o a.png", "", 2, "1 to 12"),
         ("draw hilbert --order 10 -o a.svg", "", 2, "2^18"),
         ("draw dragon --order 62 -o a.png", "", 2, "2^24"),

@@ -23,7 +23,7 @@ fn every_contest_case_passes() {
 #[test]
 fn answers_are_exact_at_the_limits() {
     let (side, cells) = ("18446744073709551616", "340282366920938463463374607431768211456");
-    assert_eq!(solve("z", "0 0 0"), "0\n");
+    assert_eq!(solve("Z", "0 0 0"), "0\n");
     assert_eq!(solve("z", format!("64 {0} {0}", u64::MAX)), format!("{}\n", u128::MAX));
     assert_eq!(solve("walk", "1 1"), "1 1\n");
     assert_eq!(solve("walk", format!("{side} {cells}")), format!("{side} 1\n"));
@@ -80,7 +80,8 @@ fn errors_give_the_line_the_value_and_the_limit_and_no_answer() {
         ("walk", "4 17", "the step m must be from 1 to 16, not 17"),
         ("streets", "2\n1 1 2\n2 0 1", "line 3: the house h must be from 1 to 16, not 0"),
         ("streets", "1\n1 1 2\n2 1 1", "line 3: the input should end before \"2\", as the count"),
-        ("streets", "99999999999\n1 1 2\n", "the count is 99999999999, but the input ends after 1"),
+        ("streets", "10000000\n1 1 2\n", "the count is 10000000, but the input ends after 1"),
+        ("dragon", "10000001\n0 0 0 0", "line 1: the count must be from 0 to 10000000, not"),
         ("dragon", "1\n0 0 4 0", "line 2: the direction d must be from 0 to 3, not 4"),
         ("dragon", "1\n0 0 0 35", "line 2: the generation g must be from 0 to 34, not 35"),
         ("dragon", "1\n0 4611686018427387905 0 0", "to 4611686018427387904, not"),

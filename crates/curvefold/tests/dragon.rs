@@ -142,6 +142,12 @@ fn dragons_larger_than_a_stamp_count_as_brute_force_does() {
 }
 
 #[test]
+fn very_many_repeats_count_once() {
+    let square = |place: i64| Dragon::new([place % 1000 * 5, 0], 0, 2).unwrap();
+    assert_eq!(count_squares(&Vec::from_iter((0..600_000).map(square))), Ok(1000));
+}
+
+#[test]
 fn no_dragons_have_no_squares() {
     assert_eq!(count_squares(&[]), Ok(0));
 }

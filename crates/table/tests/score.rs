@@ -11,7 +11,8 @@ use curvefold_table::format::{ReadOptions, Table};
 use curvefold_table::score::{Baseline, Filter, Score};
 use parquet::arrow::ArrowWriter;
 use parquet::file::metadata::{
-    ColumnChunkMetaDataBuilder, ParquetMetaDataReader, ParquetMetaDataWriter,
+    ColumnChunkMetaDataBuilder, ParquetMetaDataReader, ParquetMetaDataWriter, RowGroupMetaData,
+    RowGroupMetaDataBuilder,
 };
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::statistics::Statistics;
@@ -38,19 +39,28 @@ fn file_of(column: ArrayRef) -> TempPath {
     file(&[("a", column)], groups_of(10))
 }
 
-/// Appends a footer in which `change` has edited the one column's chunk in each group.
-fn restate(
+/// Appends a footer in which `change` has edited each group.
+fn restate_groups(
     path: &TempPath,
-    change: impl Fn(usize, ColumnChunkMetaDataBuilder) -> ColumnChunkMetaDataBuilder,
+    change: impl Fn(usize, RowGroupMetaData) -> RowGroupMetaDataBuilder,
 ) {
     let file = File::options().read(true).append(true).open(path).unwrap();
     let mut footer = ParquetMetaDataReader::new().parse_and_finish(&file).unwrap().into_builder();
     for (number, group) in footer.take_row_groups().into_iter().enumerate() {
-        let chunk = change(number, group.column(0).clone().into_builder()).build().unwrap();
-        let group = group.into_builder().set_column_metadata(vec![chunk]);
-        footer = footer.add_row_group(group.build().unwrap());
+        footer = footer.add_row_group(change(number, group).build().unwrap());
     }
     ParquetMetaDataWriter::new(file, &footer.build()).finish().unwrap();
+}
+
+/// The same, for the one column's chunk in each group.
+fn restate(
+    path: &TempPath,
+    change: impl Fn(usize, ColumnChunkMetaDataBuilder) -> ColumnChunkMetaDataBuilder,
+) {
+    restate_groups(path, |number, group| {
+        let chunk = change(number, group.column(0).clone().into_builder()).build().unwrap();
+        group.into_builder().set_column_metadata(vec![chunk])
+    });
 }
 
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
@@ -232,6 +242,39 @@ fn a_table_with_nothing_to_query_says_so() {
     assert!(refusal(integers([])).contains("no rows"));
     for data_type in [DataType::Int64, DataType::Null] {
         assert!(refusal(new_null_array(&data_type, 5)).contains("no sampled row has a value"));
+    }
+}
+
+#[test]
+fn impossible_row_counts_are_refused() {
+    for rows in [-1, 11, 1 << 40, i64::MAX] {
+        let file = file_of(integers(0..10));
+        restate_groups(&file, |_, group| group.into_builder().set_num_rows(rows));
+        let refusal = try_score(&[&file], "a").unwrap_err();
+        assert!(refusal.starts_with(file.to_str().unwrap()), "{rows}: {refusal}");
+        let copies = [(); 3].map(|()| file_of(integers([])));
+        copies.iter().for_each(|copy| _ = std::fs::copy(&file, copy).unwrap());
+        assert!(try_score(&copies.each_ref(), "a").is_err(), "{rows}");
+    }
+}
+
+#[test]
+fn a_damaged_file_is_scored_within_bounds_or_refused() {
+    let text = cast(&integers(10..50), &DataType::Utf8).unwrap();
+    let decimals = cast(&integers(10..50), &DataType::Decimal128(30, 2)).unwrap();
+    let file = file(&[("a", text), ("b", decimals)], groups_of(20));
+    let (sound, mut random) = (std::fs::read(&file).unwrap(), fastrand::Rng::with_seed(1));
+    for _ in 0..200 {
+        let mut bytes = sound.clone();
+        bytes[random.usize(..sound.len())] ^= 1 << random.u8(..8);
+        std::fs::write(&file, &bytes).unwrap();
+        match try_score(&[&file], "a,b") {
+            Ok(score) => assert!(score.filters.iter().all(|f| (0.0..=1.0).contains(&f.read))),
+            Err(refusal) => {
+                let names_file = refusal.starts_with(file.to_str().unwrap());
+                assert!(names_file || refusal.contains("no column is named"), "{refusal}");
+            }
+        }
     }
 }
 

@@ -13,6 +13,7 @@ type Point = [i64; 2];
 /// Without --step, --point or --edge, it prints a summary. Steps count from 0, and y grows
 /// downwards.
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
   curvefold dragon --generation 62
   curvefold dragon --generation 4 --step 7          prints -2,-1

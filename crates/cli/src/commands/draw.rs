@@ -15,6 +15,7 @@ const MAX_SIDE: u64 = 4096;
 
 /// Draw a curve as SVG or PNG, coloured from its start to its end
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
   curvefold draw hilbert --order 3 --mark 10,53 -o hilbert.svg
   curvefold draw gilbert --size 40x22 --animate -o gilbert.svg

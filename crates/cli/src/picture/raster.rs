@@ -14,7 +14,7 @@ const DENSITY: f64 = 2.0;
 /// length.
 const PIECE: usize = 64;
 /// A line of at most this many pixels across has joints too small to look round.
-const THIN: f32 = 3.0;
+const THIN: f32 = 5.0;
 
 static FONT: LazyLock<FontRef> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is valid")

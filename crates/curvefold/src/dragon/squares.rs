@@ -20,6 +20,8 @@ pub const MAX_COUNTED_STEPS: u64 = 1 << 34;
 /// The largest generation with a stamp of its own, which is a little smaller than a tile.
 const STAMP_GENERATION: u8 = 16;
 const STAMPS: usize = 4 * (STAMP_GENERATION as usize + 1);
+/// Fewer imprints than this take too little memory to be worth weeding early.
+const MANY_IMPRINTS: usize = 1 << 18;
 
 /// The number of unit squares whose four corners each lie on one of the dragons.
 ///
@@ -37,7 +39,14 @@ pub fn count_squares(dragons: &[Dragon]) -> Result<u64, Error> {
         return Err(Cause::Other(ErrorKind::InvalidParameter, message).into());
     }
     let mut plan = Plan { stamps: [const { None }; STAMPS], imprints: Vec::new() };
-    dragons.iter().for_each(|&dragon| plan.add(dragon));
+    let mut weed_at = MANY_IMPRINTS;
+    for &dragon in dragons {
+        plan.add(dragon);
+        if plan.imprints.len() >= weed_at {
+            plan.weed();
+            weed_at = MANY_IMPRINTS.max(4 * plan.imprints.len());
+        }
+    }
     Ok(plan.count())
 }
 
@@ -82,9 +91,14 @@ impl Plan {
         }
     }
 
-    fn count(mut self) -> u64 {
+    /// Sorts the imprints and drops the repeats, so that repeated dragons take no more memory.
+    fn weed(&mut self) {
         self.imprints.sort_unstable();
         self.imprints.dedup();
+    }
+
+    fn count(mut self) -> u64 {
+        self.weed();
         let mut tile = Tile::new();
         Backend::best().vectorize(
             #[inline(always)]

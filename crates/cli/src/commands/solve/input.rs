@@ -7,6 +7,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use num_bigint::BigInt;
 
 const MAX_BYTES: u64 = 256 << 20;
+/// Every case is held until the last is known to be sound, so this bounds the memory.
+const MAX_CASES: u64 = 10_000_000;
 /// Well above the 39 digits of 2^128. Parsing takes quadratic time, and messages quote the word.
 const MAX_WORD: usize = 100;
 
@@ -49,7 +51,7 @@ impl<'a> Numbers<'a> {
 
     /// Reads a count, that many cases, and the end of the input.
     pub fn cases<T>(&mut self, mut case: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let count = self.read("the count", 0, u64::MAX)?;
+        let count = self.read("the count", 0, MAX_CASES)?;
         let mut cases = Vec::new();
         for done in 0..count {
             if self.text[self.position..].trim_start().is_empty() {

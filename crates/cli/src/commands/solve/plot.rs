@@ -164,7 +164,8 @@ fn draw_squares(file: PictureFile, dragons: &[Dragon], squares: u64) -> Result<(
             let (color, step) = (color::distinct(index), view.scale()[0]);
             Pen::plain(color).draw(canvas, &view, dragon.steps() + 1, vertices());
             if step >= MIN_DOTTED_STEP {
-                vertices().for_each(|at| canvas.dot(view.point(at), 0.5 * step.powf(0.7), color));
+                let dots = Vec::from_iter(vertices().map(|at| view.point(at)));
+                canvas.dots(&dots, 0.5 * step.powf(0.7), color);
             }
         }
         if is_solid(&view) {
