@@ -286,7 +286,7 @@ fn the_comparison_says_which_was_better() {
     let sample = table.read(0).unwrap().next().unwrap().unwrap();
     let words = |before: &[PathBuf], after: &[PathBuf]| {
         let baseline = Baseline::measure(table.description(), &["a".into()], &sample, before);
-        baseline.unwrap().unwrap().change(after).unwrap().comparison().to_string()
+        baseline.unwrap().unwrap().compare(after).unwrap().to_string()
     };
     let start = "A query that matches 1.0% of the rows reads";
     assert_eq!(

@@ -40,7 +40,7 @@ impl Pen {
     ) {
         let step = view.scale()[0];
         // Solid lines overlap by more than their soft edges, or the paper shows through as moiré.
-        let width = if is_solid(view) { 1.5 * step + 0.5 } else { 0.5 * step.powf(0.7) };
+        let width = if is_solid(view) { 1.5 * step.max(0.5) + 0.5 } else { 0.5 * step.powf(0.7) };
         let mut points = points.map(|point| view.point(point));
         let Some(mut from) = points.next() else { return };
         if count == 1 {

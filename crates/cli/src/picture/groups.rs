@@ -2,6 +2,7 @@
 
 use curvefold_table::score::{GroupBox, Panel, Plot, Score, Side, count, percent};
 use curvefold_table::sort::Summary;
+use indicatif::HumanCount;
 
 use super::color::{self, Color};
 use super::{AREA, Anchor, Canvas, Page, PictureFile, Point, Rect, Stroke, View, text_width};
@@ -41,10 +42,13 @@ pub fn draw_sort(file: PictureFile, summary: &Summary) -> anyhow::Result<()> {
         };
         return save(file, &Page::of_panels(title, note.into(), [0.0; 2], Vec::new()), &[]);
     };
-    let [before, after] = &change.plots();
+    let [before, after] = &change.plots()?;
     let groups = count(after.row_groups as u64, "row group");
     let mut note = match comparison.before {
-        Some(_) => format!("The boxes are {groups}, and the input's {}.", before.row_groups),
+        Some(_) => format!(
+            "The boxes are {groups}, and the input's {}.",
+            HumanCount(before.row_groups as u64)
+        ),
         None => format!("The boxes are {groups}, and the input cut alike."),
     };
     note += &format!(" A query matches {} of the rows.", percent(comparison.matched));
@@ -126,7 +130,8 @@ fn paint(canvas: &mut dyn Canvas, view: &View, plot: &Plot, panel: &Panel) {
     canvas.dots(&rows, radius, color::INK.faded(0.55));
 
     // Such boxes lie on one another, and would pass for one.
-    if let whole @ 2.. = panel.boxes.iter().filter(|group| area(group) > NEARLY_ALL).count() {
+    let whole = panel.boxes.iter().filter(|group| area(group) > NEARLY_ALL).count();
+    if whole >= (plot.row_groups / 4).max(2) {
         let text = format!("{} span nearly everything", count(whole as u64, "group"));
         canvas.tag(&text, view.point([0.5, 0.08]), TICK_TEXT);
     }

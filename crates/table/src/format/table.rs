@@ -58,6 +58,9 @@ impl Table {
             .unzip();
         let schema = working_schema(&description.schema());
         let mut table = Self { format, description, schema, files, parts, places };
+        if table.parts.iter().try_fold(0u64, |rows, part| rows.checked_add(part.rows)).is_none() {
+            return Err(Error::Data("the input is damaged: it claims 2^64 rows or more".into()));
+        }
         table.settle_types()?;
         Ok(table)
     }

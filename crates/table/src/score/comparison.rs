@@ -46,41 +46,37 @@ impl Baseline {
         Ok(Some(Self { columns, axes, boxes, before }))
     }
 
-    /// Reads the footers of the sorted Parquet files.
-    pub fn change(self, outputs: &[PathBuf]) -> Result<Change> {
-        Ok(Change { after: Groups::read(outputs, &self.columns, &self.axes)?, baseline: self })
+    /// Runs the same boxes on the sorted Parquet files.
+    pub fn compare(&self, outputs: &[PathBuf]) -> Result<Comparison> {
+        let after = Groups::read(outputs, &self.columns, &self.axes)?;
+        let read = |groups: &Groups| self.boxes.share_read(&groups.spans, &groups.rows);
+        Ok(Comparison {
+            matched: self.boxes.matched,
+            before: self.before.as_ref().map(read),
+            after: read(&after),
+            row_groups: after.rows.len(),
+        })
     }
 }
 
-/// A table's row groups before and after it was sorted.
+/// A table before it was sorted, and its files after.
 #[derive(Debug)]
 pub struct Change {
-    baseline: Baseline,
-    after: Groups,
+    pub baseline: Baseline,
+    pub outputs: Vec<PathBuf>,
 }
 
 impl Change {
-    /// Runs the same boxes on both.
-    pub fn comparison(&self) -> Comparison {
-        let Baseline { boxes, before, .. } = &self.baseline;
-        let read = |groups: &Groups| boxes.share_read(&groups.spans, &groups.rows);
-        Comparison {
-            matched: boxes.matched,
-            before: before.as_ref().map(read),
-            after: read(&self.after),
-            row_groups: self.after.rows.len(),
-        }
-    }
-
     /// Before and after. An input without row groups is cut into groups of the output's sizes.
-    pub fn plots(&self) -> [Plot; 2] {
+    pub fn plots(&self) -> Result<[Plot; 2]> {
         let Baseline { columns, axes, before, .. } = &self.baseline;
+        let after = Groups::read(&self.outputs, columns, axes)?;
         let before = match before {
             Some(groups) => groups,
-            None => &Groups::of_sample(&self.after.rows, axes),
+            None => &Groups::of_sample(&after.rows, axes),
         };
-        [(before, Order::AsSampled), (&self.after, Order::Sorted)]
-            .map(|(groups, order)| Plot::new(columns, axes, groups, order))
+        let plot = |groups, order| Plot::new(columns, axes, groups, order);
+        Ok([plot(before, Order::AsSampled), plot(&after, Order::Sorted)])
     }
 }
 

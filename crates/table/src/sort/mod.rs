@@ -140,9 +140,8 @@ impl Job<'_> {
             let mut files = self.summary.files.clone();
             files.retain(|file| !is_folder || file.parent() == Some(&folder));
             // The output is in place, and a report that cannot be made does not undo that.
-            self.summary.change = baseline.change(&files).ok().map(Arc::new);
-            self.summary.comparison =
-                self.summary.change.as_ref().map(|made| (partition, made.comparison()));
+            self.summary.comparison = baseline.compare(&files).ok().map(|made| (partition, made));
+            self.summary.change = Some(Arc::new(Change { baseline, outputs: files }));
         }
         Ok(self.summary)
     }
