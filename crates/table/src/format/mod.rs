@@ -116,6 +116,16 @@ impl Format {
         }
     }
 
+    /// The format that an output's extension names. `remedy` is what else the command accepts.
+    pub fn of_output(path: &Path, remedy: &str) -> Result<Self> {
+        Self::from_extension(path).ok_or_else(|| {
+            let names = Self::NAMES;
+            Error::Usage(format!(
+                "the output's extension must name its format, {names}; or {remedy}"
+            ))
+        })
+    }
+
     /// The format of an existing file: by its first bytes, as Hive's files have no extension.
     pub fn of_file(path: &Path) -> Result<Option<Self>> {
         if files::is_stream(path) {

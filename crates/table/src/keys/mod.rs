@@ -19,7 +19,8 @@ pub use text::map_values;
 
 use crate::format::{Format, ReadOptions, Table, files};
 use crate::output_file::OutputFile;
-use crate::{Error, InFile, Result, csv, names};
+use crate::threads::in_pool;
+use crate::{InFile, Result, csv, names};
 
 /// Makes the columns `added` from the columns `read`.
 #[derive(Clone, Copy)]
@@ -95,22 +96,14 @@ impl Input {
     pub fn extend(&self, job: &Job, output: Option<&Path>, force: bool) -> Result<()> {
         let output = output.filter(|&path| path != "-");
         let format = match output.filter(|path| path.extension().is_some_and(|end| end != "txt")) {
-            Some(path) => Format::from_extension(path).ok_or_else(|| {
-                Error::Usage(format!(
-                    "the output's extension must name its format, {}",
-                    Format::NAMES
-                ))
-            })?,
+            Some(path) => Format::of_output(path, "leave it off for CSV")?,
             None => Format::Csv,
         };
         let extend = |out: &mut (dyn Write + Send)| {
             if (self.format, format) == (Format::Csv, Format::Csv) {
                 return text::extend(self.open()?, out, job, &self.options, self.threads);
             }
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-            let pool =
-                pool.map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?;
-            pool.install(|| {
+            in_pool(self.threads, || {
                 batches::extend(&self.table(job.read, Some(job.mapping))?, out, format, job)
             })
         };

@@ -49,6 +49,7 @@ use crate::format::{
 };
 use crate::output_file::OutputFile;
 use crate::score::{Baseline, Change, Comparison};
+use crate::threads::in_pool;
 use crate::{Error, InFile, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -75,11 +76,7 @@ pub fn sort(
 ) -> Result<Summary> {
     options.check()?;
     let memory = options.memory.unwrap_or_else(budget::default_memory);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(budget::threads(options.threads, memory))
-        .build()
-        .map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?;
-    pool.install(|| {
+    in_pool(budget::threads(options.threads, memory), || {
         Job { options, memory, watch, summary: Summary::default(), measured: None }
             .run(inputs, output)
     })
@@ -104,7 +101,6 @@ impl Job<'_> {
             || partitions.keys().any(|values| !values.as_os_str().is_empty())
             || output.is_dir()
             || output.to_string_lossy().ends_with(std::path::is_separator);
-        let format = Format::from_extension(output);
         if is_folder {
             let format = Format::of_folder(output, &paths[0])?;
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
@@ -120,12 +116,7 @@ impl Job<'_> {
         } else if output == "-" {
             self.sort_table(values, paths, Format::Csv, &mut || Ok(Box::new(std::io::stdout())))?;
         } else {
-            let format = format.ok_or_else(|| {
-                Error::Usage(format!(
-                    "the output's extension must name its format, {}; or end it with / for a folder",
-                    Format::NAMES
-                ))
-            })?;
+            let format = Format::of_output(output, "end it with / for a folder")?;
             let mut file = OutputFile::create(output, self.options.force)?;
             let mut only = Some(&mut file);
             self.sort_table(values, paths, format, &mut || {
