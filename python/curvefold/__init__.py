@@ -1,1 +1,38 @@
-"""Hilbert and Z-order curves at memory speed: keys, key ranges and sorted tables."""
+"""Hilbert and Z-order curves at memory speed: keys, key ranges and sorted tables.
+
+>>> import curvefold
+>>> curve = curvefold.Curve.hilbert(2, 4)
+>>> curve.encode([3, 5])
+52
+>>> curve.decode([52, 255]).tolist()
+[[3, 5], [15, 0]]
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION
+
+__version__: str = VERSION
+__all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
+
+if TYPE_CHECKING:
+    from . import dragon, geo
+    from ._curve import Curve
+    from ._grid import Grid
+    from ._region import KeyRange, Region
+else:
+    # Names load on first use, so that the command starts without numpy.
+    _SUBMODULES = ("dragon", "geo", "spark")
+    _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return import_module(f".{name}", __name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -104,7 +104,9 @@ impl Error {
         }
     }
 
-    pub(crate) fn in_row(self, row: usize) -> Self {
+    /// For front ends that cut a batch into blocks, and so count rows themselves.
+    #[doc(hidden)]
+    pub fn in_row(self, row: usize) -> Self {
         Self { row: Some(row), ..self }
     }
 }

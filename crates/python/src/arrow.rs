@@ -127,8 +127,24 @@ fn to_field(schema: &FFI_ArrowSchema) -> PyResult<Field> {
         .map_err(|error| PyTypeError::new_err(format!("unsupported Arrow type: {error}")))
 }
 
-fn import(array: FFI_ArrowArray, field: &Field) -> Result<ArrayRef, ArrowError> {
+fn import(mut array: FFI_ArrowArray, field: &Field) -> Result<ArrayRef, ArrowError> {
+    hide_buffers_of_nulls(&mut array, field.data_type());
     // SAFETY: the array is live, and its producer gave this type with it.
     let data = unsafe { from_ffi_and_data_type(array, field.data_type().clone()) }?;
     Ok(make_array(data))
+}
+
+/// Polars gives a column of type Null an unused buffer, which Arrow refuses.
+fn hide_buffers_of_nulls(array: &mut FFI_ArrowArray, data_type: &DataType) {
+    let fields = match data_type {
+        DataType::Null => return array.n_buffers = 0,
+        DataType::Struct(fields) => fields,
+        DataType::LargeList(item) | DataType::FixedSizeList(item, _) => std::slice::from_ref(item),
+        _ => return,
+    };
+    for (index, field) in fields.iter().enumerate().take(array.num_children()) {
+        // SAFETY: `take` keeps the index below the number of children, which the array owns.
+        let child = unsafe { &mut **array.children.add(index) };
+        hide_buffers_of_nulls(child, field.data_type());
+    }
 }

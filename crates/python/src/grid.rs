@@ -1,0 +1,48 @@
+//! `Grid`, for blocks and boxes.
+
+use pyo3::prelude::*;
+
+use crate::block::{Block, with_coordinate_type};
+use crate::curve::Curve;
+use crate::errors::OrRaise;
+use crate::region::Region;
+use crate::whole::{whole, wholes};
+
+#[pyclass(frozen, module = "curvefold._native")]
+pub struct Grid(curvefold::Grid);
+
+#[pymethods]
+impl Grid {
+    #[new]
+    fn new(bounds: Vec<(f64, f64)>, bits: &Bound<PyAny>, clamp: bool) -> PyResult<Self> {
+        let grid = curvefold::Grid::new(&bounds, whole("bits", bits)?).or_raise()?;
+        Ok(Self(if clamp { grid.clamping() } else { grid }))
+    }
+
+    fn bits(&self) -> u32 {
+        self.0.bits()
+    }
+
+    fn cell_block(&self, block: Block) -> PyResult<()> {
+        with_coordinate_type!(block.output()?, C => {
+            block.run::<f64, C>(|columns, cells| self.0.cell_columns(columns, cells))
+        })
+    }
+
+    fn center_block(&self, block: Block) -> PyResult<()> {
+        with_coordinate_type!(block.input()?, C => {
+            block.run::<C, f64>(|cells, columns| self.0.center_columns(cells, columns))
+        })
+    }
+
+    fn region(
+        &self,
+        curve: &Curve,
+        lo: Vec<f64>,
+        hi: Vec<f64>,
+        wrapping: &Bound<PyAny>,
+    ) -> PyResult<Region> {
+        let wrapping = wholes("a wrapping axis", wrapping)?;
+        self.0.region(&curve.0, &lo, &hi, &wrapping).map(Region).or_raise()
+    }
+}

@@ -1,0 +1,47 @@
+//! `Region`, and its ranges as `(start, end, is_inside)`.
+
+use curvefold::KeyRange;
+use pyo3::prelude::*;
+
+use crate::errors::OrRaise;
+use crate::whole::whole;
+
+type Range = (u128, u128, bool);
+
+#[pyclass(frozen, module = "curvefold._native")]
+pub struct Region(pub curvefold::Region);
+
+#[pymethods]
+impl Region {
+    fn ranges(&self, py: Python<'_>, max_ranges: &Bound<PyAny>) -> PyResult<Vec<Range>> {
+        let cap = if max_ranges.is_none() { usize::MAX } else { whole("max_ranges", max_ranges)? };
+        let ranges = py.detach(|| self.0.ranges(cap)).or_raise()?;
+        Ok(ranges.into_iter().map(to_tuple).collect())
+    }
+
+    fn exact_ranges(&self) -> PyResult<ExactRanges> {
+        self.0.exact_ranges().map(ExactRanges).or_raise()
+    }
+
+    fn next_key(&self, key: &Bound<PyAny>) -> PyResult<Option<u128>> {
+        self.0.next_key(whole("the key", key)?).or_raise()
+    }
+}
+
+#[pyclass(module = "curvefold._native")]
+pub struct ExactRanges(curvefold::ExactRanges<u128>);
+
+#[pymethods]
+impl ExactRanges {
+    fn __iter__(this: Bound<'_, Self>) -> Bound<'_, Self> {
+        this
+    }
+
+    fn __next__(&mut self) -> Option<Range> {
+        self.0.next().map(to_tuple)
+    }
+}
+
+fn to_tuple(range: KeyRange<u128>) -> Range {
+    (range.start(), range.end(), range.is_inside())
+}

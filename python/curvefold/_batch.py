@@ -1,0 +1,186 @@
+"""Runs a native kernel over a batch, block by block.
+
+A block that is contiguous and of the kernel's type is used where it lies. Any other is converted
+by itself, so temporary memory does not grow with the batch.
+"""
+
+from __future__ import annotations
+
+import operator
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._numbers import WIDE, find_nulls
+from ._output import check_apart, prepare, with_mask
+from ._source import Column
+from ._threads import for_each
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from ._numbers import Reader
+    from ._source import Source
+    from ._types import Array, DType, Mask, Wanted
+
+# Enough rows to hide the interpreter's work between two calls, and few enough for a prompt Ctrl-C.
+DIRECT_ROWS = 1 << 19
+# What numpy converts or scans should still be in cache when the kernel reads it.
+STAGED_ROWS = 1 << 16
+ROWS_PER_THREAD = 1 << 17
+
+
+class Block(NamedTuple):
+    inputs: list[Array]
+    outputs: list[Array]
+    first_row: int
+
+
+class Kernel(NamedTuple):
+    """A native call for blocks, and the three shapes that its results can be given."""
+
+    run: Callable[[Block], None]
+    reader: Reader
+    results: Sequence[DType]
+    """The types that hold every result, with the default first."""
+    width: int = 1
+    """The values in one result."""
+    interleaves: bool = False
+    """Whether `run` also takes an array with a point in each row."""
+
+    def to_values(
+        self, source: Source, out: Array | None, dtype: Wanted, threads: int | None
+    ) -> Array | Any:  # noqa: ANN401
+        values = prepare(out, (source.rows,), dtype, self.results)
+        nulls = _Batch(self, source, [values], out is not None).run(threads)
+        if source.is_single and out is None:
+            return _first(values, nulls)
+        return with_mask(values, nulls)
+
+    def to_points(
+        self, source: Source, out: Array | None, dtype: Wanted, threads: int | None
+    ) -> Array | Any:  # noqa: ANN401
+        points = prepare(out, (source.rows, self.width), dtype, self.results)
+        plain = np.asarray(points)
+        outputs = [plain] if self.interleaves else list(plain.T)
+        nulls = _Batch(self, source, outputs, out is not None).run(threads)
+        if source.is_single and out is None:
+            return _first(points, nulls)
+        return with_mask(points, nulls)
+
+    def to_columns(
+        self, source: Source, out: Sequence[Array] | None, dtype: Wanted, threads: int | None
+    ) -> tuple[Array, ...]:
+        given: Sequence[Array | None] = [None] * self.width if out is None else out
+        if len(given) != self.width:
+            raise ValueError(f"out has {len(given)} columns, but must have {self.width}")
+        columns = [prepare(column, (source.rows,), dtype, self.results) for column in given]
+        if len({column.dtype for column in columns}) > 1:
+            raise TypeError("the columns of out must all have one type")
+        nulls = _Batch(self, source, columns, out is not None).run(threads)
+        return tuple(with_mask(column, nulls) for column in columns)
+
+
+def _first(results: Array, nulls: Mask | None) -> object:
+    if nulls is not None and nulls[0]:
+        return None
+    [result] = results.tolist()
+    if isinstance(result, bytes):
+        return int.from_bytes(result)
+    return tuple(result) if isinstance(result, list) else result
+
+
+class _Batch:
+    def __init__(
+        self, kernel: Kernel, source: Source, outputs: list[Array], is_given: bool
+    ) -> None:
+        if is_given:
+            check_apart(outputs, source)
+        self.kernel, self.outputs, self.refuses_nulls = kernel, outputs, is_given
+        self.rows, self.columns = source.rows, source.columns
+        self.dtype = kernel.reader.choose([column.dtype for column in self.columns])
+        points = source.interleaved
+        if kernel.interleaves and points is not None and np.can_cast(points.dtype, self.dtype):
+            self.columns = [Column([(points, None)])]
+        self.null_blocks: list[tuple[int, Mask]] = []
+
+    def run(self, threads: int | None) -> Mask | None:
+        """Returns the null rows, unless the input has no mask and no null."""
+        threads = _count_threads(threads, self.rows)
+        chunks = [chunk for column in self.columns for chunk in column.chunks]
+        is_masked = any(mask is not None for _, mask in chunks)
+        is_direct = (
+            not is_masked
+            and self.dtype.kind in "iu"
+            and all(_is_ready(values) and values.dtype == self.dtype for values, _ in chunks)
+            and all(_is_ready(output) and output.dtype.kind in "iuf" for output in self.outputs)
+        )
+        step = min(DIRECT_ROWS, self.rows // threads + 1) if is_direct else STAGED_ROWS
+        edges = {start for column in self.columns for start in column.starts}
+        edges.update(range(0, self.rows, step), [self.rows])
+        for_each(self._run_block, list(pairwise(sorted(edges))), threads)
+
+        if self.refuses_nulls or not (is_masked or self.null_blocks):
+            return None
+        nulls = np.zeros(self.rows, bool)
+        for start, block in self.null_blocks:
+            nulls[start : start + len(block)] = block
+        return nulls
+
+    def _run_block(self, rows: tuple[int, int]) -> None:
+        start, stop = rows
+        inputs, nulls = [], None
+        for column in self.columns:
+            values, mask = column.cut(start, stop)
+            inputs.append(values if _is_ready(values) else _staged(values, copy=True))
+            for found in (mask, find_nulls(inputs[-1])):
+                if found is not None and found.any():
+                    nulls = found if nulls is None else nulls | found
+        if nulls is not None:
+            if self.refuses_nulls:
+                row = start + int(nulls.argmax())
+                raise ValueError(f"row {row} is null or NaN, which needs a mask; leave out out=")
+            self.null_blocks.append((start, nulls))
+            if nulls.all():
+                return
+            # The first real row stands in for the null ones, so it is also the first to be refused.
+            first = int(nulls.argmin())
+            inputs = [
+                np.where(nulls, values[first : first + 1], values)[first:] for values in inputs
+            ]
+            start += first
+        self._call(inputs, [output[start:stop] for output in self.outputs], start)
+
+    def _call(self, inputs: list[Array], outputs: list[Array], first_row: int) -> None:
+        convert = self.kernel.reader.convert
+        inputs = [convert(values, self.dtype, i, first_row) for i, values in enumerate(inputs)]
+        staged = [
+            output if _is_ready(output) else _staged(output, copy=False) for output in outputs
+        ]
+        self.kernel.run(Block([*map(_as_native, inputs)], [*map(_as_native, staged)], first_row))
+        for output, results in zip(outputs, staged, strict=True):
+            if results is not output:
+                output[...] = results
+
+
+def _count_threads(threads: int | None, rows: int) -> int:
+    if threads is not None and operator.index(threads) < 1:
+        raise ValueError(f"threads must be at least 1, not {threads}")
+    useful = rows // ROWS_PER_THREAD
+    return min(useful, threads or _native.cores()) if useful > 1 else 1
+
+
+def _is_ready(array: Array) -> bool:
+    flags = array.flags
+    return flags.c_contiguous and flags.aligned and array.dtype.isnative
+
+
+def _staged(array: Array, *, copy: bool) -> Array:
+    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    return np.array(array, dtype, order="C") if copy else np.empty(array.shape, dtype)
+
+
+def _as_native(array: Array) -> Array:
+    return array.view(np.uint8) if array.dtype == WIDE else array

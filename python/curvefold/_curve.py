@@ -1,0 +1,224 @@
+"""Curves: from points to keys and back."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, overload
+
+from . import _native
+from ._batch import Kernel
+from ._numbers import (
+    COORDINATES,
+    INT64,
+    UINT32,
+    UINT64,
+    WIDE,
+    Integers,
+    coordinate_types,
+    key_types,
+)
+from ._region import DEFAULT_MAX_RANGES, KeyRange, Region
+from ._source import read_columns, read_points, read_values
+from ._value import Value
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from ._types import Array, Data, Wanted
+
+    _Make = Callable[[int, int], "Curve"]
+
+
+class Curve(Value):
+    """An order of the cells of a grid: a bijection between points and keys.
+
+    Make one with `Curve.hilbert`, `Curve.morton` or `Curve.gilbert`.
+
+    Batches take lists, numpy arrays, and pyarrow, Polars or pandas data. A null or NaN gives a
+    masked row. They share three keywords:
+
+    - `out`: the array to write into, which is then returned. With it, a null is an error.
+    - `dtype`: the type of the results, if it is not to be the default.
+    - `threads`: the most threads to use. By default, a large batch uses every core.
+
+    A value that is negative, too large or not whole raises `ValueError`, with its row.
+    """
+
+    __slots__ = ("_call", "_decoder", "_encoder", "_native", "_sides")
+
+    def __init__(self) -> None:
+        raise TypeError("make a curve with Curve.hilbert, Curve.morton or Curve.gilbert")
+
+    @staticmethod
+    def hilbert(axes: int, bits: int) -> Curve:
+        """Skilling's Hilbert curve, with 1 to 64 `bits` an axis and at most 128 in a key."""
+        return _blank()._wrap(_native.Curve.hilbert(axes, bits), Curve.hilbert, axes, bits)
+
+    @staticmethod
+    def morton(axes: int, bits: int) -> Curve:
+        """The Morton or Z-order curve: bit `k` of axis `i` is key bit `k * axes + i`."""
+        return _blank()._wrap(_native.Curve.morton(axes, bits), Curve.morton, axes, bits)
+
+    @staticmethod
+    def gilbert(width: int, height: int) -> Curve:
+        """The generalised Hilbert curve for sides of 1 to 2**32 cells. It has no ranges."""
+        return _blank()._wrap(_native.Curve.gilbert(width, height), Curve.gilbert, width, height)
+
+    def _wrap(self, native: _native.Curve, make: _Make, a: int, b: int) -> Curve:
+        self._native, self._call = native, (make, (int(a), int(b)))
+        self._sides = tuple(native.sides())
+        coordinates = Integers("coordinate", [side - 1 for side in self.sides], COORDINATES)
+        keys = Integers("key", [self.last_key], (UINT64, INT64, UINT32, WIDE))
+        self._encoder = Kernel(
+            native.encode_block, coordinates, key_types(self.key_bits), interleaves=True
+        )
+        self._decoder = Kernel(
+            native.decode_block, keys, coordinate_types(self.bits), self.axes, interleaves=True
+        )
+        return self
+
+    def __reduce__(self) -> tuple[_Make, tuple[int, int]]:
+        return self._call
+
+    @property
+    def axes(self) -> int:
+        """The number of coordinates in a point."""
+        return len(self._sides)
+
+    @property
+    def bits(self) -> int:
+        """The bits that hold any coordinate."""
+        return self._native.bits()
+
+    @property
+    def key_bits(self) -> int:
+        """The bits that hold any key."""
+        return self._native.key_bits()
+
+    @property
+    def last_key(self) -> int:
+        """The greatest key, which is one less than the number of cells."""
+        return self._native.last_key()
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The number of cells along each axis."""
+        return self._sides
+
+    @overload
+    def encode(self, points: Sequence[int]) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def encode(
+        self,
+        points: Data,
+        *,
+        out: Array | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> Array: ...
+    def encode(
+        self,
+        points: Any,
+        *,
+        out: Array | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> int | Array:
+        """The key of one point, as an int, or the keys of an `(n, axes)` array or a table.
+
+        Keys are uint64, or on request uint32 or int64 if those hold them all. Above 64 bits they
+        are `V16`: 16 big-endian bytes, which sort rightly and which `int.from_bytes` reads.
+        """
+        if type(points) in (list, tuple) and out is None and dtype is None and threads is None:
+            key = self._native.encode(points)
+            if key is not None:
+                return key
+        return self._encoder.to_values(read_points(points, self.axes), out, dtype, threads)
+
+    def encode_columns(
+        self,
+        columns: Data,
+        *,
+        out: Array | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> Array:
+        """As `encode`, for a table or a list with one column for each axis."""
+        return self._encoder.to_values(read_columns(columns, self.axes), out, dtype, threads)
+
+    @overload
+    def decode(self, keys: int) -> tuple[int, ...]: ...
+    @overload
+    def decode(
+        self,
+        keys: Data,
+        *,
+        out: Array | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> Array: ...
+    def decode(
+        self,
+        keys: Any,
+        *,
+        out: Array | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> tuple[int, ...] | Array:
+        """The point of one key, as a tuple, or those of many as an `(n, axes)` array.
+
+        Coordinates are uint32, or uint64 above 32 bits. On request they are uint8, uint16, int32
+        or int64, if that holds them all.
+        """
+        if (
+            type(keys) is int
+            and 0 <= keys < 2**128
+            and out is None
+            and dtype is None
+            and threads is None
+        ):
+            return self._native.decode(keys)
+        return self._decoder.to_points(read_values(keys, "key"), out, dtype, threads)
+
+    def decode_columns(
+        self,
+        keys: Data,
+        *,
+        out: Sequence[Array] | None = None,
+        dtype: Wanted = None,
+        threads: int | None = None,
+    ) -> tuple[Array, ...]:
+        """As `decode`, into one array for each axis."""
+        return self._decoder.to_columns(read_values(keys, "key"), out, dtype, threads)
+
+    def walk(self) -> Iterator[tuple[int, ...]]:
+        """Every cell, in key order."""
+        return (self._native.decode(key) for key in range(self.last_key + 1))
+
+    def ranges(
+        self, lo: Iterable[int], hi: Iterable[int], max_ranges: int | None = DEFAULT_MAX_RANGES
+    ) -> list[KeyRange]:
+        """At most `max_ranges` ranges that hold the cells from corner `lo` to corner `hi`.
+
+        Both corners are included. `None` gives the exact ranges, up to 2**20 of them.
+        """
+        return self.region(lo, hi).ranges(max_ranges)
+
+    def region(self, lo: Iterable[int], hi: Iterable[int], wrapping: Iterable[int] = ()) -> Region:
+        """The cells from corner `lo` to corner `hi`, both included.
+
+        On an axis listed in `wrapping`, `lo` may exceed `hi`: the box then runs over the edge.
+        """
+        return Region(self._native.region(lo, hi, wrapping))
+
+    def bounding_box(self, start: int, end: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The corners of the smallest box that holds the keys from `start` to `end`, included."""
+        lo, hi = self._native.bounding_box(start, end)
+        return tuple(lo), tuple(hi)
+
+    def neighbor(self, key: int, axis: int, steps: int) -> int | None:
+        """The key of the cell `steps` further along `axis`, or `None` beyond the edge."""
+        return self._native.neighbor(key, axis, steps)
+
+
+def _blank() -> Curve:
+    return object.__new__(Curve)
