@@ -1,5 +1,6 @@
 //! One module for each command, with its flags as `Args` and its work as `run`.
 
+mod completions;
 mod decode;
 mod dragon;
 mod draw;
@@ -19,6 +20,7 @@ pub enum Command {
     Draw(draw::Args),
     Dragon(dragon::Args),
     Solve(solve::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -32,6 +34,7 @@ impl Command {
             Self::Draw(args) => draw::run(args),
             Self::Dragon(args) => dragon::run(args),
             Self::Solve(args) => solve::run(args),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }
