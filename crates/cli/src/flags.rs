@@ -2,39 +2,47 @@
 
 use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
 use curvefold_table::csv;
+use curvefold_table::sort::CurveKind;
 
 use crate::failure::usage;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
-pub enum CurveName {
-    #[default]
-    Hilbert,
-    Morton,
+/// `--curve` for the commands that rest on keys with a common prefix filling a box.
+pub fn curve_kind() -> impl TypedValueParser<Value = CurveKind> {
+    let names = ["hilbert".into(), "morton".into(), PossibleValue::new("gilbert").hide(true)];
+    PossibleValuesParser::new(names).try_map(|name| match name.to_lowercase().as_str() {
+        "hilbert" => Ok(CurveKind::Hilbert),
+        "morton" => Ok(CurveKind::Morton),
+        _ => Err("only encode, decode and draw take gilbert; use hilbert"),
+    })
 }
 
 #[derive(Args)]
-pub struct CurveFlags {
-    /// The curve [default: hilbert]
-    #[arg(long, ignore_case = true)]
-    pub curve: Option<CurveName>,
-
+pub struct BitsFlag {
     /// Bits on each axis [default: the most that keep a key within 63 bits]
     #[arg(long, value_name = "N")]
     pub bits: Option<u32>,
 }
 
-impl CurveFlags {
-    pub fn curve(&self, axes: usize) -> anyhow::Result<Curve> {
+impl BitsFlag {
+    pub fn curve(&self, kind: CurveKind, axes: usize) -> anyhow::Result<Curve> {
         let bits = self.bits.unwrap_or((63 / axes.max(1)).max(1) as u32);
-        match self.curve.unwrap_or_default() {
-            CurveName::Hilbert => Curve::hilbert(axes, bits),
-            CurveName::Morton => Curve::morton(axes, bits),
+        match kind {
+            CurveKind::Hilbert => Curve::hilbert(axes, bits),
+            CurveKind::Morton => Curve::morton(axes, bits),
         }
         .map_err(usage)
     }
+}
+
+/// Parses `WxH`.
+pub fn size<const MAX_SIDE: u64>(text: &str) -> Result<[u64; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
+    sides.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
 }
 
 /// Parses `LO:HI,LO:HI`.

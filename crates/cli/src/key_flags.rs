@@ -1,19 +1,25 @@
-//! What `encode` and `decode` have in common.
+//! The kind of key that `encode` makes and `decode` reads.
 
-use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::io::{self, Write};
 
-use anyhow::{Error, Result};
+use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use curvefold::Grid;
 use curvefold::geo::{Codec, Scheme};
-use curvefold_table::keys::{self, Direction, Geo, Input, Job, Mapping, Recipe, System};
-use curvefold_table::names;
+use curvefold::{Curve, Grid};
+use curvefold_table::keys::{self, Direction, Geo, Mapping, Recipe, System};
+use curvefold_table::sort::CurveKind;
 
 use crate::failure::usage;
-use crate::flags::{CsvFlags, CurveFlags, CurveName, intervals};
+use crate::flags::{BitsFlag, intervals, size};
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum CurveName {
+    #[default]
+    Hilbert,
+    Morton,
+    Gilbert,
+}
 
 #[derive(Clone)]
 pub enum Bounds {
@@ -24,8 +30,16 @@ pub enum Bounds {
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("limits").args(["bounds", "scheme"]).multiple(true))]
 pub struct SystemFlags {
+    /// The curve [default: hilbert]
+    #[arg(long, ignore_case = true)]
+    curve: Option<CurveName>,
+
     #[command(flatten)]
-    curve: CurveFlags,
+    bits: BitsFlag,
+
+    /// The rectangle that gilbert fills, in cells
+    #[arg(long, value_name = "WxH", value_parser = size::<{ 1 << 32 }>)]
+    size: Option<[u64; 2]>,
 
     /// The range of each axis, or "auto" to take it from the data [default: values are cells]
     #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true, value_parser = bounds)]
@@ -36,7 +50,8 @@ pub struct SystemFlags {
     clamp: bool,
 
     /// Use another system's keys, for longitude and latitude or for planar x and y
-    #[arg(long, ignore_case = true, value_parser = scheme(), conflicts_with_all = ["curve", "bits"])]
+    #[arg(long, ignore_case = true, value_parser = scheme())]
+    #[arg(conflicts_with_all = ["curve", "bits", "size"])]
     scheme: Option<Scheme>,
 
     /// The scheme's level, length or zoom [default: 30 for S2, 12 for geohash, 16 for geopandas]
@@ -67,37 +82,31 @@ impl SystemFlags {
         axes: usize,
         measure: impl FnOnce() -> Result<Intervals>,
     ) -> Result<Mapping> {
-        let system = match self.scheme {
-            Some(scheme) if axes != 2 => {
+        let system = match (self.scheme, self.curve.unwrap_or_default()) {
+            (Some(scheme), _) if axes != 2 => {
                 return Err(usage(format!("--scheme {scheme} has 2 axes, not {axes}")));
             }
-            Some(scheme) => System::Geo(self.geo(scheme, direction, measure)?),
-            None => {
-                let curve = self.curve.curve(axes)?;
-                match self.intervals(axes, measure)? {
-                    None => System::Cells(curve),
-                    Some(bounds) => {
-                        let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
-                        System::Floats(curve, if self.clamp { grid.clamping() } else { grid })
-                    }
-                }
-            }
+            (Some(scheme), _) => System::Geo(self.geo(scheme, direction, measure)?),
+            (None, CurveName::Hilbert) => self.cube(CurveKind::Hilbert, axes, measure)?,
+            (None, CurveName::Morton) => self.cube(CurveKind::Morton, axes, measure)?,
+            (None, CurveName::Gilbert) => self.rectangle(axes)?,
         };
         Ok(Mapping { system, direction })
     }
 
     /// What a file's footer is to say of keys that `mapping`, made from these flags, gives.
     pub fn recipe(&self, mapping: &Mapping) -> Recipe {
-        let curve_name = self.curve.curve.unwrap_or_default().to_possible_value();
-        let of_curve = |curve: &curvefold::Curve, bounds| Recipe {
+        let curve_name = self.curve.unwrap_or_default().to_possible_value();
+        let of_curve = |curve: &Curve, bounds| Recipe {
             axes: curve.axes(),
             curve: curve_name.map(|name| name.get_name().to_owned()),
-            bits: Some(curve.bits()),
+            bits: self.size.is_none().then(|| curve.bits()),
+            size: self.size,
             bounds,
             ..Recipe::default()
         };
         match &mapping.system {
-            System::Cells(curve) => of_curve(curve, None),
+            System::Cells(curve) | System::Rectangle(curve) => of_curve(curve, None),
             System::Floats(curve, grid) => of_curve(curve, Some(grid.bounds().collect())),
             System::Geo(Geo { codec, .. }) => Recipe {
                 axes: 2,
@@ -111,17 +120,57 @@ impl SystemFlags {
 
     /// Fills in the flags that were not given, unless those that were ask for another kind of key.
     pub fn default_to(&mut self, recipe: Recipe) -> Result<()> {
-        let scheme = recipe.scheme.map(|name| name.parse::<Scheme>()).transpose()?;
-        let asks_for_curve = self.curve.curve.is_some() || self.curve.bits.is_some();
-        if self.scheme.is_some() && self.scheme != scheme || asks_for_curve && scheme.is_some() {
+        let unknown =
+            |name| anyhow!("the keys are of the kind {name:?}; upgrade curvefold to read them");
+        let scheme = recipe.scheme.map(|name| name.parse::<Scheme>().map_err(|_| unknown(name)));
+        let curve =
+            recipe.curve.map(|name| CurveName::from_str(&name, false).map_err(|_| unknown(name)));
+        let (scheme, curve) = (scheme.transpose()?, curve.transpose()?);
+        let asks_for_rectangle = self.curve == Some(CurveName::Gilbert) || self.size.is_some();
+        let asks_for_cube =
+            !asks_for_rectangle && (self.curve.is_some() || self.bits.bits.is_some());
+        if self.scheme.is_some() && self.scheme != scheme
+            || asks_for_rectangle && recipe.size.is_none()
+            || asks_for_cube && recipe.bits.is_none()
+        {
             return Ok(());
         }
-        let curve = recipe.curve.map(|name| CurveName::from_str(&name, false)).transpose();
-        self.curve.curve = self.curve.curve.or(curve.map_err(Error::msg)?);
-        self.curve.bits = self.curve.bits.or(recipe.bits);
+        self.curve = self.curve.or(curve);
+        self.bits.bits = self.bits.bits.or(recipe.bits);
+        self.size = self.size.or(recipe.size);
         (self.scheme, self.level) = (scheme, self.level.or(recipe.level));
         self.bounds = self.bounds.take().or(recipe.bounds.map(Bounds::Given));
         Ok(())
+    }
+
+    fn cube(
+        &self,
+        kind: CurveKind,
+        axes: usize,
+        measure: impl FnOnce() -> Result<Intervals>,
+    ) -> Result<System> {
+        if self.size.is_some() {
+            return Err(usage("--size is for --curve gilbert; the other curves take --bits"));
+        }
+        let curve = self.bits.curve(kind, axes)?;
+        let Some(bounds) = self.intervals(axes, measure)? else { return Ok(System::Cells(curve)) };
+        let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
+        Ok(System::Floats(curve, if self.clamp { grid.clamping() } else { grid }))
+    }
+
+    fn rectangle(&self, axes: usize) -> Result<System> {
+        let refusal = match self.size {
+            _ if self.bits.bits.is_some() => "takes --size WxH, not --bits".into(),
+            _ if self.bounds.is_some() => {
+                "takes whole cells and no --bounds; for floats, use hilbert".into()
+            }
+            _ if axes != 2 => format!("has 2 axes, not {axes}"),
+            None => "needs --size, as in --size 40x22".into(),
+            Some([width, height]) => {
+                return Ok(System::Rectangle(Curve::gilbert(width, height).map_err(usage)?));
+            }
+        };
+        Err(usage(format!("--curve gilbert {refusal}")))
     }
 
     fn geo(
@@ -161,52 +210,6 @@ impl SystemFlags {
                 bounds.len()
             ))),
         }
-    }
-}
-
-#[derive(Args)]
-#[group(id = "table")]
-pub struct TableFlags {
-    /// The table [default: standard input]
-    file: Option<PathBuf>,
-
-    /// Where to write the table [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
-
-    /// Replace OUT if it exists
-    #[arg(long)]
-    force: bool,
-
-    /// The column of keys
-    #[arg(long, value_name = "NAME", default_value = "key")]
-    pub column: String,
-
-    /// The most threads to use [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
-}
-
-impl TableFlags {
-    pub fn open(&self, csv: &CsvFlags) -> Result<Input> {
-        if self.file.is_none() && io::stdin().is_terminal() {
-            return Err(usage("name a file, or pipe a table in; to type one, name -"));
-        }
-        Ok(Input::new(self.file.as_deref(), csv.options(), self.threads)?)
-    }
-
-    pub fn extend(&self, input: &Input, job: &Job) -> Result<()> {
-        let added = job.added;
-        for (index, name) in added.iter().enumerate() {
-            if name.trim().is_empty()
-                || added[..index].iter().any(|other| names::alike(other, name))
-            {
-                return Err(usage(format!(
-                    "each new column needs a name of its own, not {name:?}"
-                )));
-            }
-        }
-        Ok(input.extend(job, self.output.as_deref(), self.force)?)
     }
 }
 

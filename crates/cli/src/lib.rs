@@ -7,6 +7,7 @@ mod failure;
 mod flags;
 mod key_flags;
 mod picture;
+mod table_flags;
 
 use std::ffi::OsString;
 

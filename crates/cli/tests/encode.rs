@@ -25,6 +25,10 @@ fn one_point_and_one_key() {
     assert_eq!(run("encode --point 3,5 --bits 4"), "52\n");
     assert_eq!(run("decode --key 52 --axes 2 --bits 4"), "3,5\n");
     assert_eq!(run("encode --point 3,5 --curve morton"), "39\n");
+    assert_eq!(run("encode --point 1,0 --curve gilbert --size 3x2"), "5\n");
+    assert_eq!(run("decode --key 5 --curve gilbert --size 3x2"), "1,0\n");
+    let largest = "encode --point 4294967295,0 --curve gilbert --size 4294967296x4294967296";
+    assert_eq!(run(largest), format!("{}\n", u64::MAX));
     assert_eq!(run("encode --point 2147483647,0"), format!("{}\n", (1u64 << 62) - 1));
     assert_eq!(run("encode --point 18446744073709551615,0 --bits 64"), format!("{}\n", u128::MAX));
     assert_eq!(run("encode --point -4.5,-2.5 --bits 4 --bounds -8:8,-8:8"), "52\n");
@@ -41,6 +45,16 @@ fn wrong_usage_exits_with_2_and_a_bad_value_with_1() {
         ("encode --by x,y -o out.csv.gz", 2, "must name its format"),
         ("decode --into x,X", 2, "a name of its own"),
         ("decode --key 1 --bounds auto", 2, "encode printed"),
+        ("encode --point 1,2 --curve gilbert", 2, "needs --size"),
+        ("encode --point 1,2 --size 3x3", 2, "--curve gilbert"),
+        ("encode --point 1,2 --curve gilbert --size 3x3 --bits 2", 2, "not --bits"),
+        ("encode --point 1,2 --curve gilbert --size 3x3 --bounds 0:9,0:9", 2, "no --bounds"),
+        ("encode --point 1,2,0 --curve gilbert --size 3x3", 2, "2 axes"),
+        ("encode --point 1,2 --curve gilbert --size 4294967297x3", 2, "1 to 4294967296"),
+        ("ranges --box 0:1,0:1 --curve gilbert", 2, "only encode, decode and draw"),
+        ("sort - -o - --by x,y --curve Gilbert", 2, "only encode, decode and draw"),
+        ("encode --point 1,2 --curve gilbert --size 3x2", 1, "\"2\" is outside --size 3x2"),
+        ("decode --key 6 --curve gilbert --size 3x2", 1, "above 5"),
         ("encode --point -1,0", 1, "--bounds"),
         ("encode --point 4294967296,0 --bits 32", 1, "4294967295"),
         ("decode --key 256 --bits 4", 1, "255"),

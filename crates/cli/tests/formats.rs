@@ -4,39 +4,8 @@ mod common;
 
 use std::fs;
 
-use assert_cmd::Command;
+use common::folder::Folder;
 use common::{AIRPORTS, assert_mentions, curvefold, output, refusal};
-use curvefold_table::format::{FOOTER_KEY, ReadOptions, Table};
-use serde_json::{Value, json};
-
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn with(csv: impl AsRef<[u8]>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("in.csv"), csv).unwrap();
-        Self(folder)
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = curvefold(arguments);
-        command.current_dir(&self.0);
-        command
-    }
-
-    fn run(&self, arguments: &str) -> String {
-        output(&mut self.command(arguments))
-    }
-
-    fn table(&self, name: &str) -> Table {
-        Table::open(&[self.0.path().join(name)], &ReadOptions::default()).unwrap()
-    }
-
-    fn types(&self, name: &str) -> Vec<String> {
-        let table = self.table(name);
-        table.description().fields.iter().map(|field| field.data_type().to_string()).collect()
-    }
-}
 
 fn sorted(flags: &str, csv: &str) -> String {
     output(curvefold(&format!("sort - -o - {flags}")).write_stdin(csv))
@@ -58,25 +27,33 @@ fn a_keys_type_follows_its_width_and_decode_follows_the_footer() {
 }
 
 #[test]
-fn the_footer_holds_each_key_columns_recipe_through_a_sort() {
-    let folder = Folder::with("x,y\n-4.5,-2.5\n");
-    folder.run("encode in.csv --by x,y --bits 4 --bounds -8:8,-8:8 -o a.parquet");
-    folder.run("encode a.parquet --by x,y --scheme quadkey --level 3 --column tile -o b.parquet");
-    folder.run("sort b.parquet --by key -o c.parquet");
-    let footer: Value =
-        serde_json::from_str(&folder.table("c.parquet").description().metadata[FOOTER_KEY])
-            .unwrap();
-    assert_eq!(footer["version"], 1);
-    let expected = json!({
-        "key": {"axes": 2, "curve": "hilbert", "bits": 4, "bounds": [[-8.0, 8.0], [-8.0, 8.0]]},
-        "tile": {"axes": 2, "scheme": "quadkey", "level": 3},
-    });
-    assert_eq!(footer["keys"], expected);
-    assert_eq!(
-        folder.run("decode c.parquet --into a,b"),
-        "x,y,key,tile,a,b\n-4.5,-2.5,52,211,-4.5,-2.5\n"
-    );
-    assert_mentions(&refusal(&mut folder.command("decode c.parquet --into a,b,c"), 1), &["2 axes"]);
+fn gilbert_keys_come_back_from_every_format() {
+    let cells = curvefold::Curve::gilbert(7, 4).unwrap().walk::<u8, 2>().unwrap();
+    let (mut input, mut expected) = ("x,y\n".to_owned(), "x,y,key,a,b\n".to_owned());
+    for (key, [x, y]) in cells.enumerate() {
+        input += &format!("{x},{y}\n");
+        expected += &format!("{x},{y},{key},{x},{y}\n");
+    }
+    let (folder, flags) = (Folder::with(input), "--curve gilbert --size 7x4");
+    for (name, again) in [("out.csv", flags), ("out.parquet", ""), ("out.arrow", "")] {
+        folder.run(&format!("encode in.csv --by x,y {flags} -o {name}"));
+        assert_eq!(folder.run(&format!("decode {name} --into a,b {again}")), expected);
+    }
+}
+
+#[test]
+fn automatic_bounds_follow_the_order_of_the_axes() {
+    let folder = Folder::with("a,note,b\n1,x,10\n2,y,20\n9,z,\n");
+    folder.run("sort in.csv --by a -o in.parquet");
+    let message = refusal(&mut folder.command("encode in.parquet --by b,a,b --bounds auto"), 0);
+    assert_mentions(&message, &["--bounds=10.0:20.0,1.0:2.0,10.0:20.0"]);
+}
+
+#[test]
+fn a_null_alone_in_its_row_is_no_empty_line() {
+    let folder = Folder::with("n\nNA\n1\n");
+    folder.run("sort in.csv --by n -o in.parquet");
+    assert_eq!(folder.run("sort in.parquet --by n -o -"), "n\n1\n\"\"\n");
 }
 
 #[test]

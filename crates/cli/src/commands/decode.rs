@@ -1,9 +1,12 @@
+//! `curvefold decode`: keys to points.
+
 use anyhow::{Result, ensure};
 use curvefold_table::keys::{Direction, Job};
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
-use crate::key_flags::{Bounds, SystemFlags, TableFlags, print_one};
+use crate::key_flags::{Bounds, SystemFlags, print_one};
+use crate::table_flags::TableFlags;
 
 /// Give a key its point, or add the points to a table of keys
 #[derive(clap::Args)]

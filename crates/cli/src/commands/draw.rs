@@ -7,6 +7,7 @@ use curvefold::Curve;
 use curvefold::dragon::Dragon;
 
 use crate::failure::usage;
+use crate::flags::size;
 use crate::picture::curves::{Board, Field, Pen, mark};
 use crate::picture::{Format, Page, PictureFile, color};
 
@@ -30,7 +31,7 @@ pub struct Args {
     order: Option<u32>,
 
     /// The rectangle that gilbert fills
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = size::<MAX_SIDE>)]
     size: Option<[u64; 2]>,
 
     /// Keys to mark, or the dragon's steps
@@ -137,10 +138,4 @@ fn check_order(order: u32) -> Result<u32> {
         true => Ok(order),
         false => Err(usage(format!("--order must be from 1 to {}, not {order}", MAX_SIDE.ilog2()))),
     }
-}
-
-fn size(text: &str) -> Result<[u64; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
-    sides.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
 }

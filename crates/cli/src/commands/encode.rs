@@ -1,3 +1,5 @@
+//! `curvefold encode`: points to keys.
+
 use std::io::{self, Write};
 
 use anyhow::Result;
@@ -5,12 +7,14 @@ use curvefold_table::keys::{Direction, Job};
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
-use crate::key_flags::{SystemFlags, TableFlags, print_one};
+use crate::key_flags::{SystemFlags, print_one};
+use crate::table_flags::TableFlags;
 
 /// Give a point its key, or add a column of keys to a table
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   curvefold encode --point 3,5 --bits 4
+  curvefold encode --point 640,360 --curve gilbert --size 1920x1080
   curvefold encode airports.csv --by longitude,latitude --bounds -180:180,-90:90 -o keys.csv
   curvefold encode airports.csv --by longitude,latitude --scheme s2-token --level 12")]
 pub struct Args {

@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::usage;
-use crate::flags::{CsvFlags, CurveName};
+use crate::flags::{CsvFlags, curve_kind};
 use crate::picture::{PictureFile, groups};
 
 /// Order a table along a curve, so that filters on several columns skip most of it
@@ -35,8 +35,8 @@ pub struct Args {
     by: Vec<String>,
 
     /// The curve
-    #[arg(long, ignore_case = true, default_value = "hilbert")]
-    curve: CurveName,
+    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = curve_kind())]
+    curve: CurveKind,
 
     /// How values spread over an axis: one for all columns, or one for each
     #[arg(long, ignore_case = true, value_delimiter = ',', default_value = "rank")]
@@ -99,10 +99,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let options = Options {
         by: args.by,
-        curve: match args.curve {
-            CurveName::Hilbert => CurveKind::Hilbert,
-            CurveName::Morton => CurveKind::Morton,
-        },
+        curve: args.curve,
         scales: args.scale.iter().map(scale).collect(),
         row_group_size: args.row_group_size,
         rows_per_file: args.rows_per_file,

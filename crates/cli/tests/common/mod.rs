@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test file uses some of these")]
 
+pub mod folder;
+
 use assert_cmd::Command;
 
 pub const AIRPORTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/airports.csv");

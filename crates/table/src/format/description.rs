@@ -91,6 +91,7 @@ impl Description {
             ours.merge(theirs)?;
         }
         geo::merge(self, other)?;
+        super::footer::merge(&mut self.metadata, &other.metadata);
         self.int96.extend(&other.int96);
         self.int96.sort_unstable();
         self.int96.dedup();

@@ -9,6 +9,7 @@ mod description;
 mod dictionary;
 pub mod files;
 pub mod folder;
+pub(crate) mod footer;
 pub mod geo;
 mod guard;
 mod int96;

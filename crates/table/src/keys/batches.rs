@@ -4,7 +4,6 @@ use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Float64Type;
 use arrow_array::{
     Array, ArrayRef, FixedSizeBinaryArray, Float64Array, Int64Array, LargeStringArray, RecordBatch,
     UInt64Array,
@@ -12,9 +11,9 @@ use arrow_array::{
 use arrow_cast::display::{ArrayFormatter, FormatOptions, array_value_to_string};
 use arrow_schema::{DataType, Field};
 
-use super::text::{check_free, explain, push_parsed};
+use super::values::{Values, push_parsed};
 use super::{Column, Job, Mapping, Refusal};
-use crate::csv::number::Marks;
+use crate::csv::number::{Fault, Marks};
 use crate::format::types::{working, working_schema};
 use crate::format::{Format, Table, WriteOptions, Writer};
 use crate::sort::Options;
@@ -36,7 +35,7 @@ pub(super) fn extend(
         data_type => data_type,
     };
     for name in added {
-        check_free(&taken, name, mapping)?;
+        mapping.check_free(&taken, name)?;
         description.push(Field::new(name, data_type.clone(), true));
         recipe.map(|recipe| recipe.write(&mut description.metadata, name)).transpose()?;
     }
@@ -45,18 +44,17 @@ pub(super) fn extend(
 
     // A Parquet input keeps its row groups, which a sort may have cut with care.
     let keeps_groups = table.format() == Format::Parquet;
-    let mut reader = Inputs::new(table, read, Some(mapping))?;
+    let mut inputs = Inputs { positions: positions(table, read)?, rows_before: 0 };
     let (mut group, mut rows, mut bytes) = (Vec::new(), 0, 0);
     for part in 0..table.parts().len() {
         let mut batches = table.read(part)?.peekable();
         while let Some(batch) = batches.next().transpose()? {
-            let (present, columns) = reader.take(&batch)?;
-            let results = mapping
-                .apply(&columns)
-                .map_err(|refusal| reader.locate(&batch, &present, refusal))?;
+            let values = inputs.values(&batch, Some(mapping))?;
+            let results = values.map(mapping).map_err(|refusal| inputs.locate(&batch, refusal))?;
+            inputs.rows_before += batch.num_rows();
             let mut arrays = batch.columns().to_vec();
             for result in results {
-                arrays.push(array(result, &present, &data_type)?);
+                arrays.push(array(result, &values.present, &data_type)?);
             }
             (rows, bytes) = (rows + batch.num_rows() as u64, bytes + batch.get_array_memory_size());
             group.push(RecordBatch::try_new(schema.clone(), arrays)?);
@@ -79,10 +77,18 @@ pub(super) fn extend(
 
 /// Gives `visit` the columns as floats, in the rows that have all of them.
 pub(super) fn scan(table: &Table, read: &[String], mut visit: impl FnMut(&[Column])) -> Result<()> {
-    let mut reader = Inputs::new(table, read, None)?;
+    let positions = positions(table, read)?;
+    let mut selected = positions.clone();
+    selected.sort_unstable();
+    selected.dedup();
+    let among_selected = |position| selected.partition_point(|&other| other < position);
+    let positions = positions.into_iter().map(among_selected).collect();
+    let mut inputs = Inputs { positions, rows_before: 0 };
     for part in 0..table.parts().len() {
-        for batch in table.read(part)? {
-            visit(&reader.take(&batch?)?.1);
+        for batch in table.select(part, &selected, None)? {
+            let batch = batch?;
+            visit(&inputs.values(&batch, None)?.columns);
+            inputs.rows_before += batch.num_rows();
         }
     }
     Ok(())
@@ -92,96 +98,88 @@ pub(super) fn column_names(table: &Table) -> Vec<String> {
     table.schema().fields().iter().map(|field| field.name().clone()).collect()
 }
 
-/// Takes a mapping's input out of a table's batches, in order.
-struct Inputs<'a> {
-    mapping: Option<&'a Mapping>,
-    positions: Vec<usize>,
-    /// The rows before the current batch, and up to its end.
-    rows: std::ops::Range<usize>,
+fn positions(table: &Table, read: &[String]) -> Result<Vec<usize>> {
+    let taken = column_names(table);
+    read.iter().map(|name| names::find(&taken, name)).collect()
 }
 
-impl<'a> Inputs<'a> {
-    fn new(table: &Table, read: &[String], mapping: Option<&'a Mapping>) -> Result<Self> {
-        let taken = column_names(table);
-        let positions = read.iter().map(|name| names::find(&taken, name)).collect::<Result<_>>()?;
-        Ok(Self { mapping, positions, rows: 0..0 })
-    }
+/// Where a mapping's input is in a batch, and where the batch is in its table.
+struct Inputs {
+    positions: Vec<usize>,
+    rows_before: usize,
+}
 
-    /// Which rows have no null in the wanted columns, and those rows' values.
-    fn take(&mut self, batch: &RecordBatch) -> Result<(Vec<bool>, Vec<Column>)> {
-        self.rows = self.rows.end..self.rows.end + batch.num_rows();
-        let mut present = vec![true; batch.num_rows()];
-        let mut columns = Vec::new();
-        for (index, &position) in self.positions.iter().enumerate() {
-            let (array, mut column) = (batch.column(position), Mapping::input_of(self.mapping));
-            let mut pushed = vec![false; array.len()];
-            match (&mut column, array.data_type()) {
-                (Column::Float(values), data_type) if data_type.is_numeric() => {
-                    let floats = arrow_cast::cast(array, &DataType::Float64)?;
-                    for (value, pushed) in
-                        floats.as_primitive::<Float64Type>().iter().zip(&mut pushed)
-                    {
-                        *pushed = value
-                            .filter(|value| !value.is_nan())
-                            .map(|value| values.push(value))
-                            .is_some();
-                    }
-                }
-                (Column::Whole(values), DataType::FixedSizeBinary(16)) => {
-                    for (bytes, pushed) in array.as_fixed_size_binary().iter().zip(&mut pushed) {
-                        let key = bytes
-                            .and_then(<[u8]>::first_chunk)
-                            .map(|&bytes| u128::from_be_bytes(bytes));
-                        *pushed = key.map(|key| values.push(key)).is_some();
-                    }
-                }
-                (_, data_type)
-                    if data_type.is_numeric()
-                        || matches!(data_type, DataType::LargeUtf8 | DataType::Null) =>
-                {
-                    let (formatter, mut text) =
-                        (ArrayFormatter::try_new(array, &FormatOptions::default())?, String::new());
-                    for (row, pushed) in pushed.iter_mut().enumerate() {
-                        text.clear();
-                        formatter.value(row).write(&mut text)?;
-                        *pushed = push_parsed(&mut column, text.as_bytes(), Marks::POINT).map_err(
-                            |fault| self.refuse(batch, row, index, &explain(fault, self.mapping)),
-                        )?;
-                    }
-                }
-                (_, other) => {
-                    let name = batch.schema_ref().field(position).name();
-                    return Err(Error::Data(format!(
-                        "column {name:?} holds {other}, not numbers or text"
-                    )));
-                }
-            }
-            present.iter_mut().zip(&pushed).for_each(|(present, pushed)| *present &= pushed);
-            columns.push((column, pushed));
+impl Inputs {
+    fn values<'a>(&self, batch: &RecordBatch, mapping: Option<&'a Mapping>) -> Result<Values<'a>> {
+        let mut values = Values::new(mapping, self.positions.len());
+        let readers = self.positions.iter().zip(&values.columns);
+        let readers = readers.map(|(&position, column)| reader(batch, position, column));
+        let mut readers = readers.collect::<Result<Vec<_>>>()?;
+        for row in 0..batch.num_rows() {
+            values
+                .push_row(|index, column| readers[index].push(row, column))
+                .map_err(|refusal| self.locate(batch, refusal))?;
         }
-        let complete = |(mut column, pushed): (Column, Vec<bool>)| {
-            column.retain(
-                present.iter().zip(pushed).filter_map(|(&keep, pushed)| pushed.then_some(keep)),
-            );
-            column
-        };
-        let columns = columns.into_iter().map(complete).collect();
-        Ok((present, columns))
+        Ok(values)
     }
 
-    fn locate(&self, batch: &RecordBatch, present: &[bool], refusal: Refusal) -> Error {
-        let row = (0..present.len()).filter(|&row| present[row]).nth(refusal.row);
-        self.refuse(batch, row.unwrap_or(0), refusal.column, &refusal.reason)
-    }
-
-    fn refuse(&self, batch: &RecordBatch, row: usize, index: usize, reason: &str) -> Error {
-        let position = self.positions[index];
+    fn locate(&self, batch: &RecordBatch, Refusal { row, column, reason }: Refusal) -> Error {
+        let position = self.positions[column];
         let value = array_value_to_string(batch.column(position), row).unwrap_or_default();
         let (name, value) = (batch.schema_ref().field(position).name(), format!("{value:.60}"));
-        Error::Data(format!(
-            "row {}, column {name:?}: {value:?} {reason}",
-            self.rows.start + row + 1
-        ))
+        let row = self.rows_before + row + 1;
+        Error::Data(format!("row {row}, column {name:?}: {value:?} {reason}"))
+    }
+}
+
+enum Reader<'a> {
+    Floats(Float64Array),
+    WideKeys(&'a FixedSizeBinaryArray),
+    /// Any other value is read as it would be from CSV, so that the same rules hold.
+    Text(ArrayFormatter<'a>, String),
+}
+
+/// Reads the batch's column at `position` into columns like `column`.
+fn reader<'a>(batch: &'a RecordBatch, position: usize, column: &Column) -> Result<Reader<'a>> {
+    let array = batch.column(position);
+    match (column, array.data_type()) {
+        (Column::Float(_), data_type) if data_type.is_numeric() => {
+            Ok(Reader::Floats(arrow_cast::cast(array, &DataType::Float64)?.as_primitive().clone()))
+        }
+        (Column::Whole(_), DataType::FixedSizeBinary(16)) => {
+            Ok(Reader::WideKeys(array.as_fixed_size_binary()))
+        }
+        (_, kind) if kind.is_numeric() || matches!(kind, DataType::LargeUtf8 | DataType::Null) => {
+            let formatter = ArrayFormatter::try_new(array, &FormatOptions::default())?;
+            Ok(Reader::Text(formatter, String::new()))
+        }
+        (_, other) => {
+            let name = batch.schema_ref().field(position).name();
+            Err(Error::Data(format!("column {name:?} holds {other}, not numbers or text")))
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Returns false for a null, which is not pushed.
+    fn push(&mut self, row: usize, column: &mut Column) -> Result<bool, Fault> {
+        let pushed = match (self, column) {
+            (Self::Floats(floats), Column::Float(values)) => {
+                let value = floats.value(row);
+                (floats.is_valid(row) && !value.is_nan()).then(|| values.push(value))
+            }
+            (Self::WideKeys(keys), Column::Whole(values)) => {
+                let bytes = keys.value(row).first_chunk().filter(|_| keys.is_valid(row));
+                bytes.map(|&bytes| values.push(u128::from_be_bytes(bytes)))
+            }
+            (Self::Text(formatter, text), column) => {
+                text.clear();
+                formatter.value(row).write(text).map_err(|_| Fault::NotNumber)?;
+                return push_parsed(column, text.as_bytes(), Marks::POINT);
+            }
+            _ => unreachable!("the reader was chosen for this kind of column"),
+        };
+        Ok(pushed.is_some())
     }
 }
 

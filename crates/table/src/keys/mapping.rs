@@ -5,10 +5,11 @@ use curvefold::geo::{KeyType, Scheme};
 use curvefold::{Curve, Grid};
 
 use super::Geo;
+use crate::{Error, names};
 
 /// Values without nulls: rows that have one never reach a [`Mapping`].
 #[derive(Clone, Debug)]
-pub enum Column {
+pub(super) enum Column {
     Whole(Vec<u128>),
     Signed(Vec<i64>),
     Float(Vec<f64>),
@@ -22,17 +23,6 @@ impl Column {
             Self::Signed(values) => values.truncate(rows),
             Self::Float(values) => values.truncate(rows),
             Self::Text(values) => values.truncate(rows),
-        }
-    }
-
-    /// Keeps the rows for which `keep` yields true.
-    pub(super) fn retain(&mut self, mut keep: impl Iterator<Item = bool>) {
-        let mut next = || keep.next() == Some(true);
-        match self {
-            Self::Whole(values) => values.retain(|_| next()),
-            Self::Signed(values) => values.retain(|_| next()),
-            Self::Float(values) => values.retain(|_| next()),
-            Self::Text(values) => values.retain(|_| next()),
         }
     }
 
@@ -50,6 +40,8 @@ impl Column {
 pub enum System {
     /// Coordinates are the curve's cells.
     Cells(Curve),
+    /// Coordinates are the cells of gilbert's rectangle, which has a size and no bits.
+    Rectangle(Curve),
     /// Coordinates are floats within the grid's bounds.
     Floats(Curve, Grid),
     /// The keys are another system's.
@@ -69,17 +61,16 @@ pub struct Mapping {
 
 /// A value that cannot be mapped. The reason reads on from the value, and ends with the remedy.
 #[derive(Debug)]
-pub struct Refusal {
+pub(super) struct Refusal {
     pub row: usize,
     pub column: usize,
     pub reason: String,
 }
 
 impl Mapping {
-    /// An empty column of the type that a mapping reads. Without one, columns are read as floats.
-    pub(super) fn input_of(mapping: Option<&Self>) -> Column {
-        let Some(mapping) = mapping else { return Column::Float(Vec::new()) };
-        match (mapping.direction, &mapping.system) {
+    /// An empty column of the type that the mapping reads.
+    pub(super) fn empty_input(&self) -> Column {
+        match (self.direction, &self.system) {
             (Direction::Encode, System::Floats(..) | System::Geo(_)) => Column::Float(Vec::new()),
             (Direction::Decode, System::Geo(geo)) => match geo.codec.scheme().key_type() {
                 KeyType::U64 => Column::Whole(Vec::new()),
@@ -93,7 +84,9 @@ impl Mapping {
     pub(super) fn reads_keys_as_text(&self) -> bool {
         match (self.direction, &self.system) {
             (Direction::Encode, _) => false,
-            (_, System::Cells(curve) | System::Floats(curve, _)) => curve.key_bits() > 64,
+            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
+                curve.key_bits() > 64
+            }
             (_, System::Geo(geo)) => geo.codec.scheme().key_type() == KeyType::Text,
         }
     }
@@ -106,9 +99,13 @@ impl Mapping {
             _ => DataType::FixedSizeBinary(16),
         };
         match (self.direction, &self.system) {
-            (Direction::Decode, System::Cells(curve)) => integers_of(curve.bits()),
+            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
+                integers_of(curve.bits())
+            }
             (Direction::Decode, _) => DataType::Float64,
-            (_, System::Cells(curve) | System::Floats(curve, _)) => integers_of(curve.key_bits()),
+            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
+                integers_of(curve.key_bits())
+            }
             (_, System::Geo(geo)) => match geo.codec.scheme() {
                 Scheme::S2 => DataType::UInt64,
                 scheme if scheme.key_type() == KeyType::Text => DataType::Utf8,
@@ -120,6 +117,9 @@ impl Mapping {
     /// Why a number that is negative, or has a fraction, cannot be read as whole.
     pub(super) fn not_whole(&self) -> &'static str {
         match self.direction {
+            Direction::Encode if matches!(self.system, System::Rectangle(_)) => {
+                "is not a cell, which is a whole number from 0, written in full"
+            }
             Direction::Encode => {
                 "is not a cell, which is a whole number from 0, written in full; \
                  for other values, give --bounds LO:HI,LO:HI or --bounds auto"
@@ -130,33 +130,55 @@ impl Mapping {
 
     /// Why a whole number is past the curve's last cell or key.
     pub(super) fn too_large(&self) -> String {
-        let curve = match &self.system {
-            System::Cells(curve) | System::Floats(curve, _) => curve,
+        let (curve, shape, flag) = match &self.system {
             System::Geo(geo) => return geo.not_a_key(),
+            System::Rectangle(curve) => {
+                let sides: Vec<_> = curve.sides().map(|side| side.to_string()).collect();
+                let size = sides.join("x");
+                if self.direction == Direction::Encode {
+                    return format!("is outside --size {size}, whose cells count from 0");
+                }
+                (curve, format!("--size {size}"), "--size")
+            }
+            System::Cells(curve) | System::Floats(curve, _) => {
+                let (axes, bits) = (curve.axes(), curve.bits());
+                if self.direction == Direction::Encode {
+                    return format!(
+                        "is above {}, the last cell of {bits} bits; raise --bits, or give --bounds",
+                        u64::MAX >> (64 - bits)
+                    );
+                }
+                (curve, format!("{axes} axes of {bits} bits"), "--bits")
+            }
         };
-        let (axes, bits) = (curve.axes(), curve.bits());
-        match self.direction {
-            Direction::Encode => format!(
-                "is above {}, the last cell of {bits} bits; raise --bits, or give --bounds",
-                u64::MAX >> (64 - bits)
-            ),
-            Direction::Decode => format!(
-                "is above {}, the last key of {axes} axes of {bits} bits; \
-                 give the --bits that it was encoded with",
-                u128::MAX >> (128 - curve.key_bits())
-            ),
-        }
+        let last = curve.last_key();
+        format!(
+            "is above {last}, the last key of {shape}; give the {flag} that it was encoded with"
+        )
     }
 
-    pub fn apply(&self, columns: &[Column]) -> Result<Vec<Column>, Refusal> {
+    /// Refuses a new column's name if the table has one like it.
+    pub(super) fn check_free(&self, taken: &[String], name: &str) -> crate::Result<()> {
+        let Some(taken) = taken.iter().find(|taken| names::alike(taken, name)) else {
+            return Ok(());
+        };
+        let flag = if self.direction == Direction::Encode { "--column" } else { "--into" };
+        Err(Error::Data(format!(
+            "there already is a column {taken:?}; choose another name with {flag}"
+        )))
+    }
+
+    pub(super) fn apply(&self, columns: &[Column]) -> Result<Vec<Column>, Refusal> {
         match (self.direction, &self.system) {
             (Direction::Encode, System::Geo(geo)) => Ok(vec![geo.encode(columns)?]),
             (Direction::Decode, System::Geo(geo)) => geo.decode(&columns[0]),
-            (Direction::Encode, System::Cells(curve)) => self.encode(curve, &self.narrow(columns)?),
+            (Direction::Encode, System::Cells(curve) | System::Rectangle(curve)) => {
+                self.encode(curve, &self.narrow(columns)?)
+            }
             (Direction::Encode, System::Floats(curve, grid)) => {
                 self.encode(curve, &cells_of(grid, columns)?)
             }
-            (Direction::Decode, System::Cells(curve)) => {
+            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
                 let widen =
                     |cells: Vec<u64>| Column::Whole(cells.into_iter().map(u128::from).collect());
                 Ok(self.decode(curve, &columns[0])?.into_iter().map(widen).collect())

@@ -1,10 +1,11 @@
 //! Adds keys to a table of points, or points to a table of keys.
 
 mod batches;
-mod footer;
 mod geo;
 mod mapping;
+mod recipe;
 mod text;
+mod values;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,9 +13,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use footer::Recipe;
 pub use geo::Geo;
-pub use mapping::{Column, Direction, Mapping, Refusal, System};
+use mapping::{Column, Refusal};
+pub use mapping::{Direction, Mapping, System};
+pub use recipe::Recipe;
 pub use text::map_values;
 
 use crate::format::{Format, ReadOptions, Table, files};
@@ -35,7 +37,8 @@ pub struct Job<'a> {
 /// A file or a pipe that columns are to be read from.
 pub struct Input {
     path: PathBuf,
-    format: Format,
+    /// Parquet or Arrow IPC. CSV is opened for each pass, as its header depends on the job.
+    table: Option<Table>,
     options: csv::Options,
     threads: usize,
     /// A copy of a pipe's content, once that has had to be read twice.
@@ -49,19 +52,18 @@ impl Input {
         threads: Option<NonZeroUsize>,
     ) -> Result<Self> {
         let path = path.unwrap_or(Path::new(files::STANDARD_INPUT)).to_owned();
-        let format = Format::of_file(&path)?.unwrap_or(Format::Csv);
+        let paths = std::slice::from_ref(&path);
+        let open = || Table::open(paths, &ReadOptions::default());
+        let table = (!Format::are_csv(paths)?).then(open).transpose()?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = threads.map_or(cores, |threads| cores.min(threads.get()));
-        Ok(Self { path, format, options, threads, spool: None })
+        Ok(Self { path, table, options, threads, spool: None })
     }
 
     /// What the footer says of a column of keys.
     pub fn recipe(&self, column: &str) -> Result<Option<Recipe>> {
-        if self.format == Format::Csv {
-            return Ok(None);
-        }
-        let table = self.table(&[], None)?;
-        let taken = batches::column_names(&table);
+        let Some(table) = &self.table else { return Ok(None) };
+        let taken = batches::column_names(table);
         let column = &taken[names::find(&taken, column).in_file(self.name())?];
         Recipe::read(&table.description().metadata, column).in_file(self.name())
     }
@@ -81,9 +83,9 @@ impl Input {
                 }
             }
         };
-        match self.format {
-            Format::Csv => text::scan(self.open()?, read, &self.options, self.threads, widen),
-            _ => batches::scan(&self.table(read, None)?, read, widen),
+        match &self.table {
+            None => text::scan(self.open()?, read, &self.options, self.threads, widen),
+            Some(table) => batches::scan(table, read, widen),
         }
         .in_file(self.name())?;
         Ok(bounds
@@ -99,13 +101,14 @@ impl Input {
             Some(path) => Format::of_output(path, "leave it off for CSV")?,
             None => Format::Csv,
         };
-        let extend = |out: &mut (dyn Write + Send)| {
-            if (self.format, format) == (Format::Csv, Format::Csv) {
-                return text::extend(self.open()?, out, job, &self.options, self.threads);
+        let extend = |out: &mut (dyn Write + Send)| match &self.table {
+            None if format == Format::Csv => {
+                text::extend(self.open()?, out, job, &self.options, self.threads)
             }
-            in_pool(self.threads, || {
-                batches::extend(&self.table(job.read, Some(job.mapping))?, out, format, job)
-            })
+            None => {
+                in_pool(self.threads, || batches::extend(&self.typed_csv(job)?, out, format, job))
+            }
+            Some(table) => in_pool(self.threads, || batches::extend(table, out, format, job)),
         };
         let Some(path) = output else { return extend(&mut io::stdout()).in_file(self.name()) };
         let mut file = OutputFile::create(path, force)?;
@@ -121,16 +124,16 @@ impl Input {
         files::open(&self.path, self.spool.as_ref())
     }
 
-    fn table(&self, read: &[String], mapping: Option<&Mapping>) -> Result<Table> {
+    fn typed_csv(&self, job: &Job) -> Result<Table> {
         let mut options = ReadOptions {
             csv: self.options.clone(),
-            wanted: read.to_vec(),
+            wanted: job.read.to_vec(),
             piped: self.spool.clone(),
             ..Default::default()
         };
         // A token such as 1e3 is no number, and a key of 39 digits fits no type of number.
-        if mapping.is_some_and(Mapping::reads_keys_as_text) {
-            options.csv.types.push((read[0].clone(), csv::Stated::Text));
+        if job.mapping.reads_keys_as_text() {
+            options.csv.types.push((job.read[0].clone(), csv::Stated::Text));
         }
         Table::open(std::slice::from_ref(&self.path), &options)
     }

@@ -2,11 +2,12 @@
 
 use std::io::{Read, Write};
 
-use super::{Column, Direction, Job, Mapping, Refusal};
-use crate::csv::number::{Fault, Marks, bare, is_null};
+use super::values::{Values, push_parsed};
+use super::{Column, Job, Mapping, Refusal};
+use crate::csv::number::{Fault, Marks, is_null};
 use crate::csv::{Chunk, Header, Options, Reader, Records, push_field};
 use crate::in_order::map_in_order;
-use crate::{Error, Result, names};
+use crate::{Error, Result};
 
 pub(super) fn extend(
     input: impl Read + Send,
@@ -23,9 +24,11 @@ pub(super) fn extend(
     let mut top =
         encoding.encode([encoding.bom(), &header_row(&header, added, mapping)?].concat())?;
     let extend_chunk = |chunk: Chunk| {
-        let (rows, columns) = parser.parse(&chunk)?;
-        let results = mapping.apply(&columns).map_err(|r| parser.locate(&chunk, &rows, r))?;
-        encoding.encode(append(&chunk.text, &rows, &results, header.delimiter, marks))
+        let (rows, values) = parser.parse(&chunk)?;
+        let results =
+            values.map(mapping).map_err(|refusal| parser.locate(&chunk, &rows, refusal))?;
+        let rows = rows.iter().zip(values.present);
+        encoding.encode(append(&chunk.text, rows, &results, header.delimiter, marks))
     };
     map_in_order(threads, chunks.small(), extend_chunk, |text| {
         out.write_all(&std::mem::take(&mut top))?;
@@ -49,43 +52,37 @@ pub(super) fn scan(
         threads,
         chunks.small(),
         |chunk| parser.parse(&chunk),
-        |(_, columns)| {
-            visit(&columns);
+        |(_, values)| {
+            visit(&values.columns);
             Ok(())
         },
     )
 }
 
 /// Maps one point or key, as typed on the command line, to comma-separated text.
-pub fn map_values(mapping: &Mapping, values: &[String]) -> Result<String> {
-    let refuse = |value: &str, reason: &str| Error::Data(format!("{value:?} {reason}"));
-    let mut columns = vec![Mapping::input_of(Some(mapping)); values.len()];
-    for (column, value) in columns.iter_mut().zip(values) {
-        match push_parsed(column, value.as_bytes(), Marks::stated(b'.')) {
-            Ok(true) => {}
-            Ok(false) => return Err(refuse(value, "is null, and there is nothing to map")),
-            Err(Fault::NotNumber) => return Err(refuse(value, "is not a number")),
-            Err(fault) => return Err(refuse(value, &explain(fault, Some(mapping)))),
-        }
+pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
+    let (marks, mut values) = (Marks::stated(b'.'), Values::new(Some(mapping), texts.len()));
+    if let Some(text) = texts.iter().find(|text| is_null(text.as_bytes())) {
+        return Err(Error::Data(format!("{text:?} is null, and there is nothing to map")));
     }
-    let results = mapping.apply(&columns).map_err(|r| refuse(&values[r.column], &r.reason))?;
-    let row = Row { start: 0, end: 0, missing_fields: 0, has_values: true };
-    let text = append(b"", &[row], &results, b',', Marks::stated(b'.'));
+    let results = values
+        .push_row(|index, column| match push_parsed(column, texts[index].as_bytes(), marks)? {
+            true => Ok(true),
+            false => Err(Fault::NotNumber),
+        })
+        .and_then(|()| values.map(mapping))
+        .map_err(|Refusal { column, reason, .. }| {
+            Error::Data(format!("{:?} {reason}", texts[column]))
+        })?;
+    let row = Row { start: 0, end: 0, missing_fields: 0 };
+    let text = append(b"", [(&row, true)].into_iter(), &results, b',', marks);
     Ok(String::from_utf8_lossy(&text[1..]).into_owned())
-}
-
-pub(super) fn check_free(taken: &[String], name: &str, mapping: &Mapping) -> Result<()> {
-    let Some(taken) = taken.iter().find(|taken| names::alike(taken, name)) else { return Ok(()) };
-    let flag = if mapping.direction == Direction::Encode { "--column" } else { "--into" };
-    Err(Error::Data(format!(
-        "there already is a column {taken:?}; choose another name with {flag}"
-    )))
 }
 
 fn header_row(header: &Header, added: &[String], mapping: &Mapping) -> Result<Vec<u8>> {
     let mut text = header.text.clone();
     for name in added.iter().filter(|_| !header.text.is_empty()) {
-        check_free(&header.names, name, mapping)?;
+        mapping.check_free(&header.names, name)?;
         text.push(header.delimiter);
         push_field(&mut text, name.as_bytes(), header.delimiter);
     }
@@ -98,7 +95,6 @@ struct Row {
     end: usize,
     /// Empty fields that the row leaves off at its end.
     missing_fields: usize,
-    has_values: bool,
 }
 
 struct Parser<'a> {
@@ -108,97 +104,59 @@ struct Parser<'a> {
     mapping: Option<&'a Mapping>,
 }
 
-impl Parser<'_> {
-    /// The chunk's rows, and the wanted columns of those that have no null there.
-    fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Vec<Column>)> {
+impl<'a> Parser<'a> {
+    fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Values<'a>)> {
         let Header { delimiter, wanted, names, .. } = self.header;
-        let empty = Mapping::input_of(self.mapping);
-        let (mut rows, mut columns, mut complete) = (Vec::new(), vec![empty; wanted.len()], 0);
+        let (mut rows, mut values) = (Vec::new(), Values::new(self.mapping, wanted.len()));
         let mut records = Records::new(&chunk.text, *delimiter);
         while let Some(record) = records.next() {
             if record.len() != names.len() && record.is_blank() {
                 continue;
             }
-            let (start, end) = (record.span.start, self.header.end_of_columns(chunk, &record)?);
-            let mut has_values = true;
-            for (index, column) in columns.iter_mut().enumerate() {
-                has_values &= push_parsed(column, record.field(wanted[index]), self.marks)
-                    .map_err(|fault| {
-                        self.refuse(chunk, start, index, &explain(fault, self.mapping))
-                    })?;
-            }
-            if has_values {
-                complete += 1;
-            } else {
-                columns.iter_mut().for_each(|column| column.truncate(complete));
-            }
-            let missing_fields = names.len().saturating_sub(record.len());
-            rows.push(Row { start, end, missing_fields, has_values });
+            rows.push(Row {
+                start: record.span.start,
+                end: self.header.end_of_columns(chunk, &record)?,
+                missing_fields: names.len().saturating_sub(record.len()),
+            });
+            values
+                .push_row(|index, column| {
+                    push_parsed(column, record.field(wanted[index]), self.marks)
+                })
+                .map_err(|refusal| self.locate(chunk, &rows, refusal))?;
         }
-        Ok((rows, columns))
+        Ok((rows, values))
     }
 
     fn locate(&self, chunk: &Chunk, rows: &[Row], refusal: Refusal) -> Error {
-        let row = rows.iter().filter(|row| row.has_values).nth(refusal.row);
-        self.refuse(chunk, row.map_or(0, |row| row.start), refusal.column, &refusal.reason)
-    }
-
-    fn refuse(&self, chunk: &Chunk, row_start: usize, wanted: usize, reason: &str) -> Error {
-        let column = self.header.wanted[wanted];
-        let mut records = Records::new(&chunk.text[row_start..], self.header.delimiter);
+        let (start, column) = (rows[refusal.row].start, self.header.wanted[refusal.column]);
+        let mut records = Records::new(&chunk.text[start..], self.header.delimiter);
         let field = records.next().map_or(&[][..], |record| record.field(column));
         let value = format!("{:.60}", String::from_utf8_lossy(field).trim());
-        let (line, name) = (chunk.line_at(row_start), &self.header.names[column]);
-        Error::Data(format!("line {line}, column {name:?}: {value:?} {reason}"))
+        let (line, name) = (chunk.line_at(start), &self.header.names[column]);
+        Error::Data(format!("line {line}, column {name:?}: {value:?} {}", refusal.reason))
     }
 }
 
-/// Returns false for a null, which is not pushed.
-#[inline]
-pub(super) fn push_parsed(column: &mut Column, field: &[u8], marks: Marks) -> Result<bool, Fault> {
-    let pushed = match column {
-        Column::Whole(values) => marks.whole(field)?.map(|value| values.push(value)),
-        Column::Float(values) => marks.float(field)?.map(|value| values.push(value)),
-        Column::Signed(_) | Column::Text(_) if is_null(field) => None,
-        Column::Signed(values) => {
-            let value =
-                String::from_utf8_lossy(bare(field)).parse().map_err(|_| Fault::TooLarge)?;
-            values.push(value);
-            Some(())
-        }
-        Column::Text(values) => {
-            values.push(String::from_utf8_lossy(bare(field)).into_owned());
-            Some(())
-        }
-    };
-    Ok(pushed.is_some())
-}
-
-pub(super) fn explain(fault: Fault, mapping: Option<&Mapping>) -> String {
-    match (fault, mapping) {
-        (Fault::NotWhole, Some(mapping)) => mapping.not_whole().into(),
-        (Fault::TooLarge, Some(mapping)) => mapping.too_large(),
-        (Fault::Ambiguous, _) => {
-            "could have decimals or grouped thousands; pass --decimal point or --decimal comma"
-                .into()
-        }
-        _ => "is not a number; correct it, or leave the field empty".into(),
-    }
-}
-
-fn append(text: &[u8], rows: &[Row], results: &[Column], delimiter: u8, marks: Marks) -> Vec<u8> {
+/// `rows` come with whether they have values in `results`.
+fn append<'a>(
+    text: &[u8],
+    rows: impl ExactSizeIterator<Item = (&'a Row, bool)>,
+    results: &[Column],
+    delimiter: u8,
+    marks: Marks,
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len() + 24 * rows.len() * results.len());
     let (mut copied, mut index) = (0, 0);
-    for row in rows {
+    for (row, is_present) in rows {
         out.extend_from_slice(&text[copied..row.end]);
         out.resize(out.len() + row.missing_fields, delimiter);
         for column in results {
             out.push(delimiter);
-            if row.has_values {
+            if is_present {
                 push_value(&mut out, column, index, delimiter, marks);
             }
         }
-        (copied, index) = (row.end, index + usize::from(row.has_values));
+        (copied, index) = (row.end, index + usize::from(is_present));
     }
     out.extend_from_slice(&text[copied..]);
     out

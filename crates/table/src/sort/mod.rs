@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use rayon::prelude::*;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 pub use self::axes::Axes;
 use self::bucket::Bucket;
@@ -45,7 +45,7 @@ use self::partition::Partitioner;
 pub use self::watch::{Stage, Watch};
 use crate::format::folder::OutputFolder;
 use crate::format::{
-    Description, FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer, files, geo,
+    Description, Format, ReadOptions, Table, WriteOptions, Writer, files, footer, geo,
 };
 use crate::output_file::OutputFile;
 use crate::score::{Baseline, Change, Comparison};
@@ -241,13 +241,11 @@ fn describe_output(
         geo::forget_bounds(&mut output.metadata)?;
     }
     // Other members, which other commands wrote, stay true in any order of rows.
-    let earlier = input.metadata.get(FOOTER_KEY).and_then(|text| serde_json::from_str(text).ok());
-    let mut footer: Map<String, Value> = earlier.unwrap_or_default();
-    footer.insert("version".into(), json!(1));
+    let mut footer = footer::read(&input.metadata)?;
     footer.insert("curve".into(), json!(options.curve));
     footer.insert("columns".into(), json!(axes.names()));
     footer.insert("scales".into(), json!(scales));
-    output.metadata.insert(FOOTER_KEY.into(), Value::Object(footer).to_string());
+    footer::write(&mut output.metadata, footer);
     Ok(output)
 }
 

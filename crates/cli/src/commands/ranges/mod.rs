@@ -8,9 +8,10 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use curvefold::{Curve, Grid, KeyRange, Region};
+use curvefold_table::sort::CurveKind;
 
 use crate::failure::usage;
-use crate::flags::{CurveFlags, intervals};
+use crate::flags::{BitsFlag, curve_kind, intervals};
 
 /// Print the key ranges that cover a box, as CSV, JSON or a SQL predicate
 ///
@@ -27,8 +28,12 @@ pub struct Args {
     #[arg(long = "box", value_name = "LO:HI,LO:HI", allow_hyphen_values = true)]
     query: String,
 
+    /// The curve
+    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = curve_kind())]
+    curve: CurveKind,
+
     #[command(flatten)]
-    curve: CurveFlags,
+    bits: BitsFlag,
 
     /// The bounds of the grid [default: none, and the box is in cells]
     #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true)]
@@ -90,7 +95,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 impl Args {
     fn region(&self) -> anyhow::Result<(Curve, Region)> {
         let sides = float_intervals("--box", &self.query)?;
-        let curve = self.curve.curve(sides.len())?;
+        let curve = self.bits.curve(self.curve, sides.len())?;
         let region = match &self.bounds {
             Some(bounds) => {
                 let (lo, hi) = self.corners(sides)?;

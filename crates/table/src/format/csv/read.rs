@@ -1,5 +1,6 @@
 //! Scans CSV files once for their types and chunks, and then reads any chunk on demand.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
@@ -60,7 +61,7 @@ impl CsvSource {
         for (name, kind) in &options.csv.types {
             stated[names::find(&header.names, name)?] = Some(*kind);
         }
-        let (mut columns, mut fields) = (Vec::new(), Vec::new());
+        let (mut columns, mut fields, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
         for (evidence, position) in scan.evidence.iter().zip(typed_positions(header, options)) {
             let name = &header.names[position];
             let is_needed = header.wanted.contains(&position) || stated[position].is_some();
@@ -72,7 +73,7 @@ impl CsvSource {
             };
             let name =
                 if name.is_empty() { format!("column {}", position + 1) } else { name.clone() };
-            if fields.iter().any(|field: &Field| *field.name() == name) {
+            if !taken.insert(name.clone()) {
                 return Err(Error::Data(format!("two columns are named {name:?}; rename one")));
             }
             columns.push((position, kind));

@@ -96,5 +96,9 @@ fn formatted(batch: &RecordBatch) -> Result<Vec<u8>> {
 
 fn end_row(text: &mut Vec<u8>) {
     text.pop();
+    // Readers skip an empty line, so a lone empty field gets quotes.
+    if matches!(text[..], [] | [.., b'\n']) {
+        text.extend_from_slice(b"\"\"");
+    }
     text.push(b'\n');
 }

@@ -1,0 +1,59 @@
+//! The table that `encode` or `decode` reads, and where its longer copy goes.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use curvefold_table::keys::{Input, Job};
+use curvefold_table::names;
+
+use crate::failure::usage;
+use crate::flags::CsvFlags;
+
+#[derive(Args)]
+#[group(id = "table")]
+pub struct TableFlags {
+    /// The table [default: standard input]
+    file: Option<PathBuf>,
+
+    /// Where to write the table [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Replace OUT if it exists
+    #[arg(long)]
+    force: bool,
+
+    /// The column of keys
+    #[arg(long, value_name = "NAME", default_value = "key")]
+    pub column: String,
+
+    /// The most threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl TableFlags {
+    pub fn open(&self, csv: &CsvFlags) -> Result<Input> {
+        if self.file.is_none() && io::stdin().is_terminal() {
+            return Err(usage("name a file, or pipe a table in; to type one, name -"));
+        }
+        Ok(Input::new(self.file.as_deref(), csv.options(), self.threads)?)
+    }
+
+    pub fn extend(&self, input: &Input, job: &Job) -> Result<()> {
+        let added = job.added;
+        for (index, name) in added.iter().enumerate() {
+            if name.trim().is_empty()
+                || added[..index].iter().any(|other| names::alike(other, name))
+            {
+                return Err(usage(format!(
+                    "each new column needs a name of its own, not {name:?}"
+                )));
+            }
+        }
+        Ok(input.extend(job, self.output.as_deref(), self.force)?)
+    }
+}
