@@ -7,7 +7,8 @@ by itself, so temporary memory does not grow with the batch.
 from __future__ import annotations
 
 import operator
-from itertools import pairwise
+from itertools import pairwise, starmap
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -102,9 +103,10 @@ class _Batch:
         self.rows, self.columns = source.rows, source.columns
         self.dtype = kernel.reader.choose([column.dtype for column in self.columns])
         points = source.interleaved
-        if kernel.interleaves and points is not None and np.can_cast(points.dtype, self.dtype):
+        if kernel.interleaves and points is not None and self._is_lossless(points):
             self.columns = [Column([(points, None)])]
         self.null_blocks: list[tuple[int, Mask]] = []
+        self.buffers: dict[tuple[int, int], Array] = {}
 
     def run(self, threads: int | None) -> Mask | None:
         """Returns the null rows, unless the input has no mask and no null."""
@@ -113,14 +115,14 @@ class _Batch:
         is_masked = any(mask is not None for _, mask in chunks)
         is_direct = (
             not is_masked
-            and self.dtype.kind in "iu"
             and all(_is_ready(values) and values.dtype == self.dtype for values, _ in chunks)
             and all(_is_ready(output) and output.dtype.kind in "iuf" for output in self.outputs)
         )
         step = min(DIRECT_ROWS, self.rows // threads + 1) if is_direct else STAGED_ROWS
         edges = {start for column in self.columns for start in column.starts}
         edges.update(range(0, self.rows, step), [self.rows])
-        for_each(self._run_block, list(pairwise(sorted(edges))), threads)
+        blocks = list(starmap(slice, pairwise(sorted(edges))))
+        for_each(self._run_direct if is_direct else self._run_staged, blocks, threads)
 
         if self.refuses_nulls or not (is_masked or self.null_blocks):
             return None
@@ -129,40 +131,66 @@ class _Batch:
             nulls[start : start + len(block)] = block
         return nulls
 
-    def _run_block(self, rows: tuple[int, int]) -> None:
-        start, stop = rows
+    def _run_direct(self, rows: slice) -> None:
+        inputs = [_as_native(column.cut(rows)[0]) for column in self.columns]
+        try:
+            return self.kernel.run(Block(inputs, [out[rows] for out in self.outputs], rows.start))
+        except ValueError:
+            if self.dtype.kind != "f":
+                raise
+        # Kernels refuse NaN, so only now is it worth a pass to look for it.
+        for start in range(rows.start, rows.stop, STAGED_ROWS):
+            self._run_staged(slice(start, min(start + STAGED_ROWS, rows.stop)))
+
+    def _run_staged(self, rows: slice) -> None:
         inputs, nulls = [], None
-        for column in self.columns:
-            values, mask = column.cut(start, stop)
-            inputs.append(values if _is_ready(values) else _staged(values, copy=True))
-            for found in (mask, find_nulls(inputs[-1])):
+        for axis, column in enumerate(self.columns):
+            values, mask = column.cut(rows)
+            if self._is_lossless(values) and not (_is_ready(values) and values.dtype == self.dtype):
+                values, original = self._buffer(axis, values.shape, self.dtype), values
+                values[...] = original
+            inputs.append(values)
+            for found in (mask, find_nulls(values)):
                 if found is not None and found.any():
                     nulls = found if nulls is None else nulls | found
         if nulls is not None:
             if self.refuses_nulls:
-                row = start + int(nulls.argmax())
-                raise ValueError(f"row {row} is null or NaN, which needs a mask; leave out out=")
-            self.null_blocks.append((start, nulls))
+                row = rows.start + int(nulls.argmax())
+                raise ValueError(f"row {row} is null or NaN, and out= cannot hold a masked row")
+            self.null_blocks.append((rows.start, nulls))
             if nulls.all():
                 return
             # The first real row stands in for the null ones, so it is also the first to be refused.
             first = int(nulls.argmin())
-            inputs = [
-                np.where(nulls, values[first : first + 1], values)[first:] for values in inputs
-            ]
-            start += first
-        self._call(inputs, [output[start:stop] for output in self.outputs], start)
+            inputs = [np.where(nulls, values[first:][:1], values)[first:] for values in inputs]
+            rows = slice(rows.start + first, rows.stop)
+        self._convert_and_run(inputs, rows)
 
-    def _call(self, inputs: list[Array], outputs: list[Array], first_row: int) -> None:
-        convert = self.kernel.reader.convert
-        inputs = [convert(values, self.dtype, i, first_row) for i, values in enumerate(inputs)]
-        staged = [
-            output if _is_ready(output) else _staged(output, copy=False) for output in outputs
-        ]
-        self.kernel.run(Block([*map(_as_native, inputs)], [*map(_as_native, staged)], first_row))
-        for output, results in zip(outputs, staged, strict=True):
-            if results is not output:
-                output[...] = results
+    def _convert_and_run(self, inputs: list[Array], rows: slice) -> None:
+        block = Block([], [], rows.start)
+        for axis, values in enumerate(inputs):
+            values = self.kernel.reader.convert(values, self.dtype, axis, rows.start)
+            block.inputs.append(_as_native(values if _is_ready(values) else values.copy()))
+        unready = []
+        for index, output in enumerate(self.outputs):
+            results = output[rows]
+            if not _is_ready(results):
+                results = self._buffer(~index, results.shape, results.dtype.newbyteorder("="))
+                unready.append((output, results))
+            block.outputs.append(_as_native(results))
+        self.kernel.run(block)
+        for output, results in unready:
+            output[rows] = results
+
+    def _is_lossless(self, values: Array) -> bool:
+        return values.dtype.kind in "iuf" and np.can_cast(values.dtype, self.dtype)
+
+    def _buffer(self, slot: int, shape: tuple[int, ...], dtype: DType) -> Array:
+        """This thread's room for a column. New pages for each block would cost more than keys."""
+        key = (get_ident(), slot)
+        if key not in self.buffers:
+            self.buffers[key] = np.empty((min(self.rows, STAGED_ROWS), *shape[1:]), dtype)
+        return self.buffers[key][: shape[0]]
 
 
 def _count_threads(threads: int | None, rows: int) -> int:
@@ -175,11 +203,6 @@ def _count_threads(threads: int | None, rows: int) -> int:
 def _is_ready(array: Array) -> bool:
     flags = array.flags
     return flags.c_contiguous and flags.aligned and array.dtype.isnative
-
-
-def _staged(array: Array, *, copy: bool) -> Array:
-    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
-    return np.array(array, dtype, order="C") if copy else np.empty(array.shape, dtype)
 
 
 def _as_native(array: Array) -> Array:

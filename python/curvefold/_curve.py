@@ -128,7 +128,7 @@ class Curve(Value):
         Keys are uint64, or on request uint32 or int64 if those hold them all. Above 64 bits they
         are `V16`: 16 big-endian bytes, which sort rightly and which `int.from_bytes` reads.
         """
-        if type(points) in (list, tuple) and out is None and dtype is None and threads is None:
+        if out is None and dtype is None and threads is None:
             key = self._native.encode(points)
             if key is not None:
                 return key

@@ -92,6 +92,9 @@ class Grid(Value):
 
         Cells have the types that `Curve.decode` gives.
         """
+        is_plain = out is None and dtype is None and threads is None
+        if is_plain and (cell := self._native.cell(points)):
+            return tuple(cell)
         return self._cells.to_points(read_points(points, self.axes), out, dtype, threads)
 
     def cell_columns(
@@ -115,6 +118,8 @@ class Grid(Value):
         self, cells: Any, *, out: Array | None = None, threads: int | None = None
     ) -> tuple[float, ...] | Array:
         """The centre of one cell, as a tuple, or those of an `(n, axes)` array or a table."""
+        if out is None and threads is None and (center := self._native.center(cells)):
+            return tuple(center)
         return self._centers.to_points(read_points(cells, self.axes), out, None, threads)
 
     def center_columns(

@@ -28,11 +28,11 @@ class Column:
         self.rows = self.starts.pop()
         self.dtype = self.chunks[0][0].dtype
 
-    def cut(self, start: int, stop: int) -> tuple[Array, Mask | None]:
+    def cut(self, rows: slice) -> tuple[Array, Mask | None]:
         """The values and mask of rows that lie in one chunk."""
-        index = bisect_right(self.starts, start) - 1
+        index = bisect_right(self.starts, rows.start) - 1
         values, mask = self.chunks[index]
-        rows = slice(start - self.starts[index], stop - self.starts[index])
+        rows = slice(rows.start - self.starts[index], rows.stop - self.starts[index])
         return values[rows], None if mask is None else mask[rows]
 
 

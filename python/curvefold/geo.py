@@ -97,6 +97,10 @@ class Codec(Value):
         threads: int | None = None,
     ) -> int | str | Array:
         """The key of one point, or the keys of an `(n, 2)` array or a table."""
+        if out is None and dtype is None and threads is None:
+            key = self._native.encode(points)
+            if key is not None:
+                return key
         return self._encoder.to_values(read_points(points, 2), out, dtype, threads)
 
     def encode_columns(
@@ -123,6 +127,12 @@ class Codec(Value):
 
         Keys are numbers or text. Unless the scheme is planar, they may be of any level.
         """
+        if (
+            type(keys) is (str if self._native.is_text() else int)
+            and out is None
+            and threads is None
+        ):
+            return self._native.decode(str(keys))
         return self._decoder.to_points(read_values(keys, "key"), out, None, threads)
 
     def decode_columns(
@@ -133,11 +143,11 @@ class Codec(Value):
 
     def _encode_block(self, block: Block) -> None:
         [output] = block.outputs
-        is_direct = output.dtype in (UINT64, INT64)
-        keys = output.view(UINT64) if is_direct else np.empty(len(output), UINT64)
-        self._native.encode_block(Block(block.inputs, [keys], block.first_row))
-        if not is_direct:
-            output[:] = self._native.write_keys(keys.tolist()) if output.dtype == object else keys
+        is_text = output.dtype == object
+        keys = np.empty(len(output), UINT64) if is_text else output.view(f"u{output.itemsize}")
+        self._native.encode_block(block._replace(outputs=[keys]))
+        if is_text:
+            output[:] = self._native.write_keys(keys.tolist())
 
     def _decode_block(self, block: Block) -> None:
         self._native.decode_block(block._replace(inputs=[block.inputs[0].view(UINT64)]))

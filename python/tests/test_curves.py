@@ -102,6 +102,15 @@ def test_text_keys_go_both_ways(make):
     assert codec.decode(make([None, "e"])).tolist() == [[None, None], [-22.5, 22.5]]
 
 
+def test_planar_keys_are_the_same_in_32_bits():
+    codec = geo.Codec("flatgeobuf", bounds=[(0, 1), (0, 1)])
+    columns = np.random.default_rng(0).random((2, 5000))
+    assert (codec.encode_columns(columns, dtype="u4") == codec.encode_columns(columns)).all()
+    columns[1, 4500] = 2
+    with pytest.raises(ValueError, match="row 4500: coordinate 2.0 on axis 1"):
+        codec.encode_columns(columns, dtype="u4")
+
+
 def test_text_keys_are_also_numbers():
     assert geo.Codec("quadkey", 3).encode([-22, -50]) == "213"
     key = geo.Codec("quadkey", 3).encode([-22, -50], dtype=np.uint64)
@@ -109,6 +118,17 @@ def test_text_keys_are_also_numbers():
     assert geo.Codec("tile", 3).decode(key) == tuple(
         geo.Codec("tile", 3).decode(np.array(["3/3/5"]))[0]
     )
+
+
+@pytest.mark.parametrize("scheme", ["s2", "s2-signed", "s2-token", "geohash", "tile", "pmtiles"])
+def test_one_point_gives_what_a_batch_does(scheme):
+    codec, grid = geo.Codec(scheme, 9), Grid([(-180, 180), (-90, 90)], 40)
+    points = [[-120, 10.5], (0.0, -90)]
+    for there, back in [(codec.encode, codec.decode), (grid.cell, grid.center)]:
+        singles = [there(point) for point in points]
+        assert singles == [there(np.array(point)) for point in points]
+        assert [list(back(single)) for single in singles] == back(there(points)).tolist()
+        assert there([np.nan, 0]) is None
 
 
 @pytest.mark.parametrize("module", [curvefold, _grid, dragon, geo])

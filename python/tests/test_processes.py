@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from curvefold import Curve, __version__, _threads
+from curvefold import Curve, Grid, __version__, _threads
 
 COMMAND = [sys.executable, "-m", "curvefold"]
 CURVE = Curve.hilbert(2, 16)
@@ -33,6 +33,18 @@ def test_threads_change_neither_keys_nor_errors(threads, dtype):
     points[420_000:, 1] = 65536
     with pytest.raises(ValueError, match="row 420000: coordinate 65536 on axis 1"):
         CURVE.encode(points, threads=threads)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_nan_is_masked_in_any_block_and_hides_no_error(order):
+    grid, points = Grid([(0, 4)] * 2, 2), np.full((ROWS, 2), 1.5, order=order)
+    points[[0, 70_000, ROWS - 1], 1] = np.nan
+    xs, ys = grid.cell_columns(points.T, threads=2)
+    assert np.flatnonzero(xs.mask).tolist() == [0, 70_000, ROWS - 1]
+    assert xs.sum() == ys.sum() == ROWS - 3
+    points[600_000] = 5
+    with pytest.raises(ValueError, match="row 600000: coordinate 5.0 on axis 0 is outside"):
+        grid.cell(points, threads=2)
 
 
 def test_blocks_run_side_by_side():

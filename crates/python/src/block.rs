@@ -40,11 +40,16 @@ impl<'py> Block<'py> {
         let inputs: Vec<_> = inputs.iter().map(|a| a.as_slice()).collect::<Result<_, _>>()?;
         let mut outputs: Vec<_> =
             outputs.iter_mut().map(|a| a.as_slice_mut()).collect::<Result<_, _>>()?;
-        let in_batch = |error: Error| match error.row() {
-            Some(row) => error.in_row(self.first_row + row),
-            None => error,
-        };
-        py.detach(|| work(&inputs, &mut outputs)).map_err(in_batch).or_raise()
+        let outcome = py.detach(|| work(&inputs, &mut outputs));
+        outcome.map_err(|error| after_rows(self.first_row, error)).or_raise()
+    }
+}
+
+/// The error of a block, for a batch that has `rows` rows before that block.
+pub fn after_rows(rows: usize, error: Error) -> Error {
+    match error.row() {
+        Some(row) => error.in_row(rows + row),
+        None => error,
     }
 }
 

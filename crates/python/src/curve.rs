@@ -3,10 +3,11 @@
 use curvefold::{Coordinate, Error, Key};
 use numpy::Element;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyTuple};
+use pyo3::types::PyTuple;
 
 use crate::block::{Block, holds, is_interleaved, with_coordinate_type, with_type};
 use crate::errors::OrRaise;
+use crate::plain::plain_ints;
 use crate::region::Region;
 use crate::whole::{whole, wholes};
 
@@ -47,13 +48,8 @@ impl Curve {
         self.0.sides().collect()
     }
 
-    /// The quick way for a point of plain ints. It leaves anything else to the batches.
     fn encode(&self, point: &Bound<PyAny>) -> PyResult<Option<u128>> {
-        let plain =
-            |value: PyResult<Bound<PyAny>>| value.ok()?.cast_exact::<PyInt>().ok()?.extract().ok();
-        let point: Option<Vec<u64>> = point.try_iter()?.map(plain).collect();
-        let point = point.filter(|point| !point.is_empty());
-        point.map(|point| self.0.encode(&point)).transpose().or_raise()
+        plain_ints(point).map(|point| self.0.encode(&point)).transpose().or_raise()
     }
 
     fn decode<'py>(&self, py: Python<'py>, key: u128) -> PyResult<Bound<'py, PyTuple>> {

@@ -1,13 +1,17 @@
-//! The keys of other systems. Every block holds them as `u64`.
+//! The keys of other systems. Blocks hold them as `u64`, and planar ones may be written as `u32`.
 
 use curvefold::geo::{self, KeyType};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use crate::block::Block;
+use crate::block::{Block, after_rows, holds};
 use crate::errors::OrRaise;
+use crate::plain::plain_floats;
 use crate::whole::{pair, whole};
+
+const STAGED_KEYS: usize = 2048;
 
 #[pyclass(frozen, module = "curvefold._native")]
 pub struct Codec(geo::Codec);
@@ -40,8 +44,36 @@ impl Codec {
         self.0.scheme().key_type() == KeyType::I64
     }
 
+    fn encode<'py>(&self, point: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let Some(&[x, y]) = plain_floats(point).as_deref() else { return Ok(None) };
+        let (py, key) = (point.py(), self.0.encode([x, y]).or_raise()?);
+        Ok(Some(match self.0.scheme().key_type() {
+            KeyType::U64 => key.into_bound_py_any(py)?,
+            KeyType::I64 => key.cast_signed().into_bound_py_any(py)?,
+            _ => self.write_key(key).or_raise()?.into_bound_py_any(py)?,
+        }))
+    }
+
+    /// Takes a key's text, which for a number is in decimal.
+    fn decode(&self, text: &str) -> PyResult<(f64, f64)> {
+        let key = self.0.scheme().parse_key(text).or_raise()?;
+        self.0.decode(key).map(Into::into).or_raise()
+    }
+
     fn encode_block(&self, block: Block) -> PyResult<()> {
-        block.run(|columns, keys| self.0.encode_columns([columns[0], columns[1]], keys[0]))
+        if !holds::<u32>(block.output()?) {
+            return block.run(|xy, keys| self.0.encode_columns([xy[0], xy[1]], keys[0]));
+        }
+        block.run::<f64, u32>(|xy, keys| {
+            let mut staged = [0; STAGED_KEYS];
+            for (start, keys) in (0..).step_by(STAGED_KEYS).zip(keys[0].chunks_mut(STAGED_KEYS)) {
+                let (rows, staged) = (start..start + keys.len(), &mut staged[..keys.len()]);
+                let columns = [&xy[0][rows.clone()], &xy[1][rows]];
+                self.0.encode_columns(columns, staged).map_err(|error| after_rows(start, error))?;
+                keys.iter_mut().zip(staged).for_each(|(key, staged)| *key = *staged as u32);
+            }
+            Ok(())
+        })
     }
 
     fn decode_block(&self, block: Block) -> PyResult<()> {
@@ -52,11 +84,8 @@ impl Codec {
     }
 
     fn write_keys(&self, py: Python<'_>, keys: Vec<u64>) -> PyResult<Vec<String>> {
-        let write = |key| {
-            let mut text = String::new();
-            self.0.scheme().write_key(key, &mut text).map(|()| text)
-        };
-        py.detach(|| keys.into_iter().map(write).collect::<Result<_, _>>()).or_raise()
+        let texts = keys.into_iter().map(|key| self.write_key(key));
+        py.detach(|| texts.collect::<Result<_, _>>()).or_raise()
     }
 
     fn parse_keys(&self, texts: Vec<Bound<PyAny>>, first_row: usize) -> PyResult<Vec<u64>> {
@@ -67,6 +96,13 @@ impl Codec {
             self.0.scheme().parse_key(&text).map_err(|error| error.in_row(row)).or_raise()
         };
         (first_row..).zip(texts).map(parse).collect()
+    }
+}
+
+impl Codec {
+    fn write_key(&self, key: u64) -> Result<String, curvefold::Error> {
+        let mut text = String::new();
+        self.0.scheme().write_key(key, &mut text).map(|()| text)
     }
 }
 

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use crate::block::{Block, with_coordinate_type};
 use crate::curve::Curve;
 use crate::errors::OrRaise;
+use crate::plain::{plain_floats, plain_ints};
 use crate::region::Region;
 use crate::whole::{whole, wholes};
 
@@ -21,6 +22,18 @@ impl Grid {
 
     fn bits(&self) -> u32 {
         self.0.bits()
+    }
+
+    fn cell(&self, point: &Bound<PyAny>) -> PyResult<Option<Vec<u64>>> {
+        let Some(point) = plain_floats(point) else { return Ok(None) };
+        let mut cell = vec![0; self.0.axes()];
+        self.0.cell(&point, &mut cell).map(|()| Some(cell)).or_raise()
+    }
+
+    fn center(&self, cell: &Bound<PyAny>) -> PyResult<Option<Vec<f64>>> {
+        let Some(cell) = plain_ints(cell) else { return Ok(None) };
+        let mut point = vec![0.0; self.0.axes()];
+        self.0.center(&cell, &mut point).map(|()| Some(point)).or_raise()
     }
 
     fn cell_block(&self, block: Block) -> PyResult<()> {

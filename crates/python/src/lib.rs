@@ -9,6 +9,7 @@ mod dragon;
 mod errors;
 mod geo;
 mod grid;
+mod plain;
 mod region;
 mod whole;
 
