@@ -18,6 +18,8 @@ UINT32, UINT64, INT64, FLOAT64 = map(np.dtype, ("uint32", "uint64", "int64", "fl
 WIDE = np.dtype("V16")
 """A key above 64 bits, as big-endian bytes."""
 COORDINATES = (UINT32, UINT64, INT64, *map(np.dtype, ("int32", "uint16", "uint8")))
+# `float` takes these, but should not.
+_NOT_REAL = (bool, np.bool_, np.complexfloating, np.flexible)
 
 
 def coordinate_types(bits: int) -> list[DType]:
@@ -86,8 +88,8 @@ class Reader:
         return np.array([self.read_object(value, axis, row) for row, value in rows], dtype)
 
     def read_object(self, value: Any, axis: int, row: int | None) -> float:  # noqa: ANN401
-        if isinstance(value, bool | np.bool_ | str | bytes) or not hasattr(value, "__float__"):
-            raise TypeError(f"{self.place(value, axis, row)} is not a number")
+        if isinstance(value, _NOT_REAL) or not hasattr(value, "__float__"):
+            raise TypeError(f"{self.place(value, axis, row)} is not a real number")
         try:
             return float(value)
         except OverflowError:

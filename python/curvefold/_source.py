@@ -98,6 +98,13 @@ def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
         is_table, batches = read_arrow(data)
         columns = [Column(chunks) for chunks in zip(*batches, strict=True)]
         return columns if is_table else columns[0]
+    return _from_objects(data)
+
+
+def _from_objects(data: object) -> Array:
+    # numpy would drop the masks of rows that are masked arrays.
+    if isinstance(data, list | tuple) and any(hasattr(t, "mask") for t in set(map(type, data))):
+        data = [row.tolist() if np.ma.isMaskedArray(row) else row for row in data]
     array = np.asarray(data)
     # Among floats numpy rounds large integers, and it pads bytes and makes text of numbers.
     is_rounded = array.dtype.kind == "f" and (abs(array) >= np.float64(EXACT_FLOATS)).any()

@@ -101,6 +101,12 @@ def test_a_table_may_have_a_column_of_type_null():
     assert CURVE.encode(pl.DataFrame({"x": [1], "y": [None]})).tolist() == [None]
 
 
+def test_masks_survive_in_a_list():
+    rows = list(np.ma.array([[0, 0], [0, 0]], mask=[[0, 1], [0, 0]]))
+    assert CURVE.encode(rows).tolist() == [None, 0]
+    assert CURVE.encode(list(rows[0])) is None
+
+
 def test_a_single_null_gives_none():
     assert CURVE.encode([1, None]) is CURVE.encode([np.nan, 1]) is CURVE.decode(None) is None
 
