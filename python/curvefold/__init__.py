@@ -15,16 +15,21 @@ from ._native import VERSION
 
 __version__: str = VERSION
 __all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
+__all__ += ["ColumnScore", "FilterScore", "Score", "SortSummary", "argsort", "score", "sort"]
 
 if TYPE_CHECKING:
     from . import dragon, geo
+    from . import spark as spark
     from ._curve import Curve
     from ._grid import Grid
     from ._region import KeyRange, Region
+    from ._tables import ColumnScore, FilterScore, Score, SortSummary, argsort, score, sort
 else:
     # Names load on first use, so that the command starts without numpy.
     _SUBMODULES = ("dragon", "geo", "spark")
     _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
+    _HOMES |= dict.fromkeys(["ColumnScore", "FilterScore", "Score", "SortSummary"], "_tables")
+    _HOMES |= dict.fromkeys(["argsort", "score", "sort"], "_tables")
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:

@@ -5,6 +5,8 @@
 mod commands;
 mod failure;
 mod flags;
+#[doc(hidden)]
+pub mod for_python;
 mod key_flags;
 mod picture;
 mod table_flags;

@@ -1,6 +1,6 @@
 //! `curvefold._native`, the private module under the typed Python package.
 
-#[allow(unsafe_code, dead_code)]
+#[allow(unsafe_code)]
 mod arrow;
 mod block;
 mod columns;
@@ -11,6 +11,7 @@ mod geo;
 mod grid;
 mod plain;
 mod region;
+mod tables;
 mod whole;
 
 use std::ffi::OsString;
@@ -48,5 +49,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(dragon::count_squares, module)?)?;
     module.add_function(wrap_pyfunction!(geo::tile_from_id, module)?)?;
     module.add_function(wrap_pyfunction!(geo::tile_id, module)?)?;
+    tables::register(module)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

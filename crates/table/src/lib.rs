@@ -14,6 +14,6 @@ pub mod output_file;
 mod sample;
 pub mod score;
 pub mod sort;
-mod threads;
+pub mod threads;
 
 pub use error::{Error, InFile, Result};

@@ -3,10 +3,7 @@
 use crate::{Error, Result};
 
 /// Runs `work` in a pool of its own, so that whatever it does in parallel keeps to `threads`.
-pub(crate) fn in_pool<T: Send>(
-    threads: usize,
-    work: impl FnOnce() -> Result<T> + Send,
-) -> Result<T> {
+pub fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?.install(work)
 }

@@ -8,7 +8,7 @@ mod encode;
 mod ranges;
 mod score;
 mod solve;
-mod sort;
+pub mod sort;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

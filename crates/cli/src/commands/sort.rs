@@ -92,7 +92,8 @@ enum ScaleName {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let picture = args.plot.as_ref().map(|path| open_picture(path, &args)).transpose()?;
+    let open = |path| open_picture(path, &args.inputs, &args.output, args.force);
+    let picture = args.plot.as_deref().map(open).transpose()?;
     let scale = |name: &ScaleName| match name {
         ScaleName::Rank => ScaleKind::Rank,
         ScaleName::Linear => ScaleKind::Linear,
@@ -129,9 +130,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// Whatever would keep the picture from being made is refused here, before the sort.
-fn open_picture(
+pub fn open_picture(
     picture: &Path,
-    Args { inputs, output, force, .. }: &Args,
+    inputs: &[PathBuf],
+    output: &Path,
+    force: bool,
 ) -> anyhow::Result<PictureFile> {
     let format = match Format::from_extension(output) {
         Some(format) => Some(format),
@@ -148,7 +151,7 @@ fn open_picture(
     if path::absolute(picture)?.ancestors().any(|above| real(above) == real(output)) {
         return Err(usage("--plot must be outside OUT, which the sort replaces"));
     }
-    PictureFile::create(picture, *force)
+    PictureFile::create(picture, force)
 }
 
 /// The first signal ends the sort with nothing left behind, and a second ends the process at once.

@@ -106,6 +106,10 @@ impl Axes {
         self.by.iter().map(|column| &column.names[..])
     }
 
+    pub fn positions(&self) -> impl Iterator<Item = &[usize]> {
+        self.by.iter().map(|column| &column.path[..])
+    }
+
     /// The table's top-level columns that the axes come from, ascending.
     pub fn columns(&self) -> &[usize] {
         &self.columns

@@ -179,7 +179,7 @@ impl<'a> Cutter<'a> {
 }
 
 /// The first key of the largest cell that starts after `low` and no later than `high`.
-fn cell_edge(low: u64, high: u64) -> Option<u64> {
+pub fn cell_edge(low: u64, high: u64) -> Option<u64> {
     (low ^ high).checked_ilog2().map(|bit| high >> bit << bit)
 }
 

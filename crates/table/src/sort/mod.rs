@@ -13,12 +13,15 @@
 mod axes;
 mod bucket;
 mod budget;
+mod cuts;
 mod gather;
+pub mod in_memory;
 mod keying;
 mod keys;
 mod layout;
 mod options;
 mod partition;
+pub mod plan;
 mod sample;
 mod scale;
 mod search;

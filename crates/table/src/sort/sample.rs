@@ -12,7 +12,7 @@ use crate::format::{Table, size};
 use crate::sample::{ROWS, Sampler};
 
 /// A sample of long values is halved until it is no larger than this.
-const BYTES: usize = 6 << 20;
+pub const BYTES: usize = 6 << 20;
 
 pub struct Sample {
     pub batch: RecordBatch,

@@ -1,0 +1,69 @@
+"""Checks the types of the keywords that the functions on tables share. Rust checks the values."""
+
+import operator
+import os
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypeVar
+
+Names: TypeAlias = str | Iterable[str]
+CurveName: TypeAlias = Literal["hilbert", "morton"]
+ScaleName: TypeAlias = Literal["rank", "linear"]
+Scales: TypeAlias = ScaleName | Iterable[ScaleName]
+PathName: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathName | Iterable[PathName]
+Order: TypeAlias = tuple[list[str], str, list[str]]
+
+T = TypeVar("T")
+
+
+def wrong_type(keyword: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"`{keyword}` must be {wanted}, not {type(value).__name__}")
+
+
+def typed(keyword: str, value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise wrong_type(keyword, f"a {kind.__name__}", value)
+    return value
+
+
+def count(keyword: str, value: int, most: int = 2**63 - 1) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise wrong_type(keyword, "an int", value)
+    number = operator.index(value)
+    if not 1 <= number <= most:
+        limit = "at least 1" if number < 1 else f"at most {most}"
+        raise ValueError(f"`{keyword}` must be {limit}, not {number}")
+    return number
+
+
+def names(keyword: str, value: Names | None) -> list[str]:
+    """One name or several. A set is refused, as its order changes from run to run."""
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, set | frozenset) or not isinstance(value, Iterable):
+        raise wrong_type(keyword, "a str or a list of them", value)
+    return [typed(f"{keyword}[{i}]", name, str) for i, name in enumerate(value)]
+
+
+def path(keyword: str, value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise wrong_type(keyword, "a str or a path", value)
+    name = os.fsdecode(value)
+    if "://" in name:
+        raise ValueError(f"`{keyword}` must be a local path, not the URL {name!r}")
+    # To the command line, "-" is a pipe.
+    return os.path.join(os.curdir, name) if name == "-" else name
+
+
+def paths(keyword: str, value: Paths) -> list[str]:
+    # A table can be iterated too, and its column names are no paths.
+    is_table = hasattr(value, "__arrow_c_stream__")
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable) or is_table:
+        return [path(keyword, value)]
+    return [path(f"{keyword}[{i}]", one) for i, one in enumerate(value)]
+
+
+def order(by: Names | None, curve: CurveName, scale: Scales) -> Order:
+    return names("by", by), typed("curve", curve, str), names("scale", scale)

@@ -1,0 +1,74 @@
+"""The key of `Curve.encode` as a Spark column."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyspark.sql import Column
+
+from .. import _keywords
+from .._curve import Curve
+from .._grid import Grid
+from .._keywords import CurveName
+from ._columns import in_python
+
+SIGNED_BITS = 63
+
+
+def key(
+    by: Iterable[str | Column],
+    *,
+    curve: CurveName = "hilbert",
+    bits: int | None = None,
+    bounds: Iterable[Iterable[float]] | None = None,
+    clamp: bool = False,
+) -> Column:
+    """Gives each row's key, as `curvefold encode` does. A null or NaN gives a null.
+
+    A key of up to 63 bits is a long. Spark has no unsigned type, so a wider one is binary, which
+    sorts rightly: 8 big-endian bytes for 64 bits, and 16 above.
+
+    Args:
+        by: A column of numbers, or its name, for each axis.
+        curve: The curve.
+        bits: Bits on each axis. The default is the most that keep a key within 63 bits.
+        bounds: `(lo, hi)` for each axis. Without them, values are cells: whole numbers from 0.
+        clamp: A value outside the bounds goes to the cell at the edge, and is no error.
+    """
+    columns = [by] if isinstance(by, str | Column) else list(by)
+    if not columns:
+        raise ValueError("`by` must name at least one column")
+    makers = {"hilbert": Curve.hilbert, "morton": Curve.morton}
+    make = makers.get(_keywords.typed("curve", curve, str).lower())
+    if make is None:
+        raise ValueError(f'`curve` cannot be "{curve}": give "hilbert" or "morton"')
+    encoder = make(len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits)
+    grid = None if bounds is None else Grid(bounds, encoder.bits, clamp)
+    if grid is None and clamp:
+        raise ValueError("`clamp` needs `bounds`")
+    if grid is not None and grid.axes != encoder.axes:
+        raise ValueError(f"`bounds` has {grid.axes} axes, but `by` has {encoder.axes}")
+
+    def key(*arrays: pa.Array) -> pa.Array:
+        numbers = [_without_decimals(array) for array in arrays]
+        # Spark has given this task one core.
+        cells = numbers if grid is None else grid.cell_columns(numbers, threads=1)
+        return _to_arrow(encoder.encode_columns(cells, threads=1), encoder.key_bits)
+
+    return in_python(key, "long" if encoder.key_bits <= SIGNED_BITS else "binary", columns)
+
+
+def _without_decimals(array: pa.Array) -> pa.Array:
+    """Decimals become the nearest floats: by way of text, as a direct cast can be one step off."""
+    return array.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(array.type) else array
+
+
+def _to_arrow(keys: NDArray[Any], key_bits: int) -> pa.Array:
+    values, nulls = np.asarray(keys), np.ma.getmaskarray(keys)
+    if key_bits <= SIGNED_BITS:
+        return pa.array(values.view(np.int64), mask=nulls)
+    big_endian = values.astype(">u8") if key_bits == 64 else values
+    width = big_endian.itemsize
+    return pa.array(big_endian.view(f"S{width}"), pa.binary(width), mask=nulls).cast(pa.binary())
