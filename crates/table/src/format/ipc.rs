@@ -2,20 +2,21 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader, UInt64Array};
-use arrow_ipc::reader::{FileReader, StreamReader, read_footer_length};
+use arrow_ipc::CompressionType;
+use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
-use arrow_ipc::{CompressionType, root_as_footer};
 use arrow_schema::{DataType, Schema, SchemaRef};
 use arrow_select::{concat::concat_batches, take::take_record_batch};
 use parquet::basic::Compression as Codec;
 
 use super::description::Leaf;
 use super::dictionary::Dictionary;
+use super::ipc_lengths::{damaged, largest_batch};
 use super::types::{convert, convert_leaves, leaf_types, retyped};
 use super::{
     Batches, Description, Group, Metadata, Part, ReadOptions, Request, Sink, Source, WriteOptions,
@@ -50,9 +51,7 @@ impl IpcSource {
         let mut magic = [0; MAGIC.len()];
         file.read_exact(&mut magic).map_err(|_| damaged())?;
         let is_stream = magic != MAGIC;
-        if !is_stream {
-            check(largest_block(&mut file)?)?;
-        }
+        check(largest_batch(&file, is_stream)?)?;
         // Only the batches themselves say how many rows they have.
         let reader = reader(path, is_stream, 0, None)?;
         let description = Description::new(&reader.schema());
@@ -77,25 +76,8 @@ impl IpcSource {
 }
 
 pub fn metadata(path: &Path) -> Result<Metadata> {
+    largest_batch(&File::open(path)?, false)?;
     Ok(reader(path, false, 0, None)?.schema().metadata().clone())
-}
-
-fn damaged() -> Error {
-    Error::Data("it is cut short, damaged or not Arrow IPC".into())
-}
-
-fn largest_block(file: &mut File) -> Result<u64> {
-    let mut tail = [0; 10];
-    let end = file.seek(SeekFrom::End(-10)).map_err(|_| damaged())?;
-    file.read_exact(&mut tail)?;
-    let length = read_footer_length(tail).map_err(|_| damaged())?;
-    file.seek(SeekFrom::Start(end.checked_sub(length as u64).ok_or_else(damaged)?))?;
-    let mut footer = vec![0; length];
-    file.read_exact(&mut footer)?;
-    let footer = root_as_footer(&footer).map_err(|_| damaged())?;
-    let blocks = footer.recordBatches().into_iter().chain(footer.dictionaries()).flatten();
-    let largest = blocks.map(|block| block.bodyLength() as u64).max().unwrap_or(0);
-    if largest > end { Err(damaged()) } else { Ok(largest) }
 }
 
 fn reader(

@@ -14,6 +14,7 @@ pub mod geo;
 mod guard;
 mod int96;
 mod ipc;
+mod ipc_lengths;
 mod parquet;
 pub mod size;
 mod table;
