@@ -96,6 +96,17 @@ fn in_parquet_a_column_gets_a_type_only_if_nothing_is_lost() {
 }
 
 #[test]
+fn a_long_whole_number_keeps_every_digit() {
+    let folder = Folder::with("n;mixed\n9 007 199 254 740 993;9007199254740993\n−5;0.5\n");
+    folder.run("sort in.csv --by n -o out.parquet");
+    assert_eq!(folder.types("out.parquet"), ["Int64", "Utf8"]);
+    let rows = "n,mixed\n-5,0.5\n9007199254740993,9007199254740993\n";
+    assert_eq!(folder.run("sort out.parquet --by n -o -"), rows);
+    let message = refusal(&mut folder.command("sort in.csv --by mixed -o more.parquet"), 1);
+    assert_mentions(&message, &["line 2", "lose digits", "--type"]);
+}
+
+#[test]
 fn dates_sort_as_dates_in_the_spellings_that_people_use() {
     for (flags, early, late) in [
         ("", "31/01/2020", "1/2/2020"),

@@ -7,6 +7,8 @@ mod chunks;
 pub(crate) mod date;
 mod header;
 pub(crate) mod number;
+#[cfg(test)]
+mod properties;
 mod records;
 mod text;
 

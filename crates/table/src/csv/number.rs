@@ -93,6 +93,13 @@ impl Marks {
         }
     }
 
+    /// A number that is written without a fraction or an exponent.
+    #[inline]
+    pub fn integer(self, field: &[u8]) -> Option<i128> {
+        let ungrouped = str::from_utf8(field).ok()?.parse().ok();
+        ungrouped.or_else(|| self.plain(field).ok()??.parse().ok())
+    }
+
     /// The field as Rust would write it, or `None` for a null.
     fn plain(self, field: &[u8]) -> Result<Option<String>, Fault> {
         if is_null(field) {

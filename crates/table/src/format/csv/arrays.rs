@@ -15,7 +15,7 @@ use crate::csv::number::{Marks, bare, is_null};
 use crate::{Error, Result};
 
 pub(super) fn typed(fields: LargeBinaryArray, kind: Kind, marks: Marks) -> Result<ArrayRef> {
-    let integer = |text: &[u8]| str::from_utf8(text).ok()?.parse::<i128>().ok();
+    let integer = |text: &[u8]| marks.integer(text);
     Ok(match kind {
         Kind::Integer => Arc::new(parsed::<_, Int64Array>(&fields, |text| integer(text)?.try_into().ok())?),
         Kind::WideInteger => {

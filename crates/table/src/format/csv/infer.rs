@@ -86,6 +86,7 @@ pub(super) struct Evidence {
     amount: Tally,
     unclear_mark: Tally,
     zero_padded: Tally,
+    too_long_for_float: Tally,
     day_first: Tally,
     month_first: Tally,
     same_either_way: Tally,
@@ -128,13 +129,10 @@ impl Evidence {
         if is_number {
             self.unclear_mark.add(number.is_err(), witness);
             self.zero_padded.add(matches!(text, [b'0', b'0'..=b'9', ..]), witness);
-            let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
-            if digits.iter().all(u8::is_ascii_digit) {
-                let magnitude = marks.whole(digits).ok().flatten().unwrap_or(u128::MAX);
-                self.largest_integer = self.largest_integer.max(magnitude);
-            } else {
-                self.has_fraction = true;
-            }
+            let magnitude = integer_magnitude(text, number.ok().flatten(), marks);
+            self.has_fraction |= magnitude.is_none();
+            self.largest_integer = self.largest_integer.max(magnitude.unwrap_or(0));
+            self.too_long_for_float.add(magnitude > Some(1 << f64::MANTISSA_DIGITS), witness);
         }
 
         let may_be_date = thorough || self.day_first.all() || self.month_first.all();
@@ -159,6 +157,7 @@ impl Evidence {
         self.amount.merge(later.amount);
         self.unclear_mark.merge(later.unclear_mark);
         self.zero_padded.merge(later.zero_padded);
+        self.too_long_for_float.merge(later.too_long_for_float);
         self.day_first.merge(later.day_first);
         self.month_first.merge(later.month_first);
         self.same_either_way.merge(later.same_either_way);
@@ -182,6 +181,12 @@ impl Evidence {
             Some(Stated::MonthFirst) => self.date_kind(false),
             None if mostly(&self.number) => {
                 let kind = self.number_kind()?;
+                if kind == Kind::Float && !text_is_kept {
+                    refuse(
+                        &self.too_long_for_float.first_with,
+                        "would lose digits among fractions",
+                    )?;
+                }
                 // Codes of one width, such as postcodes, have the same order as text.
                 let is_code = self.shortest == Some(self.longest) && !self.has_fraction;
                 match &self.zero_padded.first_with {
@@ -245,6 +250,15 @@ impl Evidence {
 
 fn refuse(witness: &Option<Witness>, reason: &'static str) -> Result<(), Doubt> {
     witness.clone().map_or(Ok(()), |witness| Err((witness, reason)))
+}
+
+/// `None` if the number, which reads as `value`, is written with a fraction or an exponent.
+fn integer_magnitude(text: &[u8], value: Option<f64>, marks: Marks) -> Option<u128> {
+    // The value spares most fractions a second reading.
+    value.filter(|value| value.trunc() == *value)?;
+    let is_too_long =
+        || (text.len() > 38 && text[1..].iter().all(u8::is_ascii_digit)).then_some(u128::MAX);
+    marks.integer(text).map(i128::unsigned_abs).or_else(is_too_long)
 }
 
 /// Whether this is a number but for symbols round it, or for one word after it.
