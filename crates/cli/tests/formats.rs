@@ -107,6 +107,22 @@ fn a_long_whole_number_keeps_every_digit() {
 }
 
 #[test]
+fn short_rows_under_a_wide_header_are_read_a_batch_at_a_time() {
+    let header = |columns| Vec::from_iter((0..columns).map(|i: u32| format!("c{i}"))).join(",");
+    let rows: String = (0..5000).map(|row| format!("\"{row}\"\r\n")).collect();
+    let folder = Folder::with(format!("{}\r\n{rows}", header(200)));
+    let table = folder.table("in.csv");
+    let batches: Vec<_> = table.read(0).unwrap().map(Result::unwrap).collect();
+    assert!(batches.iter().all(|batch| batch.get_array_memory_size() < 6 << 20));
+    assert_eq!(batches.iter().map(|batch| batch.num_rows()).sum::<usize>(), 5000);
+
+    let folder = Folder::with(format!("{}\n1\n", header(16_385)));
+    assert!(folder.run("sort in.csv --by c0 -o -").ends_with("\n1\n"));
+    let message = refusal(&mut folder.command("sort in.csv --by c0 -o out.parquet"), 1);
+    assert_mentions(&message, &["16385 columns", "16384"]);
+}
+
+#[test]
 fn dates_sort_as_dates_in_the_spellings_that_people_use() {
     for (flags, early, late) in [
         ("", "31/01/2020", "1/2/2020"),

@@ -6,6 +6,7 @@
 mod arrays;
 mod infer;
 mod read;
+mod scan;
 mod write;
 
 pub(super) use read::CsvSource;

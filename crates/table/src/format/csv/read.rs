@@ -1,21 +1,17 @@
-//! Scans CSV files once for their types and chunks, and then reads any chunk on demand.
+//! Gives scanned CSV files their types, and reads any chunk of them on demand.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use arrow_array::builder::LargeBinaryBuilder;
 use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_schema::{Field, Schema};
 
-use super::infer::{Doubt, Evidence, Kind};
-use super::{Style, arrays};
-use crate::csv::number::Marks;
-use crate::csv::{Chunk, Header, Reader, Records};
+use super::arrays;
+use super::infer::Kind;
+use super::scan::{Scan, Scanned, typed_positions};
+use crate::csv::Records;
 use crate::format::{Batches, Description, Part, ReadOptions, Request, Source, files};
-use crate::in_order::map_in_order;
 use crate::{Error, InFile, Result, names};
 
 pub(in crate::format) struct CsvSource {
@@ -25,28 +21,13 @@ pub(in crate::format) struct CsvSource {
     scan: Scan,
 }
 
+/// How far the reading of a chunk has come.
 #[derive(Default)]
-struct Scan {
-    files: Vec<Scanned>,
-    parts: Vec<Part>,
-    places: Vec<Place>,
-    evidence: Vec<Evidence>,
-}
-
-struct Scanned {
-    path: PathBuf,
-    header: Header,
-    marks: Marks,
-    style: Style,
-    /// The text as UTF-8, if it came from a pipe or in another encoding.
-    spool: Option<Mutex<File>>,
-}
-
-struct Place {
-    file: usize,
-    offset: u64,
-    length: usize,
-    first_line: usize,
+struct Cursor {
+    offset: usize,
+    row: u64,
+    /// The rows that were asked for, of those before `row`.
+    taken: usize,
 }
 
 impl CsvSource {
@@ -85,26 +66,39 @@ impl CsvSource {
         Ok(Self { description, columns, scan })
     }
 
-    fn read_batch(&self, part: usize, request: Request) -> Result<RecordBatch> {
-        let (Scanned { header, marks, .. }, chunk) = self.scan.chunk(part)?;
-        let mut builders: Vec<_> =
-            request.columns.iter().map(|_| LargeBinaryBuilder::new()).collect();
-        let (mut records, mut row, mut taken) = (Records::new(&chunk.text, header.delimiter), 0, 0);
-        while let Some(record) = records.next() {
+    /// Short rows stand for many nulls, so a chunk may be far larger as arrays than as text.
+    fn next_batch(
+        &self,
+        Scanned { header, marks, .. }: &Scanned,
+        text: &[u8],
+        request: Request,
+        cursor: &mut Cursor,
+    ) -> Result<Option<RecordBatch>> {
+        let new_builder = |_| LargeBinaryBuilder::with_capacity(0, 0);
+        let mut builders: Vec<_> = request.columns.iter().map(new_builder).collect();
+        let (start, text) = (cursor.offset, &text[cursor.offset..]);
+        let (mut records, mut rows) = (Records::new(text, header.delimiter), 0);
+        while rows < request.batch_rows
+            && let Some(record) = records.next()
+        {
+            cursor.offset = start + record.span.end;
             if record.is_blank() {
                 continue;
             }
-            if request.rows.is_none_or(|rows| rows.get(taken) == Some(&row)) {
+            if request.rows.is_none_or(|rows| rows.get(cursor.taken) == Some(&cursor.row)) {
                 for (builder, &column) in builders.iter_mut().zip(request.columns) {
-                    let text = match self.columns.get(column) {
+                    let field = match self.columns.get(column) {
                         Some(&(position, _)) => record.field(position),
-                        None => &chunk.text[record.span.clone()],
+                        None => &text[record.span.clone()],
                     };
-                    builder.append_option((!text.is_empty()).then_some(text));
+                    builder.append_option((!field.is_empty()).then_some(field));
                 }
-                taken += 1;
+                (cursor.taken, rows) = (cursor.taken + 1, rows + 1);
             }
-            row += 1;
+            cursor.row += 1;
+        }
+        if rows == 0 {
+            return Ok(None);
         }
         let arrays = builders.iter_mut().zip(request.columns).map(|(builder, &column)| {
             let kind = self.columns.get(column).map_or(Kind::Bytes, |&(_, kind)| kind);
@@ -113,8 +107,8 @@ impl CsvSource {
         let arrays: Vec<_> = arrays.collect::<Result<_>>()?;
         let fields: Vec<_> =
             arrays.iter().map(|array| Field::new("", array.data_type().clone(), true)).collect();
-        let options = RecordBatchOptions::new().with_row_count(Some(taken));
-        Ok(RecordBatch::try_new_with_options(Schema::new(fields).into(), arrays, &options)?)
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        Ok(Some(RecordBatch::try_new_with_options(Schema::new(fields).into(), arrays, &options)?))
     }
 }
 
@@ -128,110 +122,13 @@ impl Source for CsvSource {
     }
 
     fn read(&self, part: usize, request: Request) -> Result<Batches<'_>> {
-        Ok(Box::new(std::iter::once(self.read_batch(part, request).in_file(self.scan.name(part)))))
-    }
-}
-
-fn typed_positions(header: &Header, options: &ReadOptions) -> Vec<usize> {
-    (0..header.names.len()).filter(|i| !options.keep_text || header.wanted.contains(i)).collect()
-}
-
-impl Scan {
-    fn add_file(&mut self, path: PathBuf, options: &ReadOptions) -> Result<()> {
-        let reader = Reader::open(
-            files::open(&path, options.piped.as_ref())?,
-            &options.wanted,
-            &options.csv,
-        )?;
-        let Reader { encoding, header, marks, chunks } = reader;
-        if let Some(first) = self.files.first() {
-            let written_alike = (header.delimiter, encoding.name())
-                == (first.header.delimiter, first.style.encoding.name());
-            if header.names != first.header.names || options.keep_text && !written_alike {
-                let first = first.path.display();
-                return Err(Error::Data(format!(
-                    "its columns, delimiter or encoding differ from those of {first}"
-                )));
-            }
-        }
-        let style = Style { encoding, top: header.text.clone(), line_end: header.line_end };
-        let temp_dir = options.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let in_place = encoding.name() == "UTF-8" && !files::is_stream(&path);
-        let mut spool =
-            (!in_place).then(|| tempfile::tempfile_in(&temp_dir)).transpose().in_file(&temp_dir)?;
-        let mut offset =
-            if in_place { (encoding.bom().len() + header.text.len()) as u64 } else { 0 };
-
-        let positions = typed_positions(&header, options);
-        self.evidence.resize(positions.len(), Evidence::default());
-        let (file, first_part) = (self.files.len(), self.parts.len());
-        let numbered = (first_part..).zip(chunks).map(|(part, chunk)| Ok((part, chunk?)));
-        let examine = |(part, chunk): (usize, Chunk)| {
-            let (mut evidence, mut rows) = (vec![Evidence::default(); positions.len()], 0);
-            let mut records = Records::new(&chunk.text, header.delimiter);
-            while let Some(record) = records.next() {
-                if !record.is_blank() {
-                    header.end_of_columns(&chunk, &record)?;
-                    for (evidence, position) in evidence.iter_mut().zip(&positions) {
-                        let thorough = header.wanted.contains(position);
-                        evidence.add(
-                            record.field(*position),
-                            marks,
-                            thorough,
-                            (part, record.span.start),
-                        );
-                    }
-                    rows += 1;
-                }
-            }
-            Ok((chunk, evidence, rows))
-        };
-        map_in_order(
-            rayon::current_num_threads(),
-            numbered,
-            examine,
-            |(chunk, evidence, rows)| {
-                let length = chunk.text.len();
-                if let Some(spool) = &mut spool {
-                    spool.write_all(&chunk.text).in_file(&temp_dir)?;
-                }
-                self.evidence.iter_mut().zip(evidence).for_each(|(all, more)| all.merge(more));
-                self.places.push(Place { file, offset, length, first_line: chunk.line_at(0) });
-                let bytes = length as u64 + 8 * rows * (positions.len() as u64 + 1);
-                self.parts.push(Part { rows, bytes, reader_bytes: 3 * bytes });
-                offset += length as u64;
-                Ok(())
-            },
-        )?;
-        self.files.push(Scanned { path, header, marks, style, spool: spool.map(Mutex::new) });
-        Ok(())
-    }
-
-    fn name(&self, part: usize) -> &std::path::Path {
-        files::display_name(&self.files[self.places[part].file].path)
-    }
-
-    fn chunk(&self, part: usize) -> Result<(&Scanned, Chunk)> {
-        let Place { file, offset, length, first_line } = self.places[part];
-        let (scanned, mut text) = (&self.files[file], vec![0; length]);
-        let mut read = |mut file: &File| {
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(&mut text)
-        };
-        match &scanned.spool {
-            Some(spool) => read(&spool.lock().expect("reading does not panic"))?,
-            None => read(&File::open(&scanned.path)?)?,
-        }
-        Ok((scanned, Chunk::new(text, first_line, &scanned.header)))
-    }
-
-    fn explain<T>(&self, name: &str, (witness, reason): Doubt) -> Result<T> {
-        let line = self.chunk(witness.part)?.1.line_at(witness.offset);
-        Err(Error::Data(format!(
-            "line {line}, column {name:?}: {:?} {reason}; correct it, or state the type with \
-             --type '{name}=TYPE', which is number, dmy, mdy or text",
-            witness.value
-        )))
-        .in_file(self.name(witness.part))
+        let name = self.scan.name(part);
+        let (scanned, chunk) = self.scan.chunk(part).in_file(name)?;
+        let (columns, rows) = (request.columns.to_vec(), request.rows.map(<[u64]>::to_vec));
+        let (batch_rows, mut cursor) = (request.batch_rows, Cursor::default());
+        Ok(Box::new(std::iter::from_fn(move || {
+            let request = Request { columns: &columns, rows: rows.as_deref(), batch_rows };
+            self.next_batch(scanned, &chunk.text, request, &mut cursor).in_file(name).transpose()
+        })))
     }
 }
