@@ -1,6 +1,6 @@
 """Times curvefold.spark.sort beside Spark's orderBy on the same columns.
 
-    python bench/spark.py [--rows 10000000] [--runs 3]
+    python bench/spark.py [--rows 5000000] [--runs 3]
 
 Both read one Parquet table of clustered points, sort it into as many partitions, and write Parquet,
 on a local cluster of two executors with one core each. It needs Java, and curvefold[spark].
@@ -66,7 +66,7 @@ def start_spark(scratch: Path, partitions: int) -> SparkSession:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--partitions", type=int, default=16)
     parser.add_argument("--runs", type=int, default=3, help="after one that warms Java up")
     arguments = parser.parse_args()
