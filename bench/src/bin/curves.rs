@@ -4,7 +4,8 @@ use std::array;
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use curvefold::{Backend, Coordinate, Curve, Key};
+use curvefold::internal::Backend;
+use curvefold::{Coordinate, Curve, Key};
 use curvefold_bench::race;
 use hakmem::{Hilbert2, Hilbert3, Morton2};
 use hilbert_index::{FromHilbertIndex, ToHilbertIndex};

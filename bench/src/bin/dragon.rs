@@ -32,7 +32,7 @@ fn peak_memory() -> String {
 }
 
 fn main() {
-    let dragon = |start, direction, generation| Dragon::new(start, direction, generation).unwrap();
+    let dragon = |start, direction, generation| Dragon::new(generation, start, direction).unwrap();
     let single = [dragon([0, 0], 0, GENERATION)];
     let overlapping = [([0, 0], 0), ([1001, -700], 0), ([-3000, 45], 1), ([77, 5000], 3)]
         .map(|(start, direction)| dragon(start, direction, GENERATION - 2));

@@ -155,7 +155,7 @@ impl SystemFlags {
         let curve = self.bits.curve(kind, axes)?;
         let Some(bounds) = self.intervals(axes, measure)? else { return Ok(System::Cells(curve)) };
         let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
-        Ok(System::Floats(curve, if self.clamp { grid.clamping() } else { grid }))
+        Ok(System::Floats(curve, grid.with_clamp(self.clamp)))
     }
 
     fn rectangle(&self, axes: usize) -> Result<System> {

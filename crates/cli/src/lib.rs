@@ -14,7 +14,7 @@ mod table_flags;
 use std::ffi::OsString;
 
 use clap::Parser;
-use curvefold::Backend;
+use curvefold::internal::Backend;
 
 /// Space-filling curves at memory speed: points to keys, boxes to key ranges, tables to files that
 /// queries can mostly skip.

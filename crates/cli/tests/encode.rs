@@ -66,7 +66,10 @@ fn wrong_usage_exits_with_2_and_a_bad_value_with_1() {
 
 #[test]
 fn the_version_names_the_back_end() {
-    assert_mentions(&output(&mut curvefold("--version")), &[curvefold::Backend::best().name()]);
+    assert_mentions(
+        &output(&mut curvefold("--version")),
+        &[curvefold::internal::Backend::best().name()],
+    );
 }
 
 #[test]

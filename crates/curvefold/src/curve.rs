@@ -1,6 +1,6 @@
 //! A curve and its calls for one point.
 
-use crate::error::{Cause, Error, ErrorKind, Role, check_length, check_parameter};
+use crate::error::{Cause, Error, Role, check_length, check_parameter};
 use crate::kernel::Backend;
 use crate::number::{Coordinate, Key, check_type, check_value, largest};
 use crate::point;
@@ -19,7 +19,7 @@ pub struct Curve {
     axes: u8,
     bits: u8,
     key_bits: u8,
-    backend: Option<Backend>,
+    pub(crate) backend: Option<Backend>,
     /// The greatest coordinate on axis 0, and on every other axis.
     pub(crate) last_cells: [u64; 2],
     last_key: u128,
@@ -157,12 +157,6 @@ impl Curve {
         Ok(())
     }
 
-    /// Pins the kernels that batches use, for tests and benchmarks.
-    #[doc(hidden)]
-    pub fn with_backend(self, backend: Backend) -> Self {
-        Self { backend: Some(backend), ..self }
-    }
-
     pub(crate) fn backend(&self) -> Backend {
         self.backend.unwrap_or_else(Backend::best)
     }
@@ -185,7 +179,7 @@ impl Curve {
             return Ok(());
         }
         let message = "the gilbert curve does not support ranges or their boxes; use hilbert";
-        Err(Cause::Other(ErrorKind::InvalidParameter, message.into()).into())
+        Err(Error::invalid(message))
     }
 
     /// Where an axis's bit stands among the `axes` key bits of one level, 0 being the lowest.

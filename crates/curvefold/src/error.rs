@@ -104,9 +104,15 @@ impl Error {
         }
     }
 
-    /// For front ends that cut a batch into blocks, and so count rows themselves.
-    #[doc(hidden)]
-    pub fn in_row(self, row: usize) -> Self {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Cause::Other(ErrorKind::InvalidParameter, message.into()).into()
+    }
+
+    pub(crate) fn out_of_range(message: String) -> Self {
+        Cause::Other(ErrorKind::OutOfRange, message).into()
+    }
+
+    pub(crate) fn in_row(self, row: usize) -> Self {
         Self { row: Some(row), ..self }
     }
 }
@@ -134,6 +140,13 @@ pub(crate) fn check_parameter<T: Into<u128>>(
         return Ok(());
     }
     Err(Cause::Parameter { name, value, min, max }.into())
+}
+
+pub(crate) fn check_bounds(axis: usize, (lo, hi): (f64, f64)) -> Result<(), Error> {
+    if lo.is_finite() && hi.is_finite() && lo <= hi {
+        return Ok(());
+    }
+    Err(Cause::Bounds { axis, lo, hi }.into())
 }
 
 impl fmt::Display for Error {

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::batch::check_columns;
-use crate::error::{Cause, Error, Role, check_length, check_parameter};
+use crate::error::{Cause, Error, Role, check_bounds, check_length, check_parameter};
+use crate::floor::{at_least_zero, floor_within};
 use crate::kernel::Backend;
 use crate::number::{Coordinate, check_type, check_value, largest, limit_for};
 
@@ -23,8 +24,8 @@ use crate::number::{Coordinate, check_type, check_value, largest, limit_for};
 pub struct Grid {
     axes: Vec<Axis>,
     bits: u32,
-    clamps: bool,
-    backend: Option<Backend>,
+    clamp: bool,
+    pub(crate) backend: Option<Backend>,
 }
 
 impl Grid {
@@ -39,20 +40,14 @@ impl Grid {
         }
         check_parameter("bits", bits, 1, 64)?;
         let axes = bounds.iter().enumerate().map(|(axis, &(lo, hi))| Axis::new(axis, lo, hi));
-        Ok(Self { axes: axes.collect::<Result<_, _>>()?, bits, clamps: false, backend: None })
+        Ok(Self { axes: axes.collect::<Result<_, _>>()?, bits, clamp: false, backend: None })
     }
 
-    /// Puts values outside the bounds in the cell at the edge, rather than refuse them. NaN is
-    /// still refused.
+    /// With `true`, puts values outside the bounds in the cell at the edge, rather than refuse them.
+    /// NaN is still refused.
     #[must_use]
-    pub fn clamping(self) -> Self {
-        Self { clamps: true, ..self }
-    }
-
-    /// Pins the kernels that batches use, for tests and benchmarks.
-    #[doc(hidden)]
-    pub fn with_backend(self, backend: Backend) -> Self {
-        Self { backend: Some(backend), ..self }
+    pub fn with_clamp(self, clamp: bool) -> Self {
+        Self { clamp, ..self }
     }
 
     /// The bounds `(lo, hi)` of each axis.
@@ -80,8 +75,8 @@ impl Grid {
         check_length("coordinates", cell.len(), self.axes())?;
         check_type::<C>(self.bits)?;
         for (axis, (&value, cell)) in point.iter().zip(cell).enumerate() {
-            self.check_bounds(axis, value)?;
-            *cell = C::truncate(self.axes[axis].cell(value, self.bits).into());
+            self.check_coordinate(axis, value)?;
+            *cell = C::truncate(self.nearest_cell(axis, value).into());
         }
         Ok(())
     }
@@ -112,8 +107,8 @@ impl Grid {
         let rows = self.check_batch(columns, cells)?;
         check_type::<C>(self.bits)?;
         let mut all_valid = true;
-        for ((&axis, values), cells) in self.axes.iter().zip(columns).zip(cells) {
-            let ((min, max), bits) = (self.accepted(&axis), self.bits);
+        for (index, (values, cells)) in columns.iter().zip(cells).enumerate() {
+            let (axis, (min, max), bits) = (self.axes[index], self.accepted(index), self.bits);
             all_valid &= self.backend().vectorize(
                 #[inline(always)]
                 || {
@@ -129,7 +124,7 @@ impl Grid {
         if all_valid {
             return Ok(());
         }
-        self.check_rows(rows, |row, axis| self.check_bounds(axis, columns[axis][row]))
+        self.check_rows(rows, |row, axis| self.check_coordinate(axis, columns[axis][row]))
     }
 
     /// [`center`](Self::center) for a batch with one column for each axis.
@@ -168,12 +163,18 @@ impl Grid {
         self.backend.unwrap_or_else(Backend::best)
     }
 
-    fn accepted(&self, axis: &Axis) -> (f64, f64) {
-        if self.clamps { (f64::NEG_INFINITY, f64::INFINITY) } else { (axis.lo, axis.hi) }
+    pub(crate) fn nearest_cell(&self, axis: usize, value: f64) -> u64 {
+        self.axes[axis].cell(value, self.bits)
     }
 
-    fn check_bounds(&self, axis: usize, value: f64) -> Result<(), Error> {
-        let (min, max) = self.accepted(&self.axes[axis]);
+    /// The least and the greatest value that has a cell.
+    pub(crate) fn accepted(&self, axis: usize) -> (f64, f64) {
+        let Axis { lo, hi, .. } = self.axes[axis];
+        if self.clamp { (f64::NEG_INFINITY, f64::INFINITY) } else { (lo, hi) }
+    }
+
+    pub(crate) fn check_coordinate(&self, axis: usize, value: f64) -> Result<(), Error> {
+        let (min, max) = self.accepted(axis);
         if (min..=max).contains(&value) {
             return Ok(());
         }
@@ -213,9 +214,7 @@ struct Axis {
 
 impl Axis {
     fn new(axis: usize, lo: f64, hi: f64) -> Result<Self, Error> {
-        if !(lo.is_finite() && hi.is_finite() && lo <= hi) {
-            return Err(Cause::Bounds { axis, lo, hi }.into());
-        }
+        check_bounds(axis, (lo, hi))?;
         let scale = if (hi - lo).is_finite() { 1.0 } else { 0.5 };
         Ok(Self { lo, hi, scale, width: hi * scale - lo * scale })
     }
@@ -224,15 +223,14 @@ impl Axis {
     #[inline(always)]
     fn cell(self, value: f64, bits: u32) -> u64 {
         let width = if self.width > 0.0 { self.width } else { f64::INFINITY };
-        let share = (value * self.scale - self.lo * self.scale) / width;
-        // The comparison also turns NaN into 0.
-        let share = if share > 0.0 { share } else { 0.0 };
+        let share = at_least_zero((value * self.scale - self.lo * self.scale) / width);
+        let last = |bits: u32| u32::MAX >> (32 - bits);
         if bits <= 32 {
-            return floor_within(share * power_of_two(bits), bits).1;
+            return floor_within(share * power_of_two(bits), last(bits)).1;
         }
         let coarse = share * power_of_two(bits - 32);
-        let (floor, high) = floor_within(coarse, bits - 32);
-        high << 32 | floor_within((coarse - floor) * power_of_two(32), 32).1
+        let (floor, high) = floor_within(coarse, last(bits - 32));
+        high << 32 | floor_within((coarse - floor) * power_of_two(32), u32::MAX).1
     }
 
     #[inline(always)]
@@ -247,15 +245,4 @@ impl Axis {
 #[inline(always)]
 fn power_of_two(exponent: u32) -> f64 {
     f64::from_bits(u64::from(1023 + exponent) << 52)
-}
-
-/// The floor of a value that is not negative, capped to `bits` ≤ 32 bits, as a float and an integer.
-/// Adding 2^52 rounds it into the mantissa, which unlike a cast is a vector operation on any CPU.
-#[inline(always)]
-fn floor_within(value: f64, bits: u32) -> (f64, u64) {
-    let (last, shift) = (power_of_two(bits) - 1.0, power_of_two(52));
-    let value = if value < last { value } else { last };
-    let nearest = value + shift;
-    let floor = nearest - if nearest - shift > value { 1.0 } else { 0.0 };
-    (floor - shift, floor.to_bits() - shift.to_bits())
 }

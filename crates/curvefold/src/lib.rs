@@ -32,10 +32,15 @@ mod batch;
 mod curve;
 pub mod dragon;
 mod error;
+mod floor;
 pub mod geo;
 mod gilbert;
 mod grid;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod internal;
 #[allow(unsafe_code)]
+#[cfg_attr(not(feature = "internal"), allow(dead_code, reason = "the back ends' names"))]
 mod kernel;
 mod number;
 mod point;
@@ -45,8 +50,6 @@ mod walk;
 pub use curve::Curve;
 pub use error::{Error, ErrorKind};
 pub use grid::Grid;
-#[doc(hidden)]
-pub use kernel::Backend;
 pub use number::{Coordinate, Key};
-pub use ranges::*;
+pub use ranges::{ExactRanges, KeyRange, Region};
 pub use walk::Walk;

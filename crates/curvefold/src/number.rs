@@ -4,25 +4,26 @@ use core::fmt::Debug;
 
 use crate::error::{Cause, Error, Role};
 
-/// An integer type for coordinates: `u8`, `u16`, `u32`, `u64`, `i32` or `i64`.
-pub trait Coordinate: Integer {}
+/// An integer type for coordinates: `u8`, `u16`, `u32`, `u64`, `i32` or `i64`. It is sealed.
+#[expect(private_bounds, reason = "the seal")]
+pub trait Coordinate: Copy + Ord + Debug + Send + Sync + 'static + Integer {}
 
-/// An integer type for keys: `u32`, `u64`, `u128` or `i64`.
-pub trait Key: Integer {}
+/// An integer type for keys: `u32`, `u64`, `u128` or `i64`. It is sealed.
+#[expect(private_bounds, reason = "the seal")]
+pub trait Key: Copy + Ord + Debug + Send + Sync + 'static + Integer {}
 
-/// Seals [`Coordinate`] and [`Key`]: this trait cannot be named outside the crate.
-pub trait Integer: bytemuck::Pod + Ord + Debug + Send + Sync {
-    #[doc(hidden)]
+/// Callers can rely on any supertrait of this, though not on its items. So it has none of bytemuck's.
+pub(crate) trait Integer: Copy + Ord + Debug {
     const NAME: &'static str;
     /// The bits that a value which is not negative can use.
-    #[doc(hidden)]
     const VALUE_BITS: u32;
 
     /// Sign-extends, so that a negative value exceeds every limit below 128 bits.
-    #[doc(hidden)]
     fn widen(self) -> u128;
-    #[doc(hidden)]
     fn truncate(value: u128) -> Self;
+
+    fn bytes(values: &[Self]) -> &[u8];
+    fn bytes_mut(values: &mut [Self]) -> &mut [u8];
 }
 
 macro_rules! integers {
@@ -39,6 +40,16 @@ macro_rules! integers {
             #[inline(always)]
             fn truncate(value: u128) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn bytes(values: &[Self]) -> &[u8] {
+                bytemuck::cast_slice(values)
+            }
+
+            #[inline(always)]
+            fn bytes_mut(values: &mut [Self]) -> &mut [u8] {
+                bytemuck::cast_slice_mut(values)
             }
         }
         $(impl $role for $type {})+

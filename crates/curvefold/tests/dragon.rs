@@ -9,7 +9,8 @@ use proptest::test_runner::RngSeed;
 
 type Point = [i64; 2];
 
-const FAR: i64 = Dragon::MAX_START;
+const FAR: i64 = 1 << 62;
+const MAX_GENERATION: u32 = 62;
 
 /// A quarter turn clockwise on a screen, where y grows downwards.
 fn turn_about([cx, cy]: Point, [x, y]: Point) -> Point {
@@ -33,7 +34,7 @@ fn assert_count_is_brute_force(curves: &[(Point, u8, u32)]) {
     let squares = visited.iter().filter(|&&[x, y]| {
         [[x + 1, y], [x, y + 1], [x + 1, y + 1]].iter().all(|corner| visited.contains(corner))
     });
-    let dragons: Vec<_> = curves.iter().map(|&(s, d, g)| Dragon::new(s, d, g).unwrap()).collect();
+    let dragons: Vec<_> = curves.iter().map(|&(s, d, g)| Dragon::new(g, s, d).unwrap()).collect();
     assert_eq!(count_squares(&dragons), Ok(squares.count() as u64), "{curves:?}");
 }
 
@@ -42,7 +43,7 @@ fn vertices_follow_the_geometric_rule() {
     for (direction, start) in (0..).zip([[0, 0], [-7, 3], [-FAR, FAR], [FAR, FAR]]) {
         for generation in 0..=10 {
             let expected = by_the_rule(start, direction, generation);
-            let dragon = Dragon::new(start, direction, generation).unwrap();
+            let dragon = Dragon::new(generation, start, direction).unwrap();
             assert_eq!(dragon.vertices().collect::<Vec<_>>(), expected);
             assert_eq!(dragon.vertices().size_hint(), (expected.len(), Some(expected.len())));
             assert_eq!(dragon.vertices().last().as_ref(), expected.last());
@@ -56,7 +57,7 @@ fn vertices_follow_the_geometric_rule() {
 fn small_dragons() -> impl Iterator<Item = (Dragon, Vec<Point>)> {
     (0..).zip([[0, 0], [-7, 4], [-FAR, FAR], [FAR, FAR]]).flat_map(|(direction, start)| {
         (0..=9).map(move |generation| {
-            let dragon = Dragon::new(start, direction, generation).unwrap();
+            let dragon = Dragon::new(generation, start, direction).unwrap();
             (dragon, by_the_rule(start, direction, generation))
         })
     })
@@ -105,7 +106,7 @@ fn inverses_find_every_vertex_and_edge_and_no_other() {
 
 #[test]
 fn batches_match_single_calls_and_name_the_bad_row() {
-    let dragon = Dragon::new([3, -4], 1, 40).unwrap();
+    let dragon = Dragon::new(40, [3, -4], 1).unwrap();
     let steps = [0, 77, 1 << 39, (1 << 40) - 1];
     let (mut vertices, mut headings, mut turns) = ([[0; 2]; 4], [0; 4], [None; 4]);
     dragon.vertices_at(&steps, &mut vertices).unwrap();
@@ -120,7 +121,7 @@ fn batches_match_single_calls_and_name_the_bad_row() {
 
 #[test]
 fn skipping_past_the_end_ends_the_walk() {
-    let mut vertices = Dragon::new([FAR, -FAR], 1, 30).unwrap().vertices();
+    let mut vertices = Dragon::new(30, [FAR, -FAR], 1).unwrap().vertices();
     assert_eq!(vertices.nth(usize::MAX), None);
     assert_eq!(vertices.next(), None);
     assert_eq!(vertices.last(), None);
@@ -130,7 +131,7 @@ fn skipping_past_the_end_ends_the_walk() {
 fn a_square_of_two_dragons_counts_once_wherever_tiles_meet() {
     for x in -520..520 {
         for y in [x, -x, 0, -1] {
-            let sides = [Dragon::new([x, y], 0, 0), Dragon::new([x + 1, y + 1], 2, 0)];
+            let sides = [Dragon::new(0, [x, y], 0), Dragon::new(0, [x + 1, y + 1], 2)];
             assert_eq!(count_squares(&sides.map(Result::unwrap)), Ok(1), "{x}, {y}");
         }
     }
@@ -143,7 +144,7 @@ fn dragons_larger_than_a_stamp_count_as_brute_force_does() {
 
 #[test]
 fn very_many_repeats_count_once() {
-    let square = |place: i64| Dragon::new([place % 1000 * 5, 0], 0, 2).unwrap();
+    let square = |place: i64| Dragon::new(2, [place % 1000 * 5, 0], 0).unwrap();
     assert_eq!(count_squares(&Vec::from_iter((0..600_000).map(square))), Ok(1000));
 }
 
@@ -155,12 +156,12 @@ fn no_dragons_have_no_squares() {
 #[test]
 fn values_past_the_limits_are_refused() {
     let message = |result: Result<Dragon, curvefold::Error>| result.unwrap_err().to_string();
-    assert_eq!(message(Dragon::new([0, 0], 4, 0)), "the direction must be from 0 to 3, not 4");
-    assert_eq!(message(Dragon::new([0, 0], 0, 63)), "the generation must be from 0 to 62, not 63");
+    assert_eq!(message(Dragon::new(0, [0, 0], 4)), "the direction must be from 0 to 3, not 4");
+    assert_eq!(message(Dragon::new(63, [0, 0], 0)), "the generation must be from 0 to 62, not 63");
     for start in [[FAR + 1, 0], [0, -FAR - 1], [i64::MIN, i64::MAX]] {
-        assert_eq!(Dragon::new(start, 0, 0).unwrap_err().kind(), ErrorKind::OutOfRange);
+        assert_eq!(Dragon::new(0, start, 0).unwrap_err().kind(), ErrorKind::OutOfRange);
     }
-    let dragon = |generation| Dragon::new([0, 0], 0, generation).unwrap();
+    let dragon = |generation| Dragon::new(generation, [0, 0], 0).unwrap();
     assert!(dragon(3).vertex(9).unwrap_err().to_string().contains("0 to 8, not 9"));
     assert!(dragon(3).heading(8).unwrap_err().to_string().contains("0 to 7, not 8"));
     assert!(dragon(3).turn(9).unwrap_err().to_string().contains("0 to 8, not 9"));
@@ -182,9 +183,9 @@ proptest! {
 
     #[test]
     fn every_second_half_is_the_first_turned_about_its_end(direction in 0..4u8, seed: u64) {
-        let dragon = Dragon::new([FAR, -FAR], direction, Dragon::MAX_GENERATION).unwrap();
+        let dragon = Dragon::new(MAX_GENERATION, [FAR, -FAR], direction).unwrap();
         let vertex = |step| dragon.vertex(step).unwrap();
-        for half in (0..Dragon::MAX_GENERATION).map(|generation| 1 << generation) {
+        for half in (0..MAX_GENERATION).map(|generation| 1 << generation) {
             let steps = seed % (half + 1);
             prop_assert_eq!(vertex(half + steps), turn_about(vertex(half), vertex(half - steps)));
         }
@@ -192,7 +193,7 @@ proptest! {
 
     #[test]
     fn the_last_generation_inverts(direction in 0..4u8, step in 0..1u64 << 62) {
-        let dragon = Dragon::new([-FAR, FAR], direction, Dragon::MAX_GENERATION).unwrap();
+        let dragon = Dragon::new(MAX_GENERATION, [-FAR, FAR], direction).unwrap();
         let [from, to] = [step, step + 1].map(|step| dragon.vertex(step).unwrap());
         prop_assert_eq!(dragon.step_between(to, from), Ok(Some(step)));
         prop_assert!(dragon.steps_at(from).any(|visit| visit == step));

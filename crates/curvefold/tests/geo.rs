@@ -3,7 +3,8 @@
 #![cfg(feature = "std")]
 
 use curvefold::ErrorKind;
-use curvefold::geo::{Codec, KeyType, Scheme, tile_from_id, tile_id};
+use curvefold::geo::{Codec, Scheme, tile_from_id, tile_id};
+use curvefold::internal::KeyType;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -3,6 +3,7 @@
 //! `curvefold._batch` cuts batches into blocks, and makes each array contiguous and of a known type.
 
 use curvefold::Error;
+use curvefold::internal::in_row;
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -48,7 +49,7 @@ impl<'py> Block<'py> {
 /// The error of a block, for a batch that has `rows` rows before that block.
 pub fn after_rows(rows: usize, error: Error) -> Error {
     match error.row() {
-        Some(row) => error.in_row(rows + row),
+        Some(row) => in_row(error, rows + row),
         None => error,
     }
 }

@@ -27,7 +27,7 @@ impl Dragon {
     ) -> PyResult<Self> {
         let direction = whole("the direction", direction)?;
         let generation = whole("the generation", generation)?;
-        dragon::Dragon::new(pair(start)?, direction, generation).map(Self).or_raise()
+        dragon::Dragon::new(generation, pair(start)?, direction).map(Self).or_raise()
     }
 
     fn steps(&self) -> u64 {

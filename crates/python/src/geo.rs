@@ -1,6 +1,7 @@
 //! The keys of other systems. Blocks hold them as `u64`, and planar ones may be written as `u32`.
 
-use curvefold::geo::{self, KeyType};
+use curvefold::geo;
+use curvefold::internal::{KeyType, in_row};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -93,7 +94,7 @@ impl Codec {
             let text: PyBackedStr = text.extract().map_err(|_| {
                 PyTypeError::new_err(format!("row {row}: key {text:?} is not text, as others are"))
             })?;
-            self.0.scheme().parse_key(&text).map_err(|error| error.in_row(row)).or_raise()
+            self.0.scheme().parse_key(&text).map_err(|error| in_row(error, row)).or_raise()
         };
         (first_row..).zip(texts).map(parse).collect()
     }

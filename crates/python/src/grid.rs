@@ -17,7 +17,7 @@ impl Grid {
     #[new]
     fn new(bounds: Vec<(f64, f64)>, bits: &Bound<PyAny>, clamp: bool) -> PyResult<Self> {
         let grid = curvefold::Grid::new(&bounds, whole("bits", bits)?).or_raise()?;
-        Ok(Self(if clamp { grid.clamping() } else { grid }))
+        Ok(Self(grid.with_clamp(clamp)))
     }
 
     fn bits(&self) -> u32 {

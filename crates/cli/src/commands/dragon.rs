@@ -58,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn answer(args: &Args) -> Result<Vec<String>, curvefold::Error> {
-    let dragon = Dragon::new(args.start, args.direction, args.generation)?;
+    let dragon = Dragon::new(args.generation, args.start, args.direction)?;
     Ok(match (args.step, args.point, args.edge) {
         (Some(step), ..) if args.heading => describe(dragon, step)?,
         (Some(step), ..) => vec![show(dragon.vertex(step)?)],
@@ -73,7 +73,7 @@ fn describe(dragon: Dragon, step: u64) -> Result<Vec<String>, curvefold::Error> 
     let heading = dragon.heading(step).map_or("none".into(), |heading| heading.to_string());
     let turn = dragon.turn(step)?.map_or("none", |turn| match turn {
         Turn::Left => "left",
-        _ => "right",
+        Turn::Right => "right",
     });
     Ok(vec![
         format!("vertex   {vertex}"),

@@ -100,7 +100,7 @@ impl Args {
     }
 
     fn draw_dragon(&self, generation: u32) -> Result<()> {
-        let dragon = Dragon::new([0, 0], 0, generation).map_err(usage)?;
+        let dragon = Dragon::new(generation, [0, 0], 0).map_err(usage)?;
         let file = self.create(dragon.steps().into())?;
         let field = Field::around(&[dragon]).expect("there is a dragon");
         let note = format!("Steps 0 to {}", dragon.steps());

@@ -5,8 +5,6 @@
 use core::array;
 use core::ops::Range;
 
-use bytemuck::{cast_slice, cast_slice_mut};
-
 use crate::kernel::{BLOCK, Backend};
 use crate::number::Integer;
 
@@ -55,7 +53,7 @@ impl<'a, T: Integer> Source<'a, T> {
     ) -> [&'a [u8]; N] {
         match self {
             Self::Columns(columns) if rows.len() >= BLOCK => {
-                return array::from_fn(|i| cast_slice(&columns[first + i][rows.clone()]));
+                return array::from_fn(|i| T::bytes(&columns[first + i][rows.clone()]));
             }
             Self::Columns(columns) => {
                 for (staged, column) in staging.columns().iter_mut().zip(&columns[first..]) {
@@ -74,7 +72,7 @@ impl<'a, T: Integer> Source<'a, T> {
                 );
             }
         }
-        staging.columns().each_ref().map(|column| cast_slice(column))
+        staging.columns().each_ref().map(|column| T::bytes(column))
     }
 }
 
@@ -110,12 +108,10 @@ impl<T: Integer> Sink<'_, '_, T> {
             && rows.len() >= BLOCK
             && let Some(columns) = columns[first..].first_chunk_mut::<N>()
         {
-            return fill(
-                columns.each_mut().map(|column| cast_slice_mut(&mut column[rows.clone()])),
-            );
+            return fill(columns.each_mut().map(|column| T::bytes_mut(&mut column[rows.clone()])));
         }
         let staged = staging.columns();
-        let result = fill(staged.each_mut().map(|column| cast_slice_mut(column)));
+        let result = fill(staged.each_mut().map(|column| T::bytes_mut(column)));
         match self {
             Self::Columns(columns) => {
                 for (staged, column) in staged.iter().zip(&mut columns[first..]) {

@@ -6,11 +6,11 @@
 
 use alloc::format;
 
-use super::{Dragon, advance};
-use crate::error::{Cause, Error, ErrorKind};
+use super::{Dragon, MAX_GENERATION, advance};
+use crate::error::Error;
 
 /// No vertex is this far from the start along an axis.
-const REACH: u64 = 1 << (Dragon::MAX_GENERATION / 2 + 2);
+const REACH: u64 = 1 << (MAX_GENERATION / 2 + 2);
 
 impl Dragon {
     /// The steps whose [`vertex`](Self::vertex) is `point`, in order: none, one or two of them.
@@ -35,7 +35,7 @@ impl Dragon {
             [0, 1] => 3,
             _ => {
                 let message = format!("the ends of an edge must be one apart, not {a:?} and {b:?}");
-                return Err(Cause::Other(ErrorKind::InvalidParameter, message).into());
+                return Err(Error::invalid(message));
             }
         };
         Ok(self.step_leaving(a, direction).or_else(|| self.step_leaving(b, direction ^ 2)))

@@ -9,7 +9,7 @@
 //! ```
 //! use curvefold::dragon::{Dragon, count_squares};
 //!
-//! let dragon = Dragon::new([0, 0], 0, 2)?;
+//! let dragon = Dragon::new(2, [0, 0], 0)?;
 //! assert!(dragon.vertices().eq([[0, 0], [1, 0], [1, -1], [0, -1], [0, -2]]));
 //! assert_eq!(dragon.vertex(3)?, [0, -1]);
 //! assert!(dragon.steps_at([0, -1]).eq([3]));
@@ -26,9 +26,15 @@ mod vertices;
 
 use alloc::format;
 
-use crate::error::{Cause, Error, ErrorKind, check_parameter};
-pub use squares::{MAX_COUNTED_STEPS, count_squares};
+use crate::error::{Error, check_parameter};
+pub use squares::count_squares;
 pub use vertices::Vertices;
+
+const MAX_GENERATION: u32 = 62;
+/// How far from 0 a coordinate of the start may be. Every vertex then fits an `i64`.
+pub(crate) const MAX_START: i64 = 1 << 62;
+/// The most steps, over all dragons, that [`count_squares`] takes.
+pub(crate) const MAX_COUNTED_STEPS: u64 = 1 << 34;
 
 /// A dragon curve of some generation, placed on the plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +46,6 @@ pub struct Dragon {
 
 /// A quarter turn, as seen on a screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Turn {
     /// Anticlockwise: the direction grows by one.
     Left,
@@ -49,22 +54,17 @@ pub enum Turn {
 }
 
 impl Dragon {
-    /// The last generation.
-    pub const MAX_GENERATION: u32 = 62;
-    /// How far from 0 a coordinate of the start may be. Every vertex then fits an `i64`.
-    pub const MAX_START: i64 = 1 << 62;
-
     /// The dragon whose first step leaves `start` in `direction`.
     ///
     /// # Errors
     ///
-    /// If the direction is above 3, or the start or the generation is past its limit.
-    pub fn new(start: [i64; 2], direction: u8, generation: u32) -> Result<Self, Error> {
+    /// If the generation is above 62, the start is beyond ±2^62, or the direction is above 3.
+    pub fn new(generation: u32, start: [i64; 2], direction: u8) -> Result<Self, Error> {
         check_parameter("the direction", direction, 0, 3)?;
-        check_parameter("the generation", generation, 0, Self::MAX_GENERATION)?;
-        if !start.iter().all(|value| (-Self::MAX_START..=Self::MAX_START).contains(value)) {
+        check_parameter("the generation", generation, 0, MAX_GENERATION)?;
+        if !start.iter().all(|value| (-MAX_START..=MAX_START).contains(value)) {
             let message = format!("the start {start:?} must lie within ±2^62 on both axes");
-            return Err(Cause::Other(ErrorKind::OutOfRange, message).into());
+            return Err(Error::out_of_range(message));
         }
         Ok(Self { start, direction, generation: generation as u8 })
     }

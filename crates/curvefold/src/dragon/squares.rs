@@ -8,14 +8,11 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::Dragon;
 use super::stamp::Stamp;
 use super::tile::{PITCH, Tile};
-use crate::error::{Cause, Error, ErrorKind};
+use super::{Dragon, MAX_COUNTED_STEPS};
+use crate::error::Error;
 use crate::kernel::Backend;
-
-/// The most steps, over all dragons, that [`count_squares`] takes.
-pub const MAX_COUNTED_STEPS: u64 = 1 << 34;
 
 /// The largest generation with a stamp of its own, which is a little smaller than a tile.
 const STAMP_GENERATION: u8 = 16;
@@ -29,14 +26,14 @@ const MANY_IMPRINTS: usize = 1 << 18;
 ///
 /// # Errors
 ///
-/// If the dragons have more than [`MAX_COUNTED_STEPS`] steps in all.
+/// If the dragons have more than 2^34 steps in all.
 pub fn count_squares(dragons: &[Dragon]) -> Result<u64, Error> {
     let steps: u128 = dragons.iter().map(|dragon| u128::from(dragon.steps())).sum();
     if steps > MAX_COUNTED_STEPS.into() {
         let message = format!(
             "the dragons have {steps} steps in all, but the limit is {MAX_COUNTED_STEPS} (2^34)"
         );
-        return Err(Cause::Other(ErrorKind::InvalidParameter, message).into());
+        return Err(Error::invalid(message));
     }
     let mut plan = Plan { stamps: [const { None }; STAMPS], imprints: Vec::new() };
     let mut weed_at = MANY_IMPRINTS;

@@ -9,7 +9,7 @@ use super::projection::Projection;
 #[cfg(feature = "std")]
 use super::{mercator::Mercator, s2, sphere::Sphere};
 use crate::batch::check_columns;
-use crate::error::{Cause, Error, ErrorKind};
+use crate::error::Error;
 
 /// Turns points into the keys of a [`Scheme`] at one level, and keys into their cells' centres.
 ///
@@ -61,10 +61,9 @@ impl Codec {
         level: Option<u32>,
         bounds: Option<[(f64, f64); 2]>,
     ) -> Result<Self, Error> {
-        let invalid =
-            |fault| Cause::Other(ErrorKind::InvalidParameter, format!("{scheme} {fault}"));
+        let invalid = |fault| Error::invalid(format!("{scheme} {fault}"));
         if bounds.is_some() && !scheme.is_planar() {
-            return Err(invalid("takes longitude and latitude, and no bounds").into());
+            return Err(invalid("takes longitude and latitude, and no bounds"));
         }
         let bounds = || bounds.ok_or_else(|| invalid("needs the bounds of x and y"));
         let (level, projection) = match scheme {
@@ -91,7 +90,7 @@ impl Codec {
                 (zoom, AnyProjection::Mercator(Mercator::new(zoom)?))
             }
             #[cfg(not(feature = "std"))]
-            _ => return Err(invalid("needs trigonometry, from curvefold's `std` feature").into()),
+            _ => return Err(invalid("needs trigonometry, from curvefold's `std` feature")),
         };
         Ok(Self { scheme, level, projection })
     }

@@ -5,10 +5,11 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::projection::{Projection, WORLD, floor_to_cell, middle};
+use super::projection::{Projection, WORLD, middle};
 use super::text::Digits;
 use crate::Curve;
-use crate::error::{Cause, Error, ErrorKind, check_parameter};
+use crate::error::{Error, check_parameter};
+use crate::floor::floor_to_cell;
 
 pub(super) const MAX_LENGTH: u32 = 12;
 /// The bits of an axis at the greatest length.
@@ -90,7 +91,7 @@ pub(super) fn length(key: u64) -> Result<u32, Error> {
         "{key:#018x} is no geohash key: it must end in a length from 1 to {MAX_LENGTH}, with zeros \
          between that and the characters"
     );
-    Err(Cause::Other(ErrorKind::OutOfRange, message).into())
+    Err(Error::out_of_range(message))
 }
 
 pub(super) fn write(key: u64, text: &mut String) {

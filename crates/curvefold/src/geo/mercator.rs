@@ -2,10 +2,11 @@
 
 use core::f64::consts::PI;
 
-use super::projection::{Bounds, Projection, UNBOUNDED, floor_to_cell, middle};
+use super::projection::{Bounds, Projection, UNBOUNDED, middle};
 use super::tile::{MAX_ZOOM, first_id, split_id, zoom_of};
 use crate::Curve;
 use crate::error::{Error, check_parameter};
+use crate::floor::floor_to_cell;
 
 /// Keeps a tile's own corner inside it, despite rounding.
 const NUDGE: f64 = 1e-14;

@@ -31,5 +31,5 @@ mod text;
 mod tile;
 
 pub use codec::Codec;
-pub use scheme::{KeyType, Scheme};
+pub use scheme::Scheme;
 pub use tile::{tile_from_id, tile_id};

@@ -5,9 +5,10 @@
 
 use alloc::format;
 
-use super::projection::{Bounds, Projection, UNBOUNDED, floor_to_cell};
+use super::projection::{Bounds, Projection, UNBOUNDED};
 use crate::Curve;
-use crate::error::{Cause, Error, ErrorKind, check_parameter};
+use crate::error::{Error, check_bounds, check_parameter};
+use crate::floor::floor_to_cell;
 
 pub(super) const MAX_LEVEL: u32 = 16;
 /// The originals' formulas overflow not far above this.
@@ -24,15 +25,13 @@ pub(super) struct Planar<const FLATGEOBUF: bool> {
 
 impl<const FLATGEOBUF: bool> Planar<FLATGEOBUF> {
     pub fn new(level: u32, bounds: Bounds) -> Result<Self, Error> {
-        let invalid = |message| Err(Cause::Other(ErrorKind::InvalidParameter, message).into());
+        let invalid = |message| Err(Error::invalid(message));
         if FLATGEOBUF && level != MAX_LEVEL {
             return invalid(format!("the level of flatgeobuf is always {MAX_LEVEL}, not {level}"));
         }
         check_parameter("the level of geopandas", level, 1, MAX_LEVEL)?;
         for (axis, (lo, hi)) in bounds.into_iter().enumerate() {
-            if !(lo.is_finite() && hi.is_finite() && lo <= hi) {
-                return Err(Cause::Bounds { axis, lo, hi }.into());
-            }
+            check_bounds(axis, (lo, hi))?;
             if hi - lo > MAX_WIDTH {
                 return invalid(format!(
                     "the bounds {lo:?}:{hi:?} of axis {axis} must be at most {MAX_WIDTH:?} apart"

@@ -125,17 +125,6 @@ fn within(value: f64, (lo, hi): (f64, f64)) -> bool {
     (lo <= value) & (value <= hi)
 }
 
-/// The floor of a value, held within `0..=last`, and 0 for NaN. Adding 2^52 rounds it into the
-/// mantissa, which vectorises where a cast does not.
-#[inline(always)]
-pub(super) fn floor_to_cell(value: f64, last: u32) -> u32 {
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    let value = if value > 0.0 { value } else { 0.0 };
-    let value = if value < f64::from(last) { value } else { f64::from(last) };
-    let nearest = value + SHIFT;
-    (nearest.to_bits() - u64::from(nearest - SHIFT > value)) as u32
-}
-
 /// How far along its axis, from 0 to 1, the middle of a cell of `bits` bits is. The cell is given by
 /// any cell inside it on a grid of `depth` ≤ 31 bits.
 #[inline(always)]

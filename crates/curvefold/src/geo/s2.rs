@@ -7,7 +7,7 @@ use alloc::format;
 use alloc::string::String;
 
 use super::text::Digits;
-use crate::error::{Cause, Error, ErrorKind};
+use crate::error::Error;
 
 pub(super) const MAX_LEVEL: u32 = 30;
 pub(super) const FACE_SHIFT: u32 = 2 * MAX_LEVEL + 1;
@@ -26,7 +26,7 @@ pub(super) fn level(id: u64) -> Result<u32, Error> {
         return Ok(MAX_LEVEL - zeros / 2);
     };
     let message = format!("{id} ({id:#018x}) is no S2 cell id: {fault}");
-    Err(Cause::Other(ErrorKind::OutOfRange, message).into())
+    Err(Error::out_of_range(message))
 }
 
 pub(super) fn write_token(id: u64, text: &mut String) {

@@ -8,7 +8,7 @@ use core::str::FromStr;
 
 use super::text::{Quoted, append};
 use super::{geohash, s2, tile};
-use crate::error::{Cause, Error, ErrorKind, Role};
+use crate::error::{Error, Role};
 use crate::number::check_value;
 
 /// A system's convention for keys.
@@ -38,18 +38,6 @@ pub enum Scheme {
     GeoPandas,
     /// The planar sort key of FlatGeobuf. Its only level is 16.
     FlatGeobuf,
-}
-
-/// How a [`Scheme`]'s keys are stored in a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum KeyType {
-    /// The key as it is.
-    U64,
-    /// The key's bits as an `i64`. Only [`Scheme::S2Signed`] has negative ones.
-    I64,
-    /// The text of [`Scheme::write_key`], in which leading zeros matter.
-    Text,
 }
 
 impl Scheme {
@@ -84,15 +72,6 @@ impl Scheme {
     /// Whether points are x and y in any unit, within bounds, rather than degrees.
     pub fn is_planar(self) -> bool {
         matches!(self, Self::GeoPandas | Self::FlatGeobuf)
-    }
-
-    /// The type of a column of these keys.
-    pub fn key_type(self) -> KeyType {
-        match self {
-            Self::S2 => KeyType::U64,
-            Self::S2Signed | Self::PmTiles | Self::GeoPandas | Self::FlatGeobuf => KeyType::I64,
-            Self::S2Token | Self::Geohash | Self::Tile | Self::Quadkey => KeyType::Text,
-        }
     }
 
     /// Appends a key as the system writes it, which for a number is in decimal.
@@ -133,7 +112,7 @@ impl Scheme {
         };
         let key = key.ok_or_else(|| {
             let message = format!("{} is no {self} key, which is {form}", Quoted(text));
-            Cause::Other(ErrorKind::OutOfRange, message)
+            Error::out_of_range(message)
         })?;
         self.check_key(key).map(|()| key)
     }
@@ -163,7 +142,7 @@ impl FromStr for Scheme {
         Self::ALL.iter().copied().find(|scheme| scheme.name() == name).ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|scheme| scheme.name()).collect();
             let message = format!("{} is none of the schemes {}", Quoted(name), names.join(", "));
-            Cause::Other(ErrorKind::InvalidParameter, message).into()
+            Error::invalid(message)
         })
     }
 }

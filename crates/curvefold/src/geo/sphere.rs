@@ -4,10 +4,11 @@
 //! cells' areas, turns those into shares from 0 to 1. Odd faces swap the axes, which joins the six
 //! curves into one.
 
-use super::projection::{Bounds, Projection, floor_to_cell, middle};
+use super::projection::{Bounds, Projection, middle};
 use super::s2::{self, FACE_SHIFT, MAX_LEVEL};
 use crate::Curve;
 use crate::error::{Error, check_parameter};
+use crate::floor::floor_to_cell;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sphere {

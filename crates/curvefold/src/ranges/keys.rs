@@ -2,7 +2,6 @@
 
 use alloc::format;
 
-use super::region::invalid;
 use crate::curve::{Kind, MAX_KEY_BITS};
 use crate::error::{check_length, check_parameter};
 use crate::number::{check_type, largest};
@@ -36,7 +35,7 @@ impl Curve {
         check_type::<C>(self.bits())?;
         let (mut start, end) = (self.check_key(start)?, self.check_key(end)?);
         if start > end {
-            return Err(invalid(format!("the range runs backwards, from {start} to {end}")));
+            return Err(Error::invalid(format!("the range runs backwards, from {start} to {end}")));
         }
         lo.fill(C::truncate(self.last_cell().into()));
         hi.fill(C::truncate(0));

@@ -47,9 +47,12 @@ impl<K: Key> KeyRange<K> {
     }
 }
 
-impl<W: Integer> KeyRange<W> {
+impl<W> KeyRange<W> {
     /// The caller has checked that `K` holds the curve's keys.
-    fn cast<K: Integer>(self) -> KeyRange<K> {
+    fn cast<K: Integer>(self) -> KeyRange<K>
+    where
+        W: Integer,
+    {
         let (start, end) = (K::truncate(self.start.widen()), K::truncate(self.end.widen()));
         KeyRange { start, end, inside: self.inside }
     }

@@ -6,9 +6,9 @@ use core::fmt::Debug;
 use super::exact::{Blocks, Runs};
 use super::tree::{Margins, Tree, Word};
 use super::{ExactRanges, KeyRange, capped};
-use crate::error::{Cause, check_parameter};
+use crate::error::check_parameter;
 use crate::number::check_type;
-use crate::{Curve, Error, ErrorKind, Key};
+use crate::{Curve, Error, Key};
 
 /// The most ranges in a `Vec`. It bounds the memory that a cover takes.
 const MAX_RANGES: usize = 1 << 20;
@@ -30,19 +30,19 @@ pub struct Region {
 impl Curve {
     /// The cells from corner `lo` to corner `hi`, both included.
     ///
-    /// On an axis listed in `wrapping`, `lo` may exceed `hi`: the box then runs from `lo` to the
+    /// On an axis listed in `wrap`, `lo` may exceed `hi`: the box then runs from `lo` to the
     /// last cell, and on from the first cell to `hi`.
     ///
     /// # Errors
     ///
     /// If a corner has the wrong length or lies outside the curve, `lo` exceeds `hi` on an axis that
-    /// does not wrap or on more than four axes, or `wrapping` lists an axis that does not exist.
+    /// does not wrap or on more than four axes, or `wrap` lists an axis that does not exist.
     /// Also if the curve is [`gilbert`](Self::gilbert).
-    pub fn region(&self, lo: &[u64], hi: &[u64], wrapping: &[usize]) -> Result<Region, Error> {
+    pub fn region(&self, lo: &[u64], hi: &[u64], wrap: &[usize]) -> Result<Region, Error> {
         self.check_has_ranges()?;
         self.check_point(lo)?;
         self.check_point(hi)?;
-        check_order(lo, hi, wrapping)?;
+        check_order(lo, hi, wrap)?;
         let sides = lo.iter().zip(hi).map(|(&lo, &hi)| match lo <= hi {
             true => Side::Span(lo, hi),
             false => Side::around(self, Side::Span(0, hi), Side::Span(lo, self.last_cell())),
@@ -66,13 +66,13 @@ impl Region {
     pub fn ranges<K: Key>(&self, max_ranges: usize) -> Result<Vec<KeyRange<K>>, Error> {
         check_type::<K>(self.curve.key_bits())?;
         match max_ranges {
-            0 => Err(invalid("max_ranges must be at least 1; exact_ranges has no cap".into())),
+            0 => Err(Error::invalid("max_ranges must be at least 1; exact_ranges has no cap")),
             1..=MAX_RANGES if self.curve.key_bits() <= 64 => Ok(self.cover::<u64, K>(max_ranges)),
             1..=MAX_RANGES => Ok(self.cover::<u128, K>(max_ranges)),
             _ if self.runs(&self.boxes, 0).nth(MAX_RANGES).is_none() => {
                 Ok(ExactRanges::new(self).collect())
             }
-            _ => Err(invalid(format!(
+            _ => Err(Error::invalid(format!(
                 "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
             ))),
         }
@@ -168,23 +168,19 @@ pub(super) fn boxes(curve: &Curve, sides: &[Side]) -> Vec<Margins<u128>> {
 }
 
 /// Checks that corners of the same length are in order, wherever the box may not wrap.
-pub(super) fn check_order<T>(lo: &[T], hi: &[T], wrapping: &[usize]) -> Result<(), Error>
+pub(super) fn check_order<T>(lo: &[T], hi: &[T], wrap: &[usize]) -> Result<(), Error>
 where
     T: PartialOrd + Debug,
 {
-    for &axis in wrapping {
+    for &axis in wrap {
         check_parameter("a wrapping axis", axis as u64, 0, lo.len() as u64 - 1)?;
     }
     let reversed = || (0..lo.len()).filter(|&axis| lo[axis] > hi[axis]);
-    if let Some(axis) = reversed().find(|axis| !wrapping.contains(axis)) {
+    if let Some(axis) = reversed().find(|axis| !wrap.contains(axis)) {
         let (lo, hi) = (&lo[axis], &hi[axis]);
-        return Err(invalid(format!(
+        return Err(Error::invalid(format!(
             "the box runs backwards on axis {axis}, from {lo:?} to {hi:?}, and that axis does not wrap"
         )));
     }
     check_parameter("the axes on which a box wraps", reversed().count() as u64, 0, MAX_WRAPS as u64)
-}
-
-pub(super) fn invalid(message: alloc::string::String) -> Error {
-    Cause::Other(ErrorKind::InvalidParameter, message).into()
 }

@@ -2,7 +2,8 @@
 
 use std::fmt::Debug;
 
-use curvefold::{Backend, Coordinate, Key};
+use curvefold::internal::Backend;
+use curvefold::{Coordinate, Key};
 use proptest::prelude::*;
 
 use crate::{Kind, seeded};

@@ -1,6 +1,7 @@
 //! Floats to cells, against the formula as it is documented.
 
-use curvefold::{Backend, Grid};
+use curvefold::Grid;
+use curvefold::internal::Backend;
 use proptest::prelude::*;
 
 use crate::seeded;
@@ -27,7 +28,7 @@ fn the_edges_belong_to_the_grid_and_nothing_beyond() {
     let expected = "coordinate 181.0 on axis 0 is outside the bounds -180.0:180.0";
     assert_eq!(cell(&grid, 181.0).unwrap_err(), expected);
 
-    let grid = grid.clamping();
+    let grid = grid.with_clamp(true);
     let outside = [f64::NEG_INFINITY, -181.0, 181.0, f64::INFINITY];
     assert_eq!(outside.map(|v| cell(&grid, v).unwrap()), [0, 0, last, last]);
     assert!(cell(&grid, f64::NAN).is_err());
@@ -39,7 +40,7 @@ fn a_width_that_overflows_or_is_zero_works() {
     assert_eq!([-1e308, -1e307, 0.0, 1e308].map(|v| cell(&grid, v).unwrap()), [0, 1, 2, 3]);
     assert_eq!(center(&grid, 3), 7.5e307);
 
-    let grid = Grid::new(&[(5.0, 5.0)], 64).unwrap().clamping();
+    let grid = Grid::new(&[(5.0, 5.0)], 64).unwrap().with_clamp(true);
     assert_eq!([4.0, 5.0, f64::INFINITY].map(|v| cell(&grid, v).unwrap()), [0; 3]);
     assert_eq!(center(&grid, 0), 5.0);
 }

@@ -6,7 +6,8 @@ mod known_keys;
 mod reference;
 mod refusals;
 
-use curvefold::{Backend, Curve};
+use curvefold::Curve;
+use curvefold::internal::Backend;
 use proptest::test_runner::{Config, RngSeed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

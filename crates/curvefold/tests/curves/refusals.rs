@@ -1,6 +1,7 @@
 //! Bad input is an error that says where and why.
 
-use curvefold::{Backend, Coordinate, Curve, Error, ErrorKind, Key};
+use curvefold::internal::Backend;
+use curvefold::{Coordinate, Curve, Error, ErrorKind, Key};
 
 use crate::Kind;
 

@@ -25,7 +25,7 @@ fn no_match_is_missed_and_an_inside_range_holds_only_matches() {
         for case in 0..120 {
             let (bounds, wraps) = (all_bounds[case % 3], case % 4 == 0);
             let grid = Grid::new(&bounds, curve.bits()).unwrap();
-            let grid = if case % 5 == 0 { grid.clamping() } else { grid };
+            let grid = grid.with_clamp(case % 5 == 0);
             // On the edges of cells and one float off them, from before the bounds to after.
             let mut value = |axis: usize| {
                 let ((min, max), share) = (bounds[axis], (random.up_to(10) as f64 - 1.0) / 8.0);

@@ -1,6 +1,7 @@
 //! Columns of another system's keys. Stricter than the library, which takes what the originals do.
 
-use curvefold::geo::{Codec, KeyType};
+use curvefold::geo::Codec;
+use curvefold::internal::KeyType;
 
 use super::mapping::{outside, refusal};
 use super::{Column, Refusal};

@@ -1,7 +1,8 @@
 //! From columns of coordinates to a column of keys, and back, whatever file they came from.
 
 use arrow_schema::DataType;
-use curvefold::geo::{KeyType, Scheme};
+use curvefold::geo::Scheme;
+use curvefold::internal::KeyType;
 use curvefold::{Curve, Grid};
 
 use super::Geo;

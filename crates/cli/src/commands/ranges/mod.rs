@@ -139,7 +139,7 @@ impl Args {
             )));
         }
         let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
-        Ok(if self.clamp { grid.clamping() } else { grid })
+        Ok(grid.with_clamp(self.clamp))
     }
 
     fn ranges(&self, region: &Region) -> anyhow::Result<Box<dyn Iterator<Item = KeyRange<u128>>>> {

@@ -35,7 +35,8 @@ fn spans(args: &Args, curve: Curve) -> Result<[Vec<(u64, u64)>; 2]> {
     let cells = match &args.bounds {
         None => args.cells()?,
         Some(bounds) => {
-            let (grid, mut lo, mut hi) = (args.grid(bounds, &curve)?.clamping(), [0; 2], [0; 2]);
+            let (grid, mut lo, mut hi) =
+                (args.grid(bounds, &curve)?.with_clamp(true), [0; 2], [0; 2]);
             grid.cell(&[values[0].0, values[1].0], &mut lo)?;
             grid.cell(&[values[0].1, values[1].1], &mut hi)?;
             lo.into_iter().zip(hi).collect()

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 use curvefold::Curve;
-use curvefold::dragon::{Dragon, MAX_COUNTED_STEPS, count_squares};
+use curvefold::dragon::{Dragon, count_squares};
+use curvefold::internal::{MAX_COUNTED_STEPS, MAX_DRAGON_START};
 use num_bigint::BigUint;
 
 use super::input::Numbers;
@@ -86,11 +87,11 @@ pub fn streets(input: &mut Numbers) -> Result<Solution> {
 pub fn dragon(input: &mut Numbers) -> Result<Solution> {
     let mut steps = 0;
     let dragons = input.cases(|input| {
-        let x = input.read("the start x", -Dragon::MAX_START, Dragon::MAX_START)?;
-        let y = input.read("the start y", -Dragon::MAX_START, Dragon::MAX_START)?;
+        let x = input.read("the start x", -MAX_DRAGON_START, MAX_DRAGON_START)?;
+        let y = input.read("the start y", -MAX_DRAGON_START, MAX_DRAGON_START)?;
         let direction = input.read("the direction d", 0, 3)?;
         let generation = input.read("the generation g", 0, MAX_COUNTED_STEPS.ilog2())?;
-        let dragon = Dragon::new([x, y], direction, generation)?;
+        let dragon = Dragon::new(generation, [x, y], direction)?;
         steps += dragon.steps();
         if steps > MAX_COUNTED_STEPS {
             bail!(input.fault(format!(

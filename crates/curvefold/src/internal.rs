@@ -1,0 +1,56 @@
+//! What curvefold's own crates, tests and benchmarks need. It may change in any release.
+
+use crate::geo::Scheme;
+pub use crate::kernel::Backend;
+use crate::{Curve, Error, Grid, dragon};
+
+/// How far from 0 a coordinate of a dragon's start may be.
+pub const MAX_DRAGON_START: i64 = dragon::MAX_START;
+/// The most steps, over all dragons, that [`dragon::count_squares`] takes.
+pub const MAX_COUNTED_STEPS: u64 = dragon::MAX_COUNTED_STEPS;
+
+impl Curve {
+    /// Pins the kernels that batches use.
+    #[doc(hidden)]
+    pub fn with_backend(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+}
+
+impl Grid {
+    /// Pins the kernels that batches use.
+    #[doc(hidden)]
+    pub fn with_backend(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+}
+
+/// Sets an error's row, for front ends that cut a batch into blocks and so count rows themselves.
+pub fn in_row(error: Error, row: usize) -> Error {
+    error.in_row(row)
+}
+
+/// How a [`Scheme`]'s keys are stored in a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum KeyType {
+    /// The key as it is.
+    U64,
+    /// The key's bits as an `i64`. Only [`Scheme::S2Signed`] has negative ones.
+    I64,
+    /// The text of [`Scheme::write_key`], in which leading zeros matter.
+    Text,
+}
+
+impl Scheme {
+    /// The type of a column of these keys.
+    #[doc(hidden)]
+    pub fn key_type(self) -> KeyType {
+        match self {
+            Self::S2 => KeyType::U64,
+            Self::S2Signed | Self::PmTiles | Self::GeoPandas | Self::FlatGeobuf => KeyType::I64,
+            Self::S2Token | Self::Geohash | Self::Tile | Self::Quadkey => KeyType::Text,
+        }
+    }
+}
