@@ -72,7 +72,7 @@ def main() -> None:
     arguments = parser.parse_args()
     sorts: dict[str, Callable[[DataFrame], DataFrame]] = {
         "orderBy": lambda df: df.orderBy(*BY),
-        "curvefold": lambda df: curvefold.spark.sort(df, BY),
+        "curvefold": lambda df: curvefold.spark.sort(df, by=BY),
     }
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -90,7 +90,7 @@ def main() -> None:
         print("| sort | seconds | time against orderBy | files | rows read by 0.1% boxes |")
         print("| --- | --- | --- | --- | --- |")
         for tool, median in medians.items():
-            score = curvefold.score(scratch / tool, BY)
+            score = curvefold.score(scratch / tool, by=BY)
             assert score.rows == arguments.rows
             ratio, read = median / medians["orderBy"], score.filters[0].read
             print(f"| {tool} | {median:.1f} | {ratio:.2f}× | {score.files} | {read:.1%} |")

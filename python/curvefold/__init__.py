@@ -8,16 +8,16 @@
 [[3, 5], [15, 0]]
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import importlib as _importlib
+import typing as _typing
 
-from ._native import VERSION
+from . import _native
 
-__version__: str = VERSION
+__version__: str = _native.VERSION
 __all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
 __all__ += ["ColumnScore", "FilterScore", "Score", "SortSummary", "argsort", "score", "sort"]
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import dragon, geo
     from . import spark as spark
     from ._curve import Curve
@@ -33,10 +33,10 @@ else:
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:
-            return import_module(f".{name}", __name__)
+            return _importlib.import_module(f".{name}", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        globals()[name] = getattr(_importlib.import_module(f".{_HOMES[name]}", __name__), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

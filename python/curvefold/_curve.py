@@ -18,7 +18,7 @@ from ._numbers import (
 )
 from ._region import DEFAULT_MAX_RANGES, KeyRange, Region
 from ._source import read_columns, read_points, read_values
-from ._value import Value
+from ._value import Value, call
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -43,7 +43,7 @@ class Curve(Value):
     A value that is negative, too large or not whole raises `ValueError`, with its row.
     """
 
-    __slots__ = ("_call", "_decoder", "_encoder", "_native", "_sides")
+    __slots__ = ("_decoder", "_encoder", "_native", "_sides")
 
     def __init__(self) -> None:
         raise TypeError("make a curve with Curve.hilbert, Curve.morton or Curve.gilbert")
@@ -64,7 +64,7 @@ class Curve(Value):
         return _blank()._wrap(_native.Curve.gilbert(width, height), Curve.gilbert, width, height)
 
     def _wrap(self, native: _native.Curve, make: _Make, a: int, b: int) -> Curve:
-        self._native, self._call = native, (make, (int(a), int(b)))
+        self._native, self._call = native, call(make, int(a), int(b))
         self._sides = tuple(native.sides())
         coordinates = Integers("coordinate", [side - 1 for side in self.sides], COORDINATES)
         keys = Integers("key", [self.last_key], (UINT64, INT64, UINT32, WIDE))
@@ -75,9 +75,6 @@ class Curve(Value):
             native.decode_block, keys, coordinate_types(self.bits), self.axes, interleaves=True
         )
         return self
-
-    def __reduce__(self) -> tuple[_Make, tuple[int, int]]:
-        return self._call
 
     @property
     def axes(self) -> int:
@@ -195,20 +192,20 @@ class Curve(Value):
         return (self._native.decode(key) for key in range(self.last_key + 1))
 
     def ranges(
-        self, lo: Iterable[int], hi: Iterable[int], max_ranges: int | None = DEFAULT_MAX_RANGES
+        self, lo: Iterable[int], hi: Iterable[int], *, max_ranges: int | None = DEFAULT_MAX_RANGES
     ) -> list[KeyRange]:
         """At most `max_ranges` ranges that hold the cells from corner `lo` to corner `hi`.
 
         Both corners are included. `None` gives the exact ranges, up to 2**20 of them.
         """
-        return self.region(lo, hi).ranges(max_ranges)
+        return self.region(lo, hi).ranges(max_ranges=max_ranges)
 
-    def region(self, lo: Iterable[int], hi: Iterable[int], wrapping: Iterable[int] = ()) -> Region:
+    def region(self, lo: Iterable[int], hi: Iterable[int], *, wrap: Iterable[int] = ()) -> Region:
         """The cells from corner `lo` to corner `hi`, both included.
 
-        On an axis listed in `wrapping`, `lo` may exceed `hi`: the box then runs over the edge.
+        On an axis listed in `wrap`, `lo` may exceed `hi`: the box then runs over the edge.
         """
-        return Region(self._native.region(lo, hi, wrapping))
+        return Region._of(self._native.region(lo, hi, wrap))
 
     def bounding_box(self, start: int, end: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The corners of the smallest box that holds the keys from `start` to `end`, included."""

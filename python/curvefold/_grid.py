@@ -18,7 +18,7 @@ from ._numbers import (
 )
 from ._region import Region
 from ._source import read_columns, read_points
-from ._value import Value
+from ._value import Value, call
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -39,15 +39,15 @@ class Grid(Value):
 
     __slots__ = ("_bounds", "_cells", "_centers", "_clamp", "_native")
 
-    def __init__(self, bounds: Iterable[Iterable[float]], bits: int, clamp: bool = False) -> None:
+    def __init__(
+        self, bounds: Iterable[Iterable[float]], bits: int, *, clamp: bool = False
+    ) -> None:
         self._bounds, self._clamp = read_bounds(bounds), bool(clamp)
         self._native = native = _native.Grid(self._bounds, bits, self._clamp)
         cells = Integers("coordinate", [2**self.bits - 1] * self.axes, COORDINATES)
         self._cells = Kernel(native.cell_block, Reader(), coordinate_types(self.bits), self.axes)
         self._centers = Kernel(native.center_block, cells, [FLOAT64], self.axes)
-
-    def __reduce__(self) -> tuple[type[Grid], tuple[Bounds, int, bool]]:
-        return Grid, (self.bounds, self.bits, self.clamp)
+        self._call = call(Grid, self.bounds, self.bits, clamp=self.clamp)
 
     @property
     def axes(self) -> int:
@@ -129,15 +129,15 @@ class Grid(Value):
         return self._centers.to_columns(read_columns(columns, self.axes), out, None, threads)
 
     def region(
-        self, curve: Curve, lo: Iterable[float], hi: Iterable[float], wrapping: Iterable[int] = ()
+        self, curve: Curve, lo: Iterable[float], hi: Iterable[float], *, wrap: Iterable[int] = ()
     ) -> Region:
         """The cells on `curve` that can hold a point from corner `lo` to corner `hi`, included.
 
         The box is clipped to the bounds and rounded outwards, so no match is missed. On an axis
-        listed in `wrapping`, `lo` may exceed `hi`, as for longitudes from 170 to -170.
+        listed in `wrap`, `lo` may exceed `hi`, as for longitudes from 170 to -170.
         """
         if not isinstance(curve, Curve):
             raise TypeError(f"curve must be a Curve, not {type(curve).__name__}")
-        return Region(
-            self._native.region(curve._native, read_floats(lo), read_floats(hi), wrapping)
+        return Region._of(
+            self._native.region(curve._native, read_floats(lo), read_floats(hi), wrap)
         )

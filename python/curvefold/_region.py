@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from . import _native
+    from ._native import Region as NativeRegion
 
 DEFAULT_MAX_RANGES = 32
 
@@ -25,11 +25,18 @@ class Region:
     """The cells of a query box on a curve. `Curve.region` and `Grid.region` make one."""
 
     __slots__ = ("_native",)
+    _native: NativeRegion
 
-    def __init__(self, native: _native.Region) -> None:
-        self._native = native
+    def __init__(self) -> None:
+        raise TypeError("make a region with Curve.region or Grid.region")
 
-    def ranges(self, max_ranges: int | None = DEFAULT_MAX_RANGES) -> list[KeyRange]:
+    @classmethod
+    def _of(cls, native: NativeRegion) -> Region:
+        region = object.__new__(cls)
+        region._native = native
+        return region
+
+    def ranges(self, *, max_ranges: int | None = DEFAULT_MAX_RANGES) -> list[KeyRange]:
         """At most `max_ranges` sorted ranges that hold every cell of the region, and few others.
 
         `None` gives the exact ranges, and an error if there are more than 2**20 of them.

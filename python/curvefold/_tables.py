@@ -14,7 +14,7 @@ from . import _keywords, _native
 from ._keywords import CurveName, Names, PathName, Paths, Scales, count, typed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SortSummary:
     """What `sort` wrote."""
 
@@ -30,7 +30,7 @@ class SortSummary:
     """The same for the output, if it is Parquet."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ColumnScore:
     """A column that `score` filtered on."""
 
@@ -38,7 +38,7 @@ class ColumnScore:
     groups_without_statistics: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FilterScore:
     """One size of box on some columns. Every number is a share of the rows, from 0 to 1."""
 
@@ -53,7 +53,7 @@ class FilterScore:
     """No order with groups of these sizes reads less."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """What `score` found. It prints as the command's table."""
 
@@ -73,8 +73,8 @@ class Score:
 def sort(
     inputs: Paths,
     output: PathName,
-    by: Names | None = None,
     *,
+    by: Names | None = None,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     row_group_size: int = 122_880,
@@ -145,7 +145,7 @@ def sort(
 
 
 def score(
-    inputs: Paths, by: Names | None = None, *, plot: PathName | None = None, force: bool = False
+    inputs: Paths, *, by: Names | None = None, plot: PathName | None = None, force: bool = False
 ) -> Score:
     """Measures how much of a Parquet table box queries read, as `curvefold score` does.
 
@@ -169,8 +169,8 @@ def score(
 
 def argsort(
     table: object,
-    by: Names | None = None,
     *,
+    by: Names | None = None,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     threads: int | None = None,

@@ -17,13 +17,13 @@ VALUES = {
     "Curve.hilbert(2, 4)": Curve.hilbert(np.int8(2), 4),
     "Curve.morton(2, 4)": Curve.morton(2, 4),
     "Curve.gilbert(2, 4)": Curve.gilbert(2, 4),
-    "Grid(((0.0, 1.0),), 4, False)": Grid([[0, 1]], 4),
-    "Grid(((0.0, 1.0),), 4, True)": Grid(np.array([[0, 1]]), 4, clamp=True),
-    "Codec('s2', 30, None)": geo.Codec("s2"),
-    "Codec('geopandas', 16, ((0.0, 1.0), (0.0, 2.0)))": geo.Codec(
-        "geopandas", 16, [(0, 1), (0, 2)]
+    "Grid(((0.0, 1.0),), 4, clamp=False)": Grid([[0, 1]], 4),
+    "Grid(((0.0, 1.0),), 4, clamp=True)": Grid(np.array([[0, 1]]), 4, clamp=True),
+    "Codec('s2', level=30, bounds=None)": geo.Codec("s2"),
+    "Codec('geopandas', level=16, bounds=((0.0, 1.0), (0.0, 2.0)))": geo.Codec(
+        "geopandas", level=16, bounds=[(0, 1), (0, 2)]
     ),
-    "Dragon(3, (1, 2), 0)": dragon.Dragon(3, [1, 2]),
+    "Dragon(3, start=(1, 2), direction=0)": dragon.Dragon(3, start=[1, 2]),
 }
 
 
@@ -90,14 +90,14 @@ def test_a_grid_maps_floats_to_cells_and_back():
 
 def test_a_box_of_floats_wraps():
     grid, curve = Grid([(-180, 180), (-90, 90)], 31), Curve.hilbert(2, 31)
-    ranges = grid.region(curve, [170, -10], [-170, 10], wrapping=[0]).ranges(8)
+    ranges = grid.region(curve, [170, -10], [-170, 10], wrap=[0]).ranges(max_ranges=8)
     keys = curve.encode(grid.cell([[175, 0], [-175, 0], [0, 0]])).tolist()
     assert [any(r.start <= key <= r.end for r in ranges) for key in keys] == [True, True, False]
 
 
 @pytest.mark.parametrize("make", [list, pa.array, pl.Series, lambda v: np.array(v, object)])
 def test_text_keys_go_both_ways(make):
-    codec = geo.Codec("geohash", 1)
+    codec = geo.Codec("geohash", level=1)
     assert codec.encode_columns([[np.nan, -5.6], [0, 42.6]]).tolist() == [None, "e"]
     assert codec.decode(make([None, "e"])).tolist() == [[None, None], [-22.5, 22.5]]
 
@@ -112,17 +112,17 @@ def test_planar_keys_are_the_same_in_32_bits():
 
 
 def test_text_keys_are_also_numbers():
-    assert geo.Codec("quadkey", 3).encode([-22, -50]) == "213"
-    key = geo.Codec("quadkey", 3).encode([-22, -50], dtype=np.uint64)
+    assert geo.Codec("quadkey", level=3).encode([-22, -50]) == "213"
+    key = geo.Codec("quadkey", level=3).encode([-22, -50], dtype=np.uint64)
     assert key == geo.tile_id(3, (3, 5))
-    assert geo.Codec("tile", 3).decode(key) == tuple(
-        geo.Codec("tile", 3).decode(np.array(["3/3/5"]))[0]
+    assert geo.Codec("tile", level=3).decode(key) == tuple(
+        geo.Codec("tile", level=3).decode(np.array(["3/3/5"]))[0]
     )
 
 
 @pytest.mark.parametrize("scheme", ["s2", "s2-signed", "s2-token", "geohash", "tile", "pmtiles"])
 def test_one_point_gives_what_a_batch_does(scheme):
-    codec, grid = geo.Codec(scheme, 9), Grid([(-180, 180), (-90, 90)], 40)
+    codec, grid = geo.Codec(scheme, level=9), Grid([(-180, 180), (-90, 90)], 40)
     points = [[-120, 10.5], (0.0, -90)]
     for there, back in [(codec.encode, codec.decode), (grid.cell, grid.center)]:
         singles = [there(point) for point in points]

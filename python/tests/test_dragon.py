@@ -10,6 +10,10 @@ near = st.integers(-5, 5)
 dragons = st.tuples(st.integers(0, 7), st.tuples(near, near), st.integers(0, 3))
 
 
+def make(generation, start, direction):
+    return Dragon(generation, start=start, direction=direction)
+
+
 def unfold(generation, start, direction):
     path = [start, (start[0] + MOVES[direction][0], start[1] + MOVES[direction][1])]
     for _ in range(generation):
@@ -20,7 +24,7 @@ def unfold(generation, start, direction):
 
 @given(dragons)
 def test_steps_follow_the_rule(arguments):
-    dragon, path = Dragon(*arguments), unfold(*arguments)
+    dragon, path = make(*arguments), unfold(*arguments)
     headings = [MOVES.index(tuple(move)) for move in np.diff(path, axis=0).tolist()]
     turns = [None, *(Turn.LEFT if d % 4 == 1 else Turn.RIGHT for d in np.diff(headings)), None]
     steps = range(dragon.steps + 1)
@@ -39,7 +43,7 @@ def test_steps_follow_the_rule(arguments):
 def test_squares_are_counted(many):
     seen = {vertex for arguments in many for vertex in unfold(*arguments)}
     expected = sum({(x + 1, y), (x, y + 1), (x + 1, y + 1)} <= seen for x, y in seen)
-    assert count_squares(Dragon(*arguments) for arguments in many) == expected
+    assert count_squares(make(*arguments) for arguments in many) == expected
 
 
 def test_the_last_generation_answers():

@@ -184,7 +184,11 @@ ROWS = 1 << 21
         (CURVE.encode, lambda: np.zeros((ROWS, 2), np.uint32), 0.002),
         (CURVE.encode, lambda: np.zeros((ROWS, 2), np.int64, order="F"), 0.002),
         (CURVE.encode_columns, lambda: [pa.array(np.zeros(ROWS, np.int32))] * 2, 0.002),
-        (geo.Codec("geopandas", 16, [(0, 1)] * 2).encode, lambda: np.zeros((2, ROWS)).T, 0.002),
+        (
+            geo.Codec("geopandas", level=16, bounds=[(0, 1)] * 2).encode,
+            lambda: np.zeros((2, ROWS)).T,
+            0.002,
+        ),
         (CURVE.encode, lambda: np.zeros((ROWS, 2), ">i2"), 0.2),
     ],
 )

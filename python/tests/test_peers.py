@@ -59,7 +59,9 @@ def test_geopandas_is_hilbert_distance(seed, level, scale):
     bounds = [(-scale, scale), (ys.min(), ys.max())]
     series = geopandas.GeoSeries.from_xy(xs, ys)
     expected = series.hilbert_distance(np.transpose(bounds).ravel(), level).to_numpy()
-    keys = geo.Codec("geopandas", level, bounds).encode_columns([xs, ys], dtype=np.uint32)
+    keys = geo.Codec("geopandas", level=level, bounds=bounds).encode_columns(
+        [xs, ys], dtype=np.uint32
+    )
     assert keys.dtype == expected.dtype
     assert keys.tolist() == expected.tolist()
 
@@ -70,13 +72,20 @@ def test_tile_ids_are_pmtiles(data, zoom):
     key = zxy_to_tileid(zoom, x, y)
     assert geo.tile_id(zoom, (x, y)) == key
     assert geo.tile_from_id(key) == (zoom, (x, y))
-    assert geo.Codec("pmtiles", zoom).encode(geo.Codec("tile", 0).decode(f"{zoom}/{x}/{y}")) == key
+    assert (
+        geo.Codec("pmtiles", level=zoom).encode(
+            geo.Codec("tile", level=0).decode(f"{zoom}/{x}/{y}")
+        )
+        == key
+    )
 
 
 @given(longitudes, latitudes, st.integers(0, 31))
 def test_tile_text_names_the_pmtiles_tile(lon, lat, zoom):
-    key = geo.Codec("pmtiles", zoom).encode([lon, lat])
-    assert geo.Codec("tile", zoom).encode([lon, lat]) == "{}/{}/{}".format(*tileid_to_zxy(key))
+    key = geo.Codec("pmtiles", level=zoom).encode([lon, lat])
+    assert geo.Codec("tile", level=zoom).encode([lon, lat]) == "{}/{}/{}".format(
+        *tileid_to_zxy(key)
+    )
 
 
 @given(longitudes, latitudes, st.integers(0, 30))
@@ -85,7 +94,7 @@ def test_s2_is_s2sphere(lon, lat, level):
     signed = cell.id() - (cell.id() >> 63 << 64)
     center = cell.to_lat_lng()
     for scheme, key in [("s2", cell.id()), ("s2-signed", signed), ("s2-token", cell.to_token())]:
-        codec = geo.Codec(scheme, level)
+        codec = geo.Codec(scheme, level=level)
         assert codec.encode([lon, lat]) == key
         assert codec.encode_columns([[lon], [lat]]).tolist() == [key]
         found = s2sphere.LatLng.from_degrees(*codec.decode(key)[::-1])

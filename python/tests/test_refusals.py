@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pytest
-from curvefold import Curve, Grid, geo
+from curvefold import Curve, Grid, Region, geo
 from curvefold.dragon import Dragon, count_squares
 
 CURVE, WIDE = Curve.hilbert(2, 32), Curve.hilbert(3, 32)
@@ -41,8 +41,10 @@ VALUE_ERRORS = {
     "overlap each other": lambda: CURVE.decode_columns([0] * 4, out=[KEYS, KEYS]),
     "out overlaps itself": lambda: CURVE.encode(ZEROS, out=np.ndarray(4, "u8", KEYS, strides=0)),
     "threads must be at least 1": lambda: CURVE.encode(ZEROS, threads=0),
-    "max_ranges must be at least 1": lambda: CURVE.ranges([0, 0], [1, 1], 0),
-    "more than 1048576 exact ranges": lambda: CURVE.ranges([1, 1], [2**32 - 2] * 2, None),
+    "max_ranges must be at least 1": lambda: CURVE.ranges([0, 0], [1, 1], max_ranges=0),
+    "more than 1048576 exact ranges": lambda: CURVE.ranges(
+        [1, 1], [2**32 - 2] * 2, max_ranges=None
+    ),
     "does not support ranges": lambda: Curve.gilbert(3, 5).ranges([0, 0], [1, 1]),
     "does not wrap": lambda: GRID.region(CURVE, [170, 0], [-170, 1]),
     "must be finite, the lower first": lambda: Grid([(1, 0)], 4),
@@ -60,6 +62,7 @@ VALUE_ERRORS = {
 }
 TYPE_ERRORS = {
     "Curve.hilbert": Curve,
+    "Curve.region": Region,
     "bits must be an integer, not 2.0": lambda: Curve.hilbert(2, 2.0),
     "a coordinate must be an integer, not 0.5": lambda: CURVE.ranges([0.5, 0], [1, 1]),
     "must be numbers, not bool": lambda: CURVE.encode([True, False]),

@@ -50,7 +50,7 @@ def test_sort_writes_what_the_command_writes():
     summary = curvefold.sort(
         Path("in.parquet"),
         Path("ours"),
-        BY,
+        by=BY,
         curve="morton",
         scale=["linear", "rank"],
         row_group_size=200,
@@ -96,8 +96,8 @@ def test_csv_keywords():
     Path("in.csv").write_bytes("é|02/01/2020|1,500\nà|01/02/2020|2,500\n".encode("cp1252"))
     keywords = {"delimiter": "|", "decimal": "comma", "encoding": "cp1252", "no_header": True}
     with pytest.raises(ValueError, match=re.escape('with `type={"2": TYPE}`, which')):
-        curvefold.sort("in.csv", "out.parquet", "2", **keywords)
-    curvefold.sort("in.csv", "out.parquet", "2", type={"2": "mdy", "3": "number"}, **keywords)
+        curvefold.sort("in.csv", "out.parquet", by="2", **keywords)
+    curvefold.sort("in.csv", "out.parquet", by="2", type={"2": "mdy", "3": "number"}, **keywords)
     table = pq.read_table("out.parquet")
     assert table["1"].to_pylist() == ["à", "é"]
     assert list(map(float, table["3"].to_pylist())) == [2.5, 1.5]
@@ -115,12 +115,12 @@ def test_a_geometry_is_the_default_and_gets_a_covering_unless_refused(no_bbox):
 
 
 def test_score_is_the_commands():
-    score = curvefold.score(Path("in.parquet"), BY, plot="ours.svg")
+    score = curvefold.score(Path("in.parquet"), by=BY, plot="ours.svg")
     report = json.loads(command("score in.parquet --by x,y --json --plot theirs.svg"))
     assert Path("ours.svg").read_text() == Path("theirs.svg").read_text()
     with pytest.raises(FileExistsError, match="force=True"):
-        curvefold.score("in.parquet", BY, plot="ours.svg")
-    assert curvefold.score("in.parquet", BY, plot="ours.svg", force=True) == score
+        curvefold.score("in.parquet", by=BY, plot="ours.svg")
+    assert curvefold.score("in.parquet", by=BY, plot="ours.svg", force=True) == score
     assert str(score) == command("score in.parquet --by x,y")
     assert [vars(box) for box in score.filters] == report.pop("filters")
     assert [vars(column) for column in score.columns] == report.pop("columns")
@@ -173,25 +173,25 @@ def test_refusals_name_keywords_and_leave_nothing(keywords, error, message):
 def test_a_suggested_value_is_spelt_as_a_keyword():
     Path("in.csv").write_bytes(b"x,name\n1,caf\xe9\n")
     with pytest.raises(ValueError, match='with `encoding`, as in `encoding="windows-1252"`'):
-        curvefold.sort("in.csv", "out.parquet", "x")
+        curvefold.sort("in.csv", "out.parquet", by="x")
 
 
 def test_a_folder_is_replaced_only_by_force():
-    curvefold.sort("in.parquet", "out/", BY)
+    curvefold.sort("in.parquet", "out/", by=BY)
     with pytest.raises(FileExistsError, match="force=True"):
-        curvefold.sort("in.parquet", "out/", "x")
-    assert curvefold.sort("in.parquet", "out/", "x", force=True).by == ["x"]
+        curvefold.sort("in.parquet", "out/", by="x")
+    assert curvefold.sort("in.parquet", "out/", by="x", force=True).by == ["x"]
 
 
 def test_refusals_of_score():
     with pytest.raises(ValueError, match="filter on with `by`"):
         curvefold.score("in.parquet")
     with pytest.raises(FileNotFoundError) as caught:
-        curvefold.score("absent.parquet", BY)
+        curvefold.score("absent.parquet", by=BY)
     assert caught.value.errno == errno.ENOENT
     Path("cut.parquet").write_bytes(Path("in.parquet").read_bytes()[:-100])
     with pytest.raises(ValueError, match="cut.parquet"):
-        curvefold.score("cut.parquet", BY)
+        curvefold.score("cut.parquet", by=BY)
 
 
 def test_other_threads_run_during_a_sort():
@@ -215,7 +215,7 @@ def large(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "call", ["sort(sys.argv[1], 'out/', 'text')", "score(sys.argv[1], 'text')"]
+    "call", ["sort(sys.argv[1], 'out/', by='text')", "score(sys.argv[1], by='text')"]
 )
 def test_ctrl_c_ends_the_work_and_leaves_nothing(large, call):
     code = f"""
@@ -230,7 +230,7 @@ def test_ctrl_c_ends_the_work_and_leaves_nothing(large, call):
         try:
             curvefold.{call}
         except KeyboardInterrupt:
-            print("interrupted, and then", curvefold.score("in.parquet", "x").rows)
+            print("interrupted, and then", curvefold.score("in.parquet", by="x").rows)
     """
     assert python(code, large) == "interrupted, and then 5000\n"
     assert os.listdir() == ["in.parquet"]
@@ -243,7 +243,7 @@ def test_memory_bounds_what_is_added(large):
             return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
         ballast = bytearray(b"x") * 200_000_000
         before = kilobytes("VmRSS")
-        summary = curvefold.sort(sys.argv[1], "out.parquet", ["x", "y"], memory=150_000_000)
+        summary = curvefold.sort(sys.argv[1], "out.parquet", by=["x", "y"], memory=150_000_000)
         print(summary.rows, summary.spilled_bytes, (kilobytes("VmHWM") - before) * 1024)
     """
     rows, spilled, added = map(int, python(code, large).split())
@@ -253,7 +253,7 @@ def test_memory_bounds_what_is_added(large):
 
 def test_a_failure_to_spill_is_an_os_error(large):
     with pytest.raises(OSError, match="choose another `temp_dir` or raise `memory`"):
-        curvefold.sort(large, "out.parquet", BY, memory="128MB", temp_dir="absent")
+        curvefold.sort(large, "out.parquet", by=BY, memory="128MB", temp_dir="absent")
 
 
 def test_a_forked_child_can_do_what_its_parent_did():
@@ -262,8 +262,8 @@ def test_a_forked_child_can_do_what_its_parent_did():
         warnings.simplefilter("ignore", DeprecationWarning)
         table = pa.table({"x": range(100_000)})
         def work():
-            curvefold.sort("in.parquet", "out.parquet", ["x", "y"], force=True)
-            return curvefold.score("out.parquet", "x"), curvefold.argsort(table, "x").tolist()
+            curvefold.sort("in.parquet", "out.parquet", by=["x", "y"], force=True)
+            return curvefold.score("out.parquet", by="x"), curvefold.argsort(table, by="x").tolist()
         first = work()
         if os.fork() == 0:
             signal.alarm(60)

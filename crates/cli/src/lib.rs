@@ -13,7 +13,7 @@ mod table_flags;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use curvefold::internal::Backend;
 
 /// Space-filling curves at memory speed: points to keys, boxes to key ranges, tables to files that
@@ -27,6 +27,11 @@ struct Cli {
 
 fn version() -> String {
     format!("{} (kernels: {})", env!("CARGO_PKG_VERSION"), Backend::best().name())
+}
+
+/// The commands and their flags.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command and returns its exit code. `args` starts with the program's name.

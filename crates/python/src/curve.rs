@@ -70,10 +70,10 @@ impl Curve {
         &self,
         lo: &Bound<PyAny>,
         hi: &Bound<PyAny>,
-        wrapping: &Bound<PyAny>,
+        wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
         let (lo, hi) = (wholes("a coordinate", lo)?, wholes("a coordinate", hi)?);
-        self.0.region(&lo, &hi, &wholes("a wrapping axis", wrapping)?).map(Region).or_raise()
+        self.0.region(&lo, &hi, &wholes("a wrapping axis", wrap)?).map(Region).or_raise()
     }
 
     fn bounding_box(&self, start: &Bound<PyAny>, end: &Bound<PyAny>) -> PyResult<[Vec<u64>; 2]> {

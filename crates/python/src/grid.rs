@@ -53,9 +53,9 @@ impl Grid {
         curve: &Curve,
         lo: Vec<f64>,
         hi: Vec<f64>,
-        wrapping: &Bound<PyAny>,
+        wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
-        let wrapping = wholes("a wrapping axis", wrapping)?;
-        self.0.region(&curve.0, &lo, &hi, &wrapping).map(Region).or_raise()
+        let wrap = wholes("a wrapping axis", wrap)?;
+        self.0.region(&curve.0, &lo, &hi, &wrap).map(Region).or_raise()
     }
 }

@@ -45,7 +45,7 @@ def key(
     if make is None:
         raise ValueError(f'`curve` cannot be "{curve}": give "hilbert" or "morton"')
     encoder = make(len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits)
-    grid = None if bounds is None else Grid(bounds, encoder.bits, clamp)
+    grid = None if bounds is None else Grid(bounds, encoder.bits, clamp=clamp)
     if grid is None and clamp:
         raise ValueError("`clamp` needs `bounds`")
     if grid is not None and grid.axes != encoder.axes:

@@ -42,7 +42,7 @@ def plan_of(df):
 
 def test_skewed_points_are_kept_balanced_and_prune_as_a_local_sort_does(frame, tmp_path):
     table = towns(200_000)
-    ordered = curvefold.spark.sort(frame(table), BY, partitions=24)
+    ordered = curvefold.spark.sort(frame(table), by=BY, partitions=24)
     ordered.write.parquet(str(tmp_path / "out"))
     parts = [pq.read_table(file) for file in sorted((tmp_path / "out").glob("part-*"))]
     assert pa.concat_tables(parts).sort_by("id").equals(table)
@@ -50,12 +50,12 @@ def test_skewed_points_are_kept_balanced_and_prune_as_a_local_sort_does(frame, t
 
     def groups_with(cap):
         local = tmp_path / f"{cap}.parquet"
-        return curvefold.sort(tmp_path / "in", local, BY, row_group_size=cap).row_groups
+        return curvefold.sort(tmp_path / "in", local, by=BY, row_group_size=cap).row_groups
 
     # A local group ends anywhere from half its cap, so the cap for as many groups must be sought.
     caps = range(13_000, 10_000, -200)
     cap = caps[bisect.bisect_left(caps, 24, key=groups_with)]
-    ours, theirs = (curvefold.score(tmp_path / name, BY) for name in ["out", f"{cap}.parquet"])
+    ours, theirs = (curvefold.score(tmp_path / name, by=BY) for name in ["out", f"{cap}.parquet"])
     assert theirs.row_groups >= ours.row_groups == 24
     for our_box, their_box in zip(ours.filters, theirs.filters, strict=True):
         assert our_box.read <= 1.25 * their_box.read
@@ -86,7 +86,7 @@ def test_a_table_within_the_sample_gets_the_local_order_with_missing_values_last
 
 
 def test_only_the_sort_columns_go_through_python_and_only_once(frame):
-    plan = plan_of(curvefold.spark.sort(frame(towns(100)), BY, 2))
+    plan = plan_of(curvefold.spark.sort(frame(towns(100)), by=BY, partitions=2))
     assert len(re.findall("EvalPython", plan)) == plan.count("Exchange") == 1
     assert re.search(r"ArrowEvalPython \[place\([\w#]+, [\w#]+\)#\d+\]", plan)
 
@@ -95,7 +95,7 @@ def test_only_a_sample_reaches_the_driver_and_it_is_not_biased_by_rand(spark, mo
     df = spark.range(1_000_000).select("id", sf.rand(0).alias("x"), sf.rand(1).alias("y"))
     fetched, to_arrow = [], type(df).toArrow
     monkeypatch.setattr(type(df), "toArrow", lambda df: fetched.append(to_arrow(df)) or fetched[-1])
-    curvefold.spark.sort(df, BY, 4)
+    curvefold.spark.sort(df, by=BY, partitions=4)
     [sample] = fetched
     assert sample.num_columns == 2
     assert 60_000 < len(sample) < 70_000
@@ -116,7 +116,9 @@ def test_odd_names_and_types_keep_their_schema_and_values(spark):
         "null as nothing",
     )
     df = df.select("*", sf.lit(1).alias("noted", metadata={"comment": "kept"}))
-    ordered = curvefold.spark.sort(df, ["a.b", "k`ey.c d", "é *", "place", "nothing"], 2)
+    ordered = curvefold.spark.sort(
+        df, by=["a.b", "k`ey.c d", "é *", "place", "nothing"], partitions=2
+    )
     assert ordered.schema == df.schema
 
     def texts(df):
@@ -137,7 +139,7 @@ def test_one_column_is_a_plain_sort_with_equal_values_together(frame, values):
     df = frame(pa.table({"v": pa.array(values).take(shuffled)}))
     if isinstance(values[0], str):
         df = df.select(sf.collate("v", "UTF8_LCASE").alias("v"))
-    rows, sizes = collect(curvefold.spark.sort(df, "v", 4))
+    rows, sizes = collect(curvefold.spark.sort(df, by="v", partitions=4))
     assert repr(rows["v"].to_pylist()) == repr([value for value in values for _ in range(50)])
     assert sizes.tolist() == [100] * 4
 
@@ -149,10 +151,10 @@ def test_a_hot_key_is_spread_in_a_way_that_the_order_of_rows_cannot_change(frame
     df = frame(table).withColumn("unhashable", sf.create_map("id", "x"))
     placements = []
     for rows in [df, df.repartition(3).sortWithinPartitions(sf.desc("id"))]:
-        ordered = curvefold.spark.sort(rows, BY, 6)
+        ordered = curvefold.spark.sort(rows, by=BY, partitions=6)
         rows, sizes = collect(ordered.drop("unhashable"))
         assert_balanced(sizes, 6)
-        assert rows.select(BY).equals(table.take(curvefold.argsort(table, BY)).select(BY))
+        assert rows.select(BY).equals(table.take(curvefold.argsort(table, by=BY)).select(BY))
         placements.append([sorted(ids) for ids in np.split(rows["id"].to_numpy(), sizes.cumsum())])
     assert placements[0] == placements[1]
     assert sorted(sum(placements[0], [])) == list(range(20_000))
@@ -160,7 +162,7 @@ def test_a_hot_key_is_spread_in_a_way_that_the_order_of_rows_cannot_change(frame
 
 def test_copies_of_one_row_are_spread_too(spark):
     df = spark.range(0, 6000, 1, 1).selectExpr("if(id % 100 = 0, id, 3050) as v")
-    rows, sizes = collect(curvefold.spark.sort(df, "v", 3))
+    rows, sizes = collect(curvefold.spark.sort(df, by="v", partitions=3))
     assert rows["v"].to_pylist() == sorted([*range(0, 6000, 100), *[3050] * 5940])
     assert_balanced(sizes, 3)
 
@@ -168,7 +170,7 @@ def test_copies_of_one_row_are_spread_too(spark):
 @pytest.mark.parametrize("rows", [0, 2])
 def test_fewer_rows_than_partitions(spark, rows):
     df = spark.range(rows).selectExpr("id as x", "string(id) as y")
-    ordered = curvefold.spark.sort(df, BY, 3)
+    ordered = curvefold.spark.sort(df, by=BY, partitions=3)
     assert ordered.schema == df.schema
     assert sorted(ordered.collect()) == [(row, str(row)) for row in range(rows)]
 
@@ -178,7 +180,7 @@ def test_a_geometry_is_the_default(frame):
     points = [struct.pack("<BIdd", 1, 1, row["x"], row["y"]) for row in table.to_pylist()]
     df = frame(table.append_column("wkb", pa.array(points)))
     ordered = curvefold.spark.sort(df.select("id", sf.st_geomfromwkb("wkb").alias("shape")))
-    assert [row.id for row in ordered.collect()] == curvefold.argsort(table, BY).tolist()
+    assert [row.id for row in ordered.collect()] == curvefold.argsort(table, by=BY).tolist()
 
 
 @pytest.mark.parametrize(
@@ -202,7 +204,7 @@ def test_refusals(spark, keywords, error, message):
 def test_an_older_spark_is_refused(spark, monkeypatch):
     monkeypatch.setattr(spark, "version", "4.0.1")
     with pytest.raises(ValueError, match="needs Spark 4.1 or later, and this is 4.0.1"):
-        curvefold.spark.sort(spark.range(1), "id")
+        curvefold.spark.sort(spark.range(1), by="id")
 
 
 @pytest.mark.parametrize("compression", ["zstd", "snappy", "gzip", "lz4", "none"])
@@ -224,7 +226,7 @@ def test_spark_reads_the_local_sorts_output(spark, tmp_path, compression):
     pq.write_table(pa.table({**table.to_pydict(), **more}), tmp_path / "in.parquet")
     output = tmp_path / "out"
     curvefold.sort(
-        tmp_path / "in.parquet", output, BY, compression=compression, rows_per_file=20_000
+        tmp_path / "in.parquet", output, by=BY, compression=compression, rows_per_file=20_000
     )
     read = spark.read.parquet(str(output)).toArrow().sort_by("id")
     expected = pq.read_table(tmp_path / "in.parquet")

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 /// Print the script with which a shell completes commands and flags
@@ -19,6 +18,6 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "curvefold", &mut script);
+    clap_complete::generate(args.shell, &mut crate::command(), "curvefold", &mut script);
     Ok(io::stdout().write_all(&script)?)
 }

@@ -11,6 +11,10 @@ use super::tree::{Margins, Node, Tree, Word};
 use super::{KeyRange, plane};
 use crate::Curve;
 
+/// A sketch that holds its nodes takes up to 1.5 KB for each range of the cap, so it grows no finer
+/// than for this cap. A cover with a larger one may miss the exact ranges, though they would fit.
+pub(super) const FINEST_CAP: usize = 1 << 16;
+
 pub(super) fn cover<W: Word>(
     curve: Curve,
     boxes: &[Margins<u128>],
@@ -19,7 +23,7 @@ pub(super) fn cover<W: Word>(
     let tree = Tree::new(curve);
     let sketch = |&part| match plane::suits(&curve) {
         true => plane::sketch(&curve, part, cap),
-        false => sketch(&tree, tree.root(part), cap),
+        false => sketch(&tree, tree.root(part), cap.min(FINEST_CAP)),
     };
     let mut ranges = boxes.iter().map(sketch).reduce(union).unwrap_or_default();
     close_smallest_gaps(&mut ranges, cap);

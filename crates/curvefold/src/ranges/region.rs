@@ -65,17 +65,22 @@ impl Region {
     /// ranges.
     pub fn ranges<K: Key>(&self, max_ranges: usize) -> Result<Vec<KeyRange<K>>, Error> {
         check_type::<K>(self.curve.key_bits())?;
-        match max_ranges {
-            0 => Err(Error::invalid("max_ranges must be at least 1; exact_ranges has no cap")),
-            1..=MAX_RANGES if self.curve.key_bits() <= 64 => Ok(self.cover::<u64, K>(max_ranges)),
-            1..=MAX_RANGES => Ok(self.cover::<u128, K>(max_ranges)),
-            _ if self.runs(&self.boxes, 0).nth(MAX_RANGES).is_none() => {
-                Ok(ExactRanges::new(self).collect())
-            }
-            _ => Err(Error::invalid(format!(
-                "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
-            ))),
+        if max_ranges == 0 {
+            return Err(Error::invalid("max_ranges must be at least 1; exact_ranges has no cap"));
         }
+        let exact_fit = || self.runs(&self.boxes, 0).nth(max_ranges.min(MAX_RANGES)).is_none();
+        if max_ranges > capped::FINEST_CAP && exact_fit() {
+            return Ok(ExactRanges::new(self).collect());
+        }
+        if max_ranges > MAX_RANGES {
+            return Err(Error::invalid(format!(
+                "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
+            )));
+        }
+        Ok(match self.curve.key_bits() {
+            ..=64 => self.cover::<u64, K>(max_ranges),
+            _ => self.cover::<u128, K>(max_ranges),
+        })
     }
 
     /// The ranges that hold the region's cells and no others, in order, found as they are asked

@@ -78,6 +78,17 @@ fn huge_boxes_are_covered_at_once() {
 }
 
 #[test]
+fn a_cap_beyond_the_finest_sketch_still_holds() {
+    let mut query = Random::new().any_box(Curve::morton(3, 10).unwrap());
+    query.sides.fill((1, 260));
+    let exact = ends(query.region().exact_ranges().unwrap());
+    assert!(exact.len() > 1 << 17, "{}", exact.len());
+    assert_eq!(ends(query.region().ranges(exact.len()).unwrap()), exact);
+    let cover = ends(query.region().ranges(exact.len() - 1).unwrap());
+    assert!(cover.len() < exact.len() && exact.iter().all(|&range| holds(&cover, range)));
+}
+
+#[test]
 fn a_known_box_has_its_known_ranges() {
     let curve = Curve::hilbert(2, 5).unwrap();
     #[rustfmt::skip]
