@@ -11,8 +11,8 @@ use super::tree::{Margins, Node, Tree, Word};
 use super::{KeyRange, plane};
 use crate::Curve;
 
-/// A sketch that holds its nodes takes up to 1.5 KB for each range of the cap, so it grows no finer
-/// than for this cap. A cover with a larger one may miss the exact ranges, though they would fit.
+/// A sketch takes up to 1.5 KB for each range of the cap, so it grows no finer than for this cap.
+/// A cover with a larger one may miss the exact ranges, though they would fit.
 pub(super) const FINEST_CAP: usize = 1 << 16;
 
 pub(super) fn cover<W: Word>(
@@ -20,10 +20,10 @@ pub(super) fn cover<W: Word>(
     boxes: &[Margins<u128>],
     cap: usize,
 ) -> Vec<KeyRange<W>> {
-    let tree = Tree::new(curve);
+    let (tree, detail) = (Tree::new(curve), cap.min(FINEST_CAP));
     let sketch = |&part| match plane::suits(&curve) {
-        true => plane::sketch(&curve, part, cap),
-        false => sketch(&tree, tree.root(part), cap.min(FINEST_CAP)),
+        true => plane::sketch(&curve, part, detail),
+        false => sketch(&tree, tree.root(part), detail),
     };
     let mut ranges = boxes.iter().map(sketch).reduce(union).unwrap_or_default();
     close_smallest_gaps(&mut ranges, cap);
