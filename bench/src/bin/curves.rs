@@ -98,6 +98,20 @@ impl Workload {
         )
     }
 
+    /// Points that lie as `x0 y0 x1 y1 …`.
+    fn ours_interleaved(self) -> Contender {
+        let Self { curve, rows } = self;
+        let mut random = fastrand::Rng::with_seed(1891);
+        let coordinate = |_| random.u32(..) >> (32 - curve.bits());
+        let mut points = Vec::from_iter((0..rows * curve.axes()).map(coordinate));
+        let mut keys = vec![0u64; rows];
+        let run = move |to_key| match to_key {
+            true => curve.encode_points(&points, black_box(&mut keys)).unwrap(),
+            false => curve.decode_points(&keys, black_box(&mut points)).unwrap(),
+        };
+        Contender { name: "curvefold".into(), run: Box::new(run) }
+    }
+
     fn ours_singly<const N: usize>(self) -> Contender {
         let curve = black_box(self.curve);
         let decode = move |key: u64| {
@@ -214,6 +228,14 @@ fn main() {
     });
     case("Hilbert 3 × 21", hilbert(3, 21), both, |w| {
         vec![w.ours::<u32, u64, 3>(), hakmem_columns!(w, Hilbert3<u64>, x, y, z), w.pack::<3>()]
+    });
+    case("Hilbert 2 × 32, interleaved", hilbert(2, 32), both, |w| {
+        let columns = Contender { name: "our columns".into(), ..w.ours::<u32, u64, 2>() };
+        vec![w.ours_interleaved(), columns, w.pack::<2>()]
+    });
+    case("Hilbert 3 × 21, interleaved", hilbert(3, 21), both, |w| {
+        let columns = Contender { name: "our columns".into(), ..w.ours::<u32, u64, 3>() };
+        vec![w.ours_interleaved(), columns, w.pack::<3>()]
     });
     case("Hilbert 4 × 16", hilbert(4, 16), small, |w| {
         vec![w.ours::<u16, u64, 4>(), w.hilbert_index::<4>()]

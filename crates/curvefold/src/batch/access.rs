@@ -5,7 +5,7 @@
 use core::array;
 use core::ops::Range;
 
-use crate::kernel::{BLOCK, Backend};
+use crate::kernel::{Ahead, BLOCK, Backend};
 use crate::number::Integer;
 
 /// Enough blocks to make a call's cost small, and few enough to stay in the first cache.
@@ -38,6 +38,14 @@ impl<'a, T: Integer> Source<'a, T> {
         match self {
             Self::Columns(columns) => columns[axis][row],
             Self::Interleaved { values, axes } => values[row * axes + axis],
+        }
+    }
+
+    /// An axis's share of the memory that follows `rows`.
+    pub(super) fn ahead(self, axis: usize, rows: &Range<usize>) -> Ahead {
+        match self {
+            Self::Columns(columns) => Ahead::of(columns[axis], rows.end),
+            Self::Interleaved { values, axes } => interleaved_ahead(values, axes, axis, rows),
         }
     }
 
@@ -94,6 +102,14 @@ impl<T: Integer> Sink<'_, '_, T> {
         }
     }
 
+    /// An axis's share of the memory that follows `rows`.
+    pub(super) fn ahead(&self, axis: usize, rows: &Range<usize>) -> Ahead {
+        match self {
+            Self::Columns(columns) => Ahead::of(columns[axis], rows.end),
+            Self::Interleaved { values, axes } => interleaved_ahead(values, *axes, axis, rows),
+        }
+    }
+
     /// Has `fill` write the bytes of a whole block of the `N` columns from `first` on.
     #[inline]
     pub(super) fn write<const N: usize, R>(
@@ -132,6 +148,10 @@ impl<T: Integer> Sink<'_, '_, T> {
         }
         result
     }
+}
+
+fn interleaved_ahead<T>(values: &[T], axes: usize, axis: usize, rows: &Range<usize>) -> Ahead {
+    Ahead::of(values, rows.end * axes + axis * rows.len())
 }
 
 /// Becomes vector shuffles where `axes` is a constant.

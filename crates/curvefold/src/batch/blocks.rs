@@ -4,6 +4,7 @@
 //! kernels only notice that a block holds a bad value, so each function returns the number of rows
 //! before the first such block, and the caller goes on from there a point at a time.
 
+use core::array;
 use core::ops::Range;
 
 use super::access::{Sink, Source, Staging};
@@ -36,7 +37,8 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
         for first in (0..curve.axes()).step_by(GROUP) {
             let columns = points.read(backend, first, rows.clone(), &mut staged_points);
             for (axis, column) in (first..).zip(columns) {
-                if !planes.read(column, axis_layout(curve, axis), valid_bits as usize) {
+                let ahead = points.ahead(axis, &rows);
+                if !planes.read(column, ahead, axis_layout(curve, axis), valid_bits as usize) {
                     return false;
                 }
             }
@@ -44,8 +46,9 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
         if curve.kind == Kind::Hilbert {
             planes.hilbert_encode(curve.axes(), curve.bits() as usize);
         }
+        let ahead = keys.ahead(0, &rows);
         keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
-            planes.write(keys, key_layout(curve));
+            planes.write(keys, ahead, key_layout(curve));
         });
         true
     })
@@ -65,14 +68,15 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     if (!hilbert || GROUP == 2) && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<K>(valid_bits);
         return rows_done(count, points.longest_run(), |rows| {
+            let ahead = [keys.ahead(0, &rows), points.ahead(0, &rows), points.ahead(1, &rows)];
             let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
             points.write(backend, 0, rows, &mut staged_points, |mut columns| {
                 let seen = kernel::deinterleave(backend, keys, &mut columns);
                 if hilbert && let [low, high] = &mut columns[..] {
                     kernel::digits_to_points(
                         backend,
-                        keys,
                         [low, high],
+                        ahead,
                         size_of::<C>(),
                         curve.bits(),
                     );
@@ -84,17 +88,19 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
 
     let mut planes = Planes::new(backend);
     rows_done(count, BLOCK, |rows| {
+        let ahead = keys.ahead(0, &rows);
         let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
-        if !planes.read(keys, key_layout(curve), valid_bits as usize) {
+        if !planes.read(keys, ahead, key_layout(curve), valid_bits as usize) {
             return false;
         }
         if hilbert {
             planes.hilbert_decode(curve.axes(), curve.bits() as usize);
         }
         for first in (0..curve.axes()).step_by(GROUP) {
+            let ahead: [_; GROUP] = array::from_fn(|i| points.ahead(first + i, &rows));
             points.write(backend, first, rows.clone(), &mut staged_points, |columns| {
                 for (axis, column) in (first..).zip(columns) {
-                    planes.write(column, axis_layout(curve, axis));
+                    planes.write(column, ahead[axis - first], axis_layout(curve, axis));
                 }
             });
         }

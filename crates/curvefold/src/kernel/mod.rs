@@ -8,6 +8,7 @@
 //! Each kernel is written once over [`Vector`]. A back end's vector type is private to its module,
 //! and reaches a kernel only through that module's `run`, which requires the CPU's features.
 
+mod ahead;
 mod bit_map;
 mod hilbert;
 mod morton;
@@ -23,6 +24,7 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 
+pub(crate) use ahead::Ahead;
 pub(crate) use morton::{deinterleave, has_shortcut, interleave};
 pub(crate) use planes::{Layout, Planes};
 pub(crate) use running_xor::digits_to_points;

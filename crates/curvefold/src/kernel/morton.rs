@@ -2,8 +2,8 @@
 //! one rearranged byte from each axis.
 
 use super::bit_map::BitMap;
-use super::vector::{Vector, prefetch};
-use super::{BLOCK, Backend, Kernel};
+use super::vector::Vector;
+use super::{Ahead, BLOCK, Backend, Kernel};
 
 /// The integers of one pass of a loop: enough to fill cache lines, so each is asked for once.
 const LINE: usize = 64;
@@ -99,9 +99,9 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
             let mut columns = self.columns;
             for_each_axis!(axis, {
                 columns[axis] = &columns[axis][i * LINE * WIDTH..][..LINE * WIDTH];
-                prefetch(columns[axis], 2 * BLOCK);
+                Ahead::of(columns[axis], 2 * BLOCK).fetch(LINE * WIDTH);
             });
-            prefetch(keys, 4 * BLOCK);
+            Ahead::of(keys, 4 * BLOCK).fetch(LINE * KEY_WIDTH);
             for part in 0..LINE / V::BYTES {
                 let mut key_bytes = [V::zero(); KEY_WIDTH];
                 for_each_axis!(axis, {
@@ -135,9 +135,9 @@ impl<const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> Kernel
         let mut seen = V::zero();
         for (i, keys) in self.keys.chunks_exact(LINE * KEY_WIDTH).enumerate() {
             for_each_axis!(axis, {
-                prefetch(&self.columns[axis][i * LINE * WIDTH..][..LINE * WIDTH], 2 * BLOCK);
+                Ahead::of(self.columns[axis], i * LINE * WIDTH + 2 * BLOCK).fetch(LINE * WIDTH);
             });
-            prefetch(keys, 4 * BLOCK);
+            Ahead::of(keys, 4 * BLOCK).fetch(LINE * KEY_WIDTH);
             seen = or_all(seen, keys);
             for part in 0..LINE / V::BYTES {
                 let key_bytes = V::split::<KEY_WIDTH>(&keys[part * V::BYTES * KEY_WIDTH..]);

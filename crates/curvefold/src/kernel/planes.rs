@@ -3,8 +3,8 @@
 //! It takes two passes: integers to byte planes by the back end's shuffles, then each byte plane to
 //! eight bit planes by shifts and masks.
 
-use super::vector::{Vector, prefetch, transpose_in_words};
-use super::{BLOCK, Backend, Kernel};
+use super::vector::{Vector, transpose_in_words};
+use super::{Ahead, BLOCK, Backend, Kernel};
 use crate::curve::MAX_KEY_BITS;
 
 /// One bit of every point of a block.
@@ -53,19 +53,30 @@ impl Planes {
     }
 
     /// Takes in a block of integers. Returns whether all of them fit in `valid_bits` bits.
-    pub(crate) fn read(&mut self, integers: &[u8], layout: Layout, valid_bits: usize) -> bool {
-        for_width!(self.backend, integers, Read { planes: self, integers, layout, valid_bits })
+    pub(crate) fn read(
+        &mut self,
+        integers: &[u8],
+        ahead: Ahead,
+        layout: Layout,
+        valid_bits: usize,
+    ) -> bool {
+        for_width!(
+            self.backend,
+            integers,
+            Read { planes: self, integers, ahead, layout, valid_bits }
+        )
     }
 
     /// Gives out a block of integers, whose type must hold `layout.bits` bits.
-    pub(crate) fn write(&mut self, integers: &mut [u8], layout: Layout) {
-        for_width!(self.backend, integers, Write { planes: self, integers, layout })
+    pub(crate) fn write(&mut self, integers: &mut [u8], ahead: Ahead, layout: Layout) {
+        for_width!(self.backend, integers, Write { planes: self, integers, ahead, layout })
     }
 }
 
 struct Read<'a, const WIDTH: usize> {
     planes: &'a mut Planes,
     integers: &'a [u8],
+    ahead: Ahead,
     layout: Layout,
     valid_bits: usize,
 }
@@ -75,7 +86,7 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> bool {
-        let Self { planes, integers, layout, valid_bits } = self;
+        let Self { planes, integers, ahead, layout, valid_bits } = self;
         let integers = &integers[..BLOCK * WIDTH];
         for i in 0..BLOCK / V::BYTES {
             let group = &integers[i * V::BYTES * WIDTH..][..V::BYTES * WIDTH];
@@ -95,21 +106,12 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
         }
 
         for (byte, bytes) in planes.bytes[..WIDTH].iter().enumerate() {
-            let upcoming = &integers[byte * BLOCK..][..BLOCK];
+            let ahead = ahead.skip(byte * BLOCK);
             // The first arm lets the compiler drop the tests of `count`.
             match layout.bits.saturating_sub(8 * byte) {
-                8.. => {
-                    bytes_to_bits::<V, WIDTH>(bytes, &mut planes.bits, layout, byte, 8, upcoming)
-                }
-                0 => prefetch(upcoming, BLOCK * WIDTH),
-                count => bytes_to_bits::<V, WIDTH>(
-                    bytes,
-                    &mut planes.bits,
-                    layout,
-                    byte,
-                    count,
-                    upcoming,
-                ),
+                8.. => bytes_to_bits::<V>(bytes, &mut planes.bits, layout, byte, 8, ahead),
+                0 => ahead.fetch(BLOCK),
+                count => bytes_to_bits::<V>(bytes, &mut planes.bits, layout, byte, count, ahead),
             }
         }
         for bit in 8 * WIDTH..layout.bits {
@@ -122,6 +124,7 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
 struct Write<'a, const WIDTH: usize> {
     planes: &'a mut Planes,
     integers: &'a mut [u8],
+    ahead: Ahead,
     layout: Layout,
 }
 
@@ -130,19 +133,17 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { planes, integers, layout } = self;
+        let Self { planes, integers, ahead, layout } = self;
         let integers = &mut integers[..BLOCK * WIDTH];
         for (byte, bytes) in planes.bytes[..WIDTH].iter_mut().enumerate() {
-            let upcoming = &integers[byte * BLOCK..][..BLOCK];
+            let ahead = ahead.skip(byte * BLOCK);
             match layout.bits.saturating_sub(8 * byte) {
-                8.. => bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, 8, upcoming),
+                8.. => bits_to_bytes::<V>(&planes.bits, bytes, layout, byte, 8, ahead),
                 0 => {
-                    prefetch(upcoming, BLOCK * WIDTH);
+                    ahead.fetch(BLOCK);
                     bytes.fill(0);
                 }
-                count => {
-                    bits_to_bytes::<V, WIDTH>(&planes.bits, bytes, layout, byte, count, upcoming)
-                }
+                count => bits_to_bytes::<V>(&planes.bits, bytes, layout, byte, count, ahead),
             }
         }
 
@@ -157,16 +158,16 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
 }
 
 #[inline(always)]
-fn bytes_to_bits<V: Vector, const WIDTH: usize>(
+fn bytes_to_bits<V: Vector>(
     bytes: &[u8; BLOCK],
     bits: &mut [Plane; MAX_KEY_BITS],
     layout: Layout,
     byte: usize,
     count: usize,
-    upcoming: &[u8],
+    ahead: Ahead,
 ) {
     for part in 0..size_of::<Plane>() / V::BYTES {
-        prefetch(&upcoming[8 * part * V::BYTES..][..8 * V::BYTES], BLOCK * WIDTH);
+        ahead.skip(8 * part * V::BYTES).fetch(8 * V::BYTES);
         let mut rows = [V::zero(); 8];
         for (i, row) in rows.iter_mut().enumerate() {
             *row = V::load(&bytes[(8 * part + i) * V::BYTES..]);
@@ -181,16 +182,16 @@ fn bytes_to_bits<V: Vector, const WIDTH: usize>(
 }
 
 #[inline(always)]
-fn bits_to_bytes<V: Vector, const WIDTH: usize>(
+fn bits_to_bytes<V: Vector>(
     bits: &[Plane; MAX_KEY_BITS],
     bytes: &mut [u8; BLOCK],
     layout: Layout,
     byte: usize,
     count: usize,
-    upcoming: &[u8],
+    ahead: Ahead,
 ) {
     for part in 0..size_of::<Plane>() / V::BYTES {
-        prefetch(&upcoming[8 * part * V::BYTES..][..8 * V::BYTES], BLOCK * WIDTH);
+        ahead.skip(8 * part * V::BYTES).fetch(8 * V::BYTES);
         let mut rows = [V::zero(); 8];
         for (i, row) in rows.iter_mut().enumerate() {
             if i < count {

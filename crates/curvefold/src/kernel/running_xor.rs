@@ -5,24 +5,23 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::Backend;
-use super::vector::prefetch;
+use super::{Ahead, Backend};
 
 /// The bytes of a column between two prefetches.
 const STEP: usize = 256;
 
 /// Turns the digits' low bits and high bits, in integers of `width` 2 or 4, into x and y. That works
-/// in cache, so meanwhile it fetches the rows that follow `keys`.
+/// in cache, so meanwhile it fetches the next keys, and the room for the next x and y.
 pub(crate) fn digits_to_points(
     backend: Backend,
-    keys: &[u8],
     [lows, highs]: [&mut [u8]; 2],
+    [next_keys, next_x, next_y]: [Ahead; 3],
     width: usize,
     bits: u32,
 ) {
     macro_rules! in_lanes_of {
         ($lane:ty) => {{
-            let (levels, run) = (<$lane>::MAX >> (<$lane>::BITS - bits), lows.len());
+            let levels = <$lane>::MAX >> (<$lane>::BITS - bits);
             let from_above = |changes: $lane| {
                 (0..<$lane>::BITS.ilog2()).fold(changes >> 1, |sum, step| sum ^ sum >> (1 << step))
             };
@@ -30,10 +29,10 @@ pub(crate) fn digits_to_points(
             backend.vectorize(
                 #[inline(always)]
                 move || {
-                    for ((lows, highs), keys) in columns.zip(keys.chunks_exact(2 * STEP)) {
-                        prefetch(&keys[..2 * STEP], 2 * run);
-                        prefetch(&lows[..STEP], run);
-                        prefetch(&highs[..STEP], run);
+                    for (step, (lows, highs)) in columns.enumerate() {
+                        next_keys.skip(2 * STEP * step).fetch(2 * STEP);
+                        next_x.skip(STEP * step).fetch(STEP);
+                        next_y.skip(STEP * step).fetch(STEP);
                         let lows: &mut [$lane] = cast_slice_mut(&mut lows[..STEP]);
                         let highs: &mut [$lane] = cast_slice_mut(&mut highs[..STEP]);
                         for (first, second) in lows.iter_mut().zip(highs) {

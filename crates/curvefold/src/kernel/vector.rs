@@ -118,17 +118,3 @@ pub(super) const fn group_by_byte(width: usize) -> [u8; 16] {
     }
     indices
 }
-
-/// Asks for the cache lines that lie `distance` bytes after `bytes`. Kernels work in bursts of
-/// reads and writes, which the CPU's own prefetcher does not run far enough ahead of.
-#[inline(always)]
-pub(super) fn prefetch(bytes: &[u8], distance: usize) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    for line in 0..bytes.len().div_ceil(64) {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let address = bytes.as_ptr().wrapping_add(distance + 64 * line);
-        // SAFETY: a prefetch is a hint, and faults on no address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
-    }
-    let _ = (bytes, distance);
-}
