@@ -85,6 +85,15 @@ def test_a_file_that_is_cut_anywhere_is_refused(sort, name):
         assert f"{name}: it is cut short" in sort(f"{name} --by x -o out.parquet", code=1)
 
 
+def test_a_page_that_fails_its_checksum_is_refused(sort):
+    table = pa.table({"x": [1], "text": ["sound"]})
+    plain = {"compression": "none", "write_statistics": False}
+    pq.write_table(table, "in.parquet", write_page_checksum=True, **plain)
+    sort("in.parquet --by x -o sound.parquet")
+    Path("in.parquet").write_bytes(Path("in.parquet").read_bytes().replace(b"sound", b"wound"))
+    assert "checksum" in sort("in.parquet --by x -o out.parquet", code=1)
+
+
 @pytest.mark.parametrize("name", ["in.arrow", "in.arrows"])
 def test_a_false_size_is_not_allocated(sort, name):
     zstd = b"\x28\xb5\x2f\xfd"
