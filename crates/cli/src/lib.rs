@@ -9,6 +9,7 @@ mod flags;
 pub mod for_python;
 mod key_flags;
 mod picture;
+mod progress;
 mod table_flags;
 
 use std::ffi::OsString;

@@ -13,6 +13,9 @@ pub enum Error {
     /// The data cannot be used as it is.
     #[error("{0}")]
     Data(String),
+    /// The file system stands in the way. Unlike `Io`, the message is ours, and has the remedy.
+    #[error("{1}")]
+    System(io::ErrorKind, String),
     #[error("interrupted")]
     Interrupted,
     #[error("{}: {cause}", path.display())]
@@ -28,6 +31,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn exists(path: &Path) -> Self {
+        let message = format!("{} already exists; pass --force to replace it", path.display());
+        Self::System(io::ErrorKind::AlreadyExists, message)
+    }
+
     /// The error without the file that it happened in.
     pub fn cause(&self) -> &Self {
         match self {

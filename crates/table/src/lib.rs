@@ -15,5 +15,7 @@ mod sample;
 pub mod score;
 pub mod sort;
 pub mod threads;
+mod watch;
 
 pub use error::{Error, InFile, Result};
+pub use watch::{Stage, Watch};

@@ -59,12 +59,14 @@ impl OutputFile {
 }
 
 fn check_replaceable(path: &Path, force: bool) -> Result<()> {
-    let refusal = match path.metadata() {
-        Ok(existing) if !existing.is_file() => "is not a regular file; choose another output",
-        Ok(_) if !force => "already exists; pass --force to replace it",
-        _ => return Ok(()),
-    };
-    Err(Error::Data(format!("{} {refusal}", path.display())))
+    match path.metadata() {
+        Ok(existing) if !existing.is_file() => Err(Error::Data(format!(
+            "{} is not a regular file; choose another output",
+            path.display()
+        ))),
+        Ok(_) if !force => Err(Error::exists(path)),
+        _ => Ok(()),
+    }
 }
 
 impl Write for OutputFile {

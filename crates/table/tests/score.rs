@@ -7,6 +7,7 @@ use std::sync::Arc;
 use arrow_array::*;
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, TimeUnit};
+use curvefold_table::Watch;
 use curvefold_table::format::{ReadOptions, Table};
 use curvefold_table::score::{Baseline, Filter, Score};
 use parquet::arrow::ArrowWriter;
@@ -66,7 +67,9 @@ fn restate(
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
     let paths: Vec<PathBuf> = files.iter().map(|path| path.to_path_buf()).collect();
     let by = Vec::from_iter(by.split(',').map(String::from));
-    curvefold_table::score::score(&paths, &by, &|_, _| ()).map_err(|error| error.to_string())
+    curvefold_table::score::score(&paths, &by, &Watch::default())
+        .map(|(score, _)| score)
+        .map_err(|error| error.to_string())
 }
 
 fn score(file: &TempPath, by: &str) -> Score {
@@ -311,7 +314,9 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
         let table = Table::open(&paths, &ReadOptions::default()).unwrap();
         for field in table.schema().fields() {
             let place = format!("{} in {}", field.name(), paths[0].display());
-            match curvefold_table::score::score(&paths, &[field.name().clone()], &|_, _| ()) {
+            match curvefold_table::score::score(&paths, &[field.name().clone()], &Watch::default())
+                .map(|(score, _)| score)
+            {
                 // The sample is the whole table, so a box that missed its own rows would show.
                 Ok(score) => {
                     assert!(score.filters.iter().all(|f| f.read >= f.matched), "{place}");

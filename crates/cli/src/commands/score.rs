@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use curvefold_table::score::score_and_plot;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use curvefold_table::score::score;
 
 use crate::picture::{PictureFile, groups};
+use crate::progress;
 
 /// Show how much of a Parquet table range queries must read
 #[derive(clap::Args)]
@@ -41,13 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
-    let style = ProgressStyle::with_template("sampling {wide_bar} {percent}%")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let (score, plot) = score_and_plot(&args.inputs, &args.by, &|done, rows| {
-        bar.set_length(rows);
-        bar.set_position(done);
-    })?;
-    drop(bar);
+    let (score, plot) = score(&args.inputs, &args.by, &progress::bar()?)?;
     if let Some(picture) = picture {
         groups::draw_score(picture, &score, &plot)?;
     }

@@ -5,15 +5,16 @@ use std::path::{self, Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::ValueEnum;
+use curvefold_table::Watch;
 use curvefold_table::format::{Compression, Format, files};
 use curvefold_table::score::count;
-use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Stage, Summary, Watch};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Summary};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::usage;
 use crate::flags::{CsvFlags, curve_kind};
 use crate::picture::{PictureFile, groups};
+use crate::progress;
 
 /// Order a table along a curve, so that filters on several columns skip most of it
 #[derive(clap::Args)]
@@ -112,7 +113,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         add_bbox: !args.no_bbox,
         force: args.force,
     };
-    let watch = progress_bar()?;
+    let watch = progress::bar()?;
     cancel_on_signals(&watch)?;
     let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
     drop(watch);
@@ -161,21 +162,6 @@ fn cancel_on_signals(watch: &Watch) -> io::Result<()> {
         signal_hook::flag::register(signal, watch.cancel_flag())?;
     }
     Ok(())
-}
-
-/// The bar shows only on a terminal, and goes when the watch does.
-fn progress_bar() -> anyhow::Result<Watch> {
-    let style = ProgressStyle::with_template("{msg:8} {wide_bar} {percent:>3}%")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    Ok(Watch::with_listener(move |stage, done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
-        bar.set_message(match stage {
-            Stage::Sampling => "sampling",
-            Stage::Reading => "reading",
-            Stage::Writing => "writing",
-        });
-    }))
 }
 
 fn report(summary: &Summary) -> String {

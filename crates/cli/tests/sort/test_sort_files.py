@@ -69,9 +69,19 @@ def rows_of(table):
     return sorted(map(repr, zip(*(column.to_pylist() for column in as_counts), strict=True)))
 
 
-def leaves_of(path):
-    schema = pq.ParquetFile(path).schema
-    return [(leaf.path, leaf.physical_type, str(leaf.logical_type)) for leaf in schema]
+def assert_same_leaves(before, after):
+    """But for the changes of physical type that the manual lists."""
+    for old, new in zip(pq.ParquetFile(before).schema, pq.ParquetFile(after).schema, strict=True):
+        assert new.path == old.path
+        if old.physical_type == "INT96":
+            assert (new.physical_type, new.logical_type.type) == ("INT64", "TIMESTAMP")
+            continue
+        assert str(new.logical_type) == str(old.logical_type)
+        if old.logical_type.type == "DECIMAL" and old.physical_type.endswith("BYTE_ARRAY"):
+            allowed = ("INT32", "INT64") if old.precision <= 18 else ("FIXED_LEN_BYTE_ARRAY",)
+            assert new.physical_type in allowed
+        else:
+            assert new.physical_type == old.physical_type
 
 
 @pytest.mark.parametrize("by", ["text", "x,price,kind,nanos,flag,point.x,blob,wide"])
@@ -82,7 +92,7 @@ def test_three_readers_find_the_same_table(sort, by):
     assert after.schema == before.schema
     assert rows_of(after) == rows_of(before)
     assert after["id"] != before["id"]
-    assert leaves_of("out.parquet") == leaves_of("in.parquet")
+    assert_same_leaves("in.parquet", "out.parquet")
     assert pl.read_parquet("out.parquet").sort("id").equals(pl.read_parquet("in.parquet"))
     assert sql("FROM 'in.parquet' EXCEPT ALL FROM 'out.parquet'") == []
 
@@ -274,5 +284,4 @@ def test_public_files_come_through(sort, path):
         assert after["a"].cast(pa.int64())[4].as_py() == 9089380393200000000
         before, after = before.take([0, 1, 2, 3, 4]), after.take([0, 1, 2, 3, 5])
     assert rows_of(after) == rows_of(before)
-    for old, new in zip(leaves_of(path), leaves_of("out.parquet"), strict=True):
-        assert new == old or old[1] == "INT96" or (old[1], old[2][:7]) == ("BYTE_ARRAY", "Decimal")
+    assert_same_leaves(path, "out.parquet")

@@ -8,9 +8,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use curvefold_table::Result;
-use curvefold_table::sort::Watch;
 use curvefold_table::threads::in_pool;
+use curvefold_table::{Result, Watch};
 use pyo3::prelude::*;
 
 use super::keywords::InKeywords;

@@ -1,6 +1,6 @@
 //! The table crate's messages name flags. Here they come to name Python's keywords.
 
-use std::io::{self, ErrorKind};
+use std::io;
 
 use curvefold_table::{Error, Result};
 use pyo3::PyResult;
@@ -22,17 +22,8 @@ impl<T> InKeywords<T> for Result<T> {
 fn reworded(error: Error) -> Error {
     match error {
         Error::File { path, cause } => Error::File { path, cause: Box::new(reworded(*cause)) },
-        Error::Usage(message) | Error::Data(message) => {
-            // The command line has one exit code for these, and Python has exceptions of their own.
-            let kind = if message.ends_with("already exists; pass --force to replace it") {
-                ErrorKind::AlreadyExists
-            } else if message.starts_with("cannot spill") {
-                ErrorKind::Other
-            } else {
-                return Error::Data(with_keywords(&message));
-            };
-            Error::Io(io::Error::new(kind, with_keywords(&message)))
-        }
+        Error::Usage(message) | Error::Data(message) => Error::Data(with_keywords(&message)),
+        Error::System(kind, message) => Error::Io(io::Error::new(kind, with_keywords(&message))),
         other => other,
     }
 }

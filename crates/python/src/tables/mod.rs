@@ -5,11 +5,9 @@ mod keywords;
 mod options;
 mod plan;
 
-use std::panic::resume_unwind;
 use std::path::PathBuf;
 
 use curvefold_cli::for_python::Picture;
-use curvefold_table::score::score_and_plot;
 use curvefold_table::sort::in_memory;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -68,11 +66,8 @@ fn score(
     force: bool,
 ) -> PyResult<(String, String)> {
     let score = job::run(py, None, |watch| {
-        // A listener has no other way to end the scoring. `job` drops this unreported.
-        let stop_if_cancelled =
-            |_, _| watch.check().unwrap_or_else(|_| resume_unwind(Box::new(())));
         let picture = plot.map(|path| Picture::of_score(&path, force)).transpose()?;
-        let (score, plot) = score_and_plot(&inputs, &by, &stop_if_cancelled)?;
+        let (score, plot) = curvefold_table::score::score(&inputs, &by, watch)?;
         watch.check()?;
         picture.map(|picture| picture.draw_score(&score, &plot)).transpose()?;
         Ok(score)

@@ -132,10 +132,7 @@ fn foreign_entries(folder: &Path, written: Format, force: bool) -> Result<Vec<Pa
     for entry in WalkDir::new(folder).min_depth(1) {
         let entry = entry.map_err(io::Error::from).in_file(folder)?;
         if !force {
-            let folder = folder.display();
-            return Err(Error::Data(format!(
-                "{folder} already exists; pass --force to replace it"
-            )));
+            return Err(Error::exists(folder));
         }
         let path = entry.path();
         let name = path.strip_prefix(folder).unwrap_or(path);

@@ -29,24 +29,13 @@ use self::ranks::RankedAxis;
 pub use self::report::{ColumnScore, Filter, Score, count, percent};
 pub use self::scale::Side;
 use crate::format::{Format, ReadOptions, Table, files};
-use crate::{Error, InFile, Result};
+use crate::{Error, InFile, Result, Watch};
 
 const SELECTIVITIES: [f64; 3] = [0.001, 0.01, 0.1];
 
-/// Hears the rows done and the rows in all, from any thread.
-pub type Progress<'a> = dyn Fn(u64, u64) + Sync + 'a;
-
-/// Scores files and folders as one table. With no names in `by`, boxes are on its primary geometry.
-pub fn score(inputs: &[PathBuf], by: &[String], progress: &Progress) -> Result<Score> {
-    score_and_plot(inputs, by, progress).map(|(score, _)| score)
-}
-
-/// [`score`], with what a picture of the row groups shows.
-pub fn score_and_plot(
-    inputs: &[PathBuf],
-    by: &[String],
-    progress: &Progress,
-) -> Result<(Score, Plot)> {
+/// Scores files and folders as one table, and gives what a picture of its row groups shows. With no
+/// names in `by`, boxes are on its primary geometry.
+pub fn score(inputs: &[PathBuf], by: &[String], watch: &Watch) -> Result<(Score, Plot)> {
     let paths = parquet_files(inputs)?;
     let table = Table::open(&paths, &ReadOptions::default())?;
     let (found, columns) = Column::find(table.description(), by)?;
@@ -54,7 +43,7 @@ pub fn score_and_plot(
     if rows == 0 {
         return Err(Error::Data("the table has no rows, so there is nothing to score".into()));
     }
-    let sample = sample::draw(&table, &found, progress)?;
+    let sample = sample::draw(&table, &found, watch)?;
     drop(table);
     let axes = RankedAxis::all(&sample)?;
     let groups = Groups::read(&paths, &columns, &axes)?;

@@ -1,29 +1,25 @@
 //! The sample's values on each axis. Each batch shrinks as it is read, to prefixes of text and
 //! centres of geometries, so the sample keeps its row count however long the values are.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
 use arrow_select::concat::concat;
 use arrow_select::nullif::nullif;
 use rayon::prelude::*;
 
-use super::Progress;
 use super::ranks::comparable;
-use crate::Result;
 use crate::format::Table;
 use crate::sample::Sampler;
 use crate::sort::Axes;
+use crate::{Result, Stage, Watch};
 
 /// An array for each axis. The table must have rows.
-pub fn draw(table: &Table, axes: &Axes, progress: &Progress) -> Result<Vec<ArrayRef>> {
+pub fn draw(table: &Table, axes: &Axes, watch: &Watch) -> Result<Vec<ArrayRef>> {
     let sampler = Sampler::new(table, axes.columns());
-    let (total, done) = (table.rows(), AtomicU64::new(0));
+    watch.start(Stage::Sampling, table.rows());
     let read_part = |part: usize| {
         let mut pieces = Vec::new();
         sampler.read(part, |_, batch| values(axes, batch).map(|piece| pieces.push(piece)))?;
-        let passed = table.parts()[part].rows;
-        progress(done.fetch_add(passed, Ordering::Relaxed) + passed, total);
+        watch.advance(table.parts()[part].rows)?;
         Ok(pieces)
     };
     let parts = (0..table.parts().len()).into_par_iter().map(read_part);

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{RecordBatch, UInt32Array};
+use arrow_array::RecordBatch;
 use rayon::prelude::*;
 
-use super::gather::gather;
+use super::reorder::{Reordering, inverse};
 use super::spill::{Extent, Spill};
 use super::{Keying, Keys};
 use crate::Result;
@@ -59,9 +59,9 @@ impl Bucket {
 
     pub fn sorted(self, keying: &Keying) -> Result<RecordBatch> {
         let batches = self.pieces.iter().map(Piece::load).collect::<Result<Vec<_>>>()?;
-        let order = UInt32Array::from(Keys::of_keyed(&batches, keying)?.order());
-        let columns =
-            (0..batches[0].num_columns()).into_par_iter().map(|i| gather(&batches, i, &order));
+        let places = inverse(&Keys::of_keyed(&batches, keying)?.order());
+        let reordering = Reordering::new(&batches, places);
+        let columns = (0..batches[0].num_columns()).into_par_iter().map(|i| reordering.column(i));
         Ok(RecordBatch::try_new(batches[0].schema(), columns.collect::<Result<_>>()?)?)
     }
 }

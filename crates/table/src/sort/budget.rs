@@ -27,8 +27,8 @@ const THREAD: u64 = 40 * MIB;
 const GROUP: u64 = 128 * MIB;
 /// A column chunk's entry in the footer, with its page index.
 const CHUNK_FOOTER: u64 = 1500;
-/// A bucket of this size is gathered in cache.
-const BUCKET: u64 = 8 * MIB;
+/// A bucket of this size is reordered in cache.
+const BUCKET: u64 = 4 * MIB;
 
 pub fn default_memory() -> u64 {
     let mut system = System::new();
@@ -90,7 +90,7 @@ impl Budget {
         let readers = (reading / (reader + 16 * MIB)).clamp(1, threads);
         let chunk = ((reading / readers).saturating_sub(reader) / 3).clamp(4 * MIB, 32 * MIB);
         let largest_bucket = work / 10;
-        let wave = largest_bucket.min(threads * 3 * BUCKET);
+        let wave = largest_bucket.min(threads * 6 * BUCKET);
         Ok(Self {
             held: (free - work).saturating_sub(reader.saturating_sub(reading / 2)) / 4 * 3,
             readers: readers as usize,

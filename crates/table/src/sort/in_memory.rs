@@ -6,11 +6,11 @@ use arrow_schema::{Schema, SchemaRef};
 use arrow_select::{concat::concat, interleave::interleave_record_batch};
 use rayon::prelude::*;
 
-use super::{Axes, Keying, Keys, Options, Watch, sample};
+use super::{Axes, Keying, Keys, Options, sample};
 use crate::format::types::{convert, working_schema};
 use crate::format::{Description, size};
 use crate::sample::{ROWS, positions};
-use crate::{Error, Result, names};
+use crate::{Error, Result, Watch, names};
 
 /// The rows that one thread takes at a time, few enough to stay in cache.
 const SLICE_ROWS: usize = 32_768;

@@ -3,7 +3,7 @@
 //! 1. `sample` reads some rows of the sort columns, to which [`Keying`] fits its scales.
 //! 2. `partition` reads every row, gives it a key, and puts it in the bucket of its range of keys.
 //!    Buckets stay in memory as far as it goes, and the rest spill.
-//! 3. `bucket` sorts one bucket, which is small enough to be gathered in cache. They follow each
+//! 3. `bucket` sorts one bucket, which is small enough to be reordered in cache. They follow each
 //!    other in key order, so there is nothing to merge.
 //! 4. `layout` cuts the rows into groups and files, and writes them while the next buckets sort.
 //!
@@ -14,7 +14,6 @@ mod axes;
 mod bucket;
 mod budget;
 mod cuts;
-mod gather;
 pub mod in_memory;
 mod keying;
 mod keys;
@@ -22,11 +21,11 @@ mod layout;
 mod options;
 mod partition;
 pub mod plan;
+mod reorder;
 mod sample;
 mod scale;
 mod search;
 mod spill;
-mod watch;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -45,7 +44,6 @@ pub use self::keys::Keys;
 use self::layout::{Cutter, Layout, NextFile};
 pub use self::options::{CurveKind, Options, ScaleKind};
 use self::partition::Partitioner;
-pub use self::watch::{Stage, Watch};
 use crate::format::folder::OutputFolder;
 use crate::format::{
     Description, Format, ReadOptions, Table, WriteOptions, Writer, files, footer, geo,
@@ -53,7 +51,7 @@ use crate::format::{
 use crate::output_file::OutputFile;
 use crate::score::{Baseline, Change, Comparison};
 use crate::threads::in_pool;
-use crate::{Error, InFile, Result};
+use crate::{Error, InFile, Result, Stage, Watch};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -250,9 +248,4 @@ fn describe_output(
     footer.insert("scales".into(), json!(scales));
     footer::write(&mut output.metadata, footer);
     Ok(output)
-}
-
-/// A panic in another thread is already on its way to the caller, so poison adds nothing.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -5,17 +5,18 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use arrow_array::{RecordBatch, UInt32Array, UInt64Array};
+use arrow_array::{RecordBatch, UInt64Array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::bucket::{Bucket, Piece, Place, weight};
 use super::budget::Budget;
-use super::gather::gather;
 use super::keys::{Mark, starts};
+use super::reorder::Reordering;
 use super::spill::Spill;
-use super::{Keying, Keys, Stage, Watch, lock, search};
-use crate::Result;
+use super::{Keying, Keys, search};
 use crate::format::{Batches, Table, size};
+use crate::threads::lock;
+use crate::{Result, Stage, Watch};
 
 pub struct Partitioner<'a> {
     table: &'a Table,
@@ -155,11 +156,12 @@ impl<'a> Partitioner<'a> {
         if batches.is_empty() {
             return Ok(0);
         }
-        let (order, starts) = deal.group(&Keys::of_keyed(&batches, self.keying)?, first_row);
-        let columns =
-            (0..self.schema.fields().len()).map(|column| gather(&batches, column, &order));
+        let (places, starts) = deal.group(&Keys::of_keyed(&batches, self.keying)?, first_row);
+        let reordering = Reordering::new(&batches, places);
+        let columns = (0..self.schema.fields().len()).map(|column| reordering.column(column));
         let chunk =
             Arc::new(RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?)?);
+        drop(reordering);
         drop(batches);
 
         let ranges = starts.windows(2).map(|edges| edges[0]..edges[1]).enumerate();
@@ -191,8 +193,8 @@ impl<'a> Partitioner<'a> {
 }
 
 impl Deal {
-    /// The rows by bucket, in their order within each, and where each bucket starts.
-    fn group(&self, keys: &Keys, first_row: u64) -> (UInt32Array, Vec<usize>) {
+    /// Each row's position once they are grouped by bucket, in order, and where each bucket starts.
+    fn group(&self, keys: &Keys, first_row: u64) -> (Vec<u32>, Vec<usize>) {
         let mut buckets = vec![0; keys.words.len()];
         search::each(
             &self.splitter_words,
@@ -212,12 +214,11 @@ impl Deal {
         let starts =
             starts(self.splitters.len() + 1, buckets.iter().map(|&bucket| bucket as usize));
         let mut next = starts.clone();
-        let mut order = vec![0; buckets.len()];
-        for (row, &bucket) in buckets.iter().enumerate() {
-            order[next[bucket as usize]] = row as u32;
+        let place = |bucket: u32| {
             next[bucket as usize] += 1;
-        }
-        (order.into(), starts)
+            next[bucket as usize] as u32 - 1
+        };
+        (buckets.into_iter().map(place).collect(), starts)
     }
 }
 

@@ -6,10 +6,10 @@ use arrow_array::{BooleanArray, RecordBatch};
 use arrow_select::{concat::concat_batches, filter::filter_record_batch};
 
 use super::budget::Budget;
-use super::{Stage, Watch, lock};
-use crate::Result;
 use crate::format::{Table, size};
 use crate::sample::{ROWS, Sampler};
+use crate::threads::lock;
+use crate::{Result, Stage, Watch};
 
 /// A sample of long values is halved until it is no larger than this.
 pub const BYTES: usize = 6 << 20;

@@ -12,7 +12,7 @@ use arrow_ipc::writer::StreamWriter;
 use arrow_ipc::{Block, MetadataVersion};
 use arrow_schema::SchemaRef;
 
-use super::lock;
+use crate::threads::lock;
 use crate::{Error, Result};
 
 pub struct Spill {
@@ -70,10 +70,13 @@ impl Spill {
             none => tempfile::tempfile_in(&self.folder).and_then(|file| act(none.insert(file))),
         };
         outcome.map_err(|cause| {
-            Error::Data(format!(
-                "cannot spill rows to {}: {cause}; choose another --temp-dir or raise --memory",
-                self.folder.display()
-            ))
+            Error::System(
+                cause.kind(),
+                format!(
+                    "cannot spill rows to {}: {cause}; choose another --temp-dir or raise --memory",
+                    self.folder.display()
+                ),
+            )
         })
     }
 }

@@ -14,6 +14,8 @@ pub fn direct(physical: Physical) -> Encoding {
     match physical {
         // Packing bits is quicker than compressing the zero bytes away, and tighter.
         Physical::INT32 | Physical::INT64 => Encoding::DELTA_BINARY_PACKED,
+        // With the lengths apart, there is less to compress.
+        Physical::BYTE_ARRAY => Encoding::DELTA_LENGTH_BYTE_ARRAY,
         _ => Encoding::PLAIN,
     }
 }

@@ -169,10 +169,9 @@ fn keep(original: &TypePtr, derived: &SchemaDescriptor) -> Result<TypePtr> {
         let restore =
             |physical, length| restored(leaf, physical, length, Some(derived.self_type()));
         match (leaf.get_physical_type(), derived.physical_type()) {
-            (Physical::FIXED_LEN_BYTE_ARRAY, _) if is_decimal => {
-                // The fewest bytes that hold the digits and a sign, which is all that it writes.
-                let bits = f64::from(derived.type_precision()) * 10f64.log2() + 1.0;
-                restore(Physical::FIXED_LEN_BYTE_ARRAY, (bits / 8.0).ceil() as i32)
+            // The encoder takes several times as long over bytes as over integers.
+            (Physical::FIXED_LEN_BYTE_ARRAY, physical) if is_decimal => {
+                restore(physical, derived.type_length())
             }
             (Physical::INT32 | Physical::INT64, _) if is_decimal => Ok(leaf.clone()),
             (ours, theirs) if ours == theirs => Ok(leaf.clone()),

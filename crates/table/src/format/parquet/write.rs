@@ -135,7 +135,8 @@ impl Encoder {
     fn properties(&self, pieces: &[ArrayRef]) -> WriterPropertiesBuilder {
         let leaves: Vec<_> = pieces.iter().map(leaf_arrays).collect();
         let hints = leaf_types(self.column.hint.data_type());
-        let mut properties = WriterProperties::builder().set_compression(self.codec);
+        let mut properties =
+            WriterProperties::builder().set_compression(self.codec).set_write_batch_size(4096);
         for (position, leaf) in self.schema.columns().iter().enumerate() {
             let values: Vec<_> = leaves.iter().map(|piece| &piece[position]).collect();
             let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));

@@ -1,9 +1,10 @@
-//! Lets a caller follow a sort, and stop it.
+//! Lets a caller follow a sort or a score, and stop it.
 
 use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::threads::lock;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,7 +31,7 @@ impl Watch {
         Self { listener: Some(Box::new(listener)), ..Self::default() }
     }
 
-    /// Makes the sort end soon with [`Error::Interrupted`], leaving nothing behind.
+    /// Makes the work end soon with [`Error::Interrupted`], leaving nothing behind.
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -44,13 +45,13 @@ impl Watch {
         if self.cancelled.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    pub(super) fn start(&self, stage: Stage, rows: u64) {
-        *super::lock(&self.progress) = (stage, 0, rows);
+    pub(crate) fn start(&self, stage: Stage, rows: u64) {
+        *lock(&self.progress) = (stage, 0, rows);
     }
 
-    pub(super) fn advance(&self, rows: u64) -> Result<()> {
+    pub(crate) fn advance(&self, rows: u64) -> Result<()> {
         if let Some(listener) = &self.listener {
-            let (stage, done, total) = &mut *super::lock(&self.progress);
+            let (stage, done, total) = &mut *lock(&self.progress);
             *done += rows;
             listener(*stage, *done, *total);
         }
