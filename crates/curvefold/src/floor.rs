@@ -8,8 +8,8 @@ const SHIFT: f64 = (1u64 << 52) as f64;
 pub(crate) fn floor_within(value: f64, last: u32) -> (f64, u64) {
     let value = if value < f64::from(last) { value } else { f64::from(last) };
     let nearest = value + SHIFT;
-    let floor = nearest.to_bits() - u64::from(nearest - SHIFT > value);
-    (f64::from_bits(floor) - SHIFT, floor - SHIFT.to_bits())
+    let floor = nearest - if nearest - SHIFT > value { 1.0 } else { 0.0 };
+    (floor - SHIFT, floor.to_bits() - SHIFT.to_bits())
 }
 
 /// The floor of any value, held within `0..=last`.
