@@ -16,9 +16,14 @@ pub enum Error {
     /// The file system stands in the way. Unlike `Io`, the message is ours, and has the remedy.
     #[error("{1}")]
     System(io::ErrorKind, String),
+    #[error(
+        "column {column:?} holds a value that is not a point, line, polygon or collection in WKB \
+         or GeoArrow; repair or remove it"
+    )]
+    Geometry { column: String },
     #[error("interrupted")]
     Interrupted,
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}{}", path.display(), why_missing(path, cause))]
     File { path: PathBuf, cause: Box<Error> },
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -42,6 +47,23 @@ impl Error {
             Self::File { cause, .. } => cause,
             _ => self,
         }
+    }
+}
+
+/// The likely reason that a path was not found, where the path itself shows one.
+fn why_missing(path: &Path, cause: &Error) -> String {
+    let text = path.to_string_lossy();
+    let folder = crate::format::files::parent(path);
+    if !matches!(cause, Error::Io(cause) if cause.kind() == io::ErrorKind::NotFound) {
+        String::new()
+    } else if text.contains("://") {
+        "; only local files are read and written, so work on a copy".into()
+    } else if text.contains('*') {
+        "; curvefold does not expand *, so name the files or their folder".into()
+    } else if !folder.exists() {
+        format!("; there is no folder {}", folder.display())
+    } else {
+        String::new()
     }
 }
 

@@ -299,7 +299,7 @@ fn the_comparison_says_which_was_better() {
     assert_eq!(words(&coarse, &fine), format!("{start} 10% of them, down from 50%."));
     assert_eq!(words(&fine, &fine), format!("{start} 10% of them, as it did before."));
     assert!(words(&fine, &coarse).contains("up from 10%.\nThe input was better"));
-    assert!(words(&[], &whole).contains("One row group"));
+    assert!(words(&[], &whole).contains("100% of them.\nOne row group"));
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub fn find(inputs: &[PathBuf], output: Option<&Path>) -> Result<Partitions> {
     Ok(partitions)
 }
 
-pub(super) fn parent(path: &Path) -> &Path {
+pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

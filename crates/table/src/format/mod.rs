@@ -148,9 +148,13 @@ impl Format {
         Ok(Self::from_extension(folder).or(Self::of_file(first_input)?).unwrap_or(Self::Parquet))
     }
 
-    /// Whether all these files are CSV, as any is that is in no other format.
+    /// Whether all these files are CSV, as any is that is in no other well-known format.
     pub fn are_csv(paths: &[PathBuf]) -> Result<bool> {
-        let formats = paths.iter().map(|path| Self::of_file(path)).collect::<Result<Vec<_>>>()?;
+        let format = |path: &PathBuf| match Self::of_file(path)? {
+            None => refuse_foreign(path).in_file(path).map(|()| None),
+            known => Ok(known),
+        };
+        let formats = paths.iter().map(format).collect::<Result<Vec<_>>>()?;
         Ok(formats.iter().all(|format| matches!(format, None | Some(Self::Csv))))
     }
 
@@ -171,6 +175,8 @@ impl Format {
                 return Err(Error::Data("CSV cannot be read along with other formats".into()));
             }
         };
+        // Later steps see all files as one table, and could not say whose metadata is wrong.
+        geo::geometries(source.description())?;
         Ok((format, source))
     }
 
@@ -195,4 +201,19 @@ impl Format {
             Self::Csv => Box::new(csv::CsvSink::create(out, description)?),
         })
     }
+}
+
+/// Read as CSV, these would fail with a baffling complaint about their fields.
+fn refuse_foreign(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let remedy = match &*extension {
+        "gpkg" | "shp" | "fgb" | "geojson" | "kml" | "gpx" => {
+            "convert it to GeoParquet, with GeoPandas or ogr2ogr"
+        }
+        "gz" | "zst" | "bz2" | "xz" | "zip" => "unpack it first; CSV can come through a pipe, as -",
+        "xlsx" | "xls" | "ods" | "json" | "jsonl" | "ndjson" | "db" | "sqlite" | "duckdb"
+        | "orc" | "avro" | "npy" | "las" | "laz" | "ply" => "export it as one of those",
+        _ => return Ok(()),
+    };
+    Err(Error::Data(format!("only {} can be read, not .{extension}; {remedy}", Format::NAMES)))
 }

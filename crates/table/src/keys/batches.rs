@@ -155,7 +155,10 @@ fn reader<'a>(batch: &'a RecordBatch, position: usize, column: &Column) -> Resul
         }
         (_, other) => {
             let name = batch.schema_ref().field(position).name();
-            Err(Error::Data(format!("column {name:?} holds {other}, not numbers or text")))
+            Err(Error::Data(format!(
+                "column {name:?} holds {other}, not numbers or text; give each axis a column of \
+                 numbers, or use curvefold sort, which also takes geometries and times"
+            )))
         }
     }
 }

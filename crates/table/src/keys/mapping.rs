@@ -230,7 +230,10 @@ fn cells_of(grid: &Grid, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
 }
 
 pub(super) fn outside((lo, hi): (f64, f64)) -> String {
-    format!("is outside the bounds {lo:?}:{hi:?}; widen --bounds, or pass --clamp")
+    format!(
+        "is outside the bounds {lo:?}:{hi:?}; list --bounds in the order of the axes, widen them, \
+         or pass --clamp"
+    )
 }
 
 /// Lengths and types are right by construction here, so the library can only refuse a value.

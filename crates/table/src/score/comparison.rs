@@ -95,6 +95,7 @@ impl Display for Comparison {
         write!(f, "A query that matches {} of the rows reads {after}", percent(self.matched))?;
         // Shares that print alike are called alike.
         match self.before.map(|before| (before > self.after, percent(before))) {
+            None if after == percent(1.0) => write!(f, " of them.")?,
             None => write!(f, " of them, down from 100% in a format with no statistics.")?,
             Some((_, before)) if before == after => write!(f, " of them, as it did before.")?,
             Some((true, before)) => write!(f, " of them, down from {before}.")?,

@@ -28,7 +28,7 @@ pub use self::plot::{GroupBox, Panel, Plot};
 use self::ranks::RankedAxis;
 pub use self::report::{ColumnScore, Filter, Score, count, percent};
 pub use self::scale::Side;
-use crate::format::{Format, ReadOptions, Table, files};
+use crate::format::{Format, ReadOptions, Table, files, geo};
 use crate::{Error, InFile, Result, Watch};
 
 const SELECTIVITIES: [f64; 3] = [0.001, 0.01, 0.1];
@@ -43,7 +43,7 @@ pub fn score(inputs: &[PathBuf], by: &[String], watch: &Watch) -> Result<(Score,
     if rows == 0 {
         return Err(Error::Data("the table has no rows, so there is nothing to score".into()));
     }
-    let sample = sample::draw(&table, &found, watch)?;
+    let sample = sample::draw(&table, &found, watch).map_err(|e| geo::locate(e, inputs))?;
     drop(table);
     let axes = RankedAxis::all(&sample)?;
     let groups = Groups::read(&paths, &columns, &axes)?;

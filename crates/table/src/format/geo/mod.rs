@@ -1,6 +1,7 @@
 //! Geometry columns: GeoParquet's `geo` metadata, Parquet's own types and GeoArrow's extensions.
 
 mod boxes;
+mod culprit;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::boxes::Bounds;
 pub(super) use self::boxes::of_plain_point;
+pub use self::culprit::locate;
 use super::{Description, Metadata};
 use crate::{Error, Result, names};
 
@@ -35,13 +37,7 @@ pub struct Geometry {
 impl Geometry {
     /// For each row, the box of its vertices.
     pub fn boxes(&self, array: &dyn Array) -> Result<Vec<Bounds>> {
-        boxes::of_rows(array).ok_or_else(|| {
-            Error::Data(format!(
-                "column {:?} holds a value that is not a point, line, polygon or collection in WKB \
-                 or GeoArrow; repair or remove it",
-                self.name
-            ))
-        })
+        boxes::of_rows(array).ok_or_else(|| Error::Geometry { column: self.name.clone() })
     }
 
     /// For each row, a box that is sure to hold it.
