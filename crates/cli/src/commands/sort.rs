@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use curvefold_table::Watch;
-use curvefold_table::format::{Compression, Format, files};
+use curvefold_table::format::{Compression, Format, files, geo};
 use curvefold_table::score::count;
 use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Summary};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -115,7 +115,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let watch = progress::bar()?;
     cancel_on_signals(&watch)?;
-    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
+    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)
+        .map_err(|error| geo::locate(error, &args.inputs))?;
     drop(watch);
     writeln!(io::stderr(), "{}", report(&summary))?;
     match &summary.comparison {
@@ -169,11 +170,12 @@ fn report(summary: &Summary) -> String {
         0 => String::new(),
         bytes => format!(", spilling {}", ByteSize(bytes).display().si()),
     };
-    format!(
-        "Sorted {} by {} into {} in {}{spilled}.",
-        count(summary.rows, "row"),
-        summary.by.join(", "),
-        count(summary.groups, "row group"),
-        count(summary.files.len() as u64, "file"),
-    )
+    // Standard output is no file, and CSV has no row groups.
+    let files = count(summary.files.len() as u64, "file");
+    let layout = match summary.files.first().map(|first| Format::from_extension(first)) {
+        None => String::new(),
+        Some(Some(Format::Csv)) => format!(" into {files}"),
+        Some(_) => format!(" into {} in {files}", count(summary.groups, "row group")),
+    };
+    format!("Sorted {} by {}{layout}{spilled}.", count(summary.rows, "row"), summary.by.join(", "))
 }

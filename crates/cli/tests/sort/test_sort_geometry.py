@@ -2,6 +2,7 @@
 
 import json
 import struct
+import subprocess
 
 import geopandas as gpd
 import numpy as np
@@ -157,3 +158,23 @@ def test_the_box_of_an_arc_holds_its_bulge(sort):
     write_wkb("in.parquet", [shapely.LineString([(-80, 60), (80, 60)]).wkb], edges="spherical")
     sort("in.parquet -o out.parquet")
     assert pq.read_table("out.parquet")["bbox"][0].as_py()["ymax"] > 84.3
+
+
+def test_a_damaged_geometry_is_traced_to_its_file_and_row(sort):
+    points = list(shapely.to_wkb(grid()))
+    write_wkb("good.parquet", points)
+    write_wkb("bad.parquet", [*points[:6], points[6][:-1], *points[7:]])
+    expected = 'error: bad.parquet: row 7: column "g" holds a value that is not a point'
+    assert sort("good.parquet bad.parquet -o out.parquet", code=1).startswith(expected)
+    score = [sort.command("")[0], "score", "good.parquet", "bad.parquet"]
+    assert subprocess.run(score, capture_output=True, text=True).stderr.startswith(expected)
+
+
+@pytest.mark.parametrize(
+    "inputs", ["bad.parquet", "bad.parquet a.parquet", "a.parquet bad.parquet"]
+)
+def test_metadata_that_is_not_json_is_traced_to_its_file(sort, inputs):
+    write_wkb("a.parquet", shapely.to_wkb(grid()))
+    pq.write_table(pq.read_table("a.parquet").replace_schema_metadata({"geo": "{"}), "bad.parquet")
+    message = sort(f"{inputs} -o out.parquet", code=1)
+    assert message.startswith('error: bad.parquet: the "geo" metadata is not JSON')

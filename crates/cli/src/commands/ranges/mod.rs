@@ -83,6 +83,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(path) = &args.plot {
         plot::draw(&args, path, curve, &region)?;
     }
+    if region.exact_ranges::<u128>()?.next().is_none() {
+        let check = "check that both list the axes in the same order";
+        writeln!(io::stderr(), "note: --box lies outside --bounds, so no key is in it; {check}")?;
+    }
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
         Format::Csv => write_csv(&mut out, args.ranges(&region)?)?,
