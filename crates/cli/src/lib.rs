@@ -8,6 +8,8 @@ mod flags;
 #[doc(hidden)]
 pub mod for_python;
 mod key_flags;
+#[cfg(doctest)]
+mod manual;
 mod picture;
 mod progress;
 mod table_flags;
