@@ -186,6 +186,9 @@ def argsort(
         scale: How values spread over an axis: one for all columns, or one for each.
         threads: The most threads to use. The default is one for each core.
     """
+    if _is(table, "numpy", "ndarray"):
+        remedy = "for an array of points, use np.argsort(curve.encode(grid.cell(points)))"
+        raise TypeError(f"expected a pyarrow, Polars or pandas table, not ndarray; {remedy}")
     threads = None if threads is None else count("threads", threads)
     columns = _keywords.names("by", by)
     if not columns and _is(table, "geopandas", "GeoDataFrame"):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pytest
-from curvefold import Curve, Grid, Region, geo
+from curvefold import Curve, Grid, Region, argsort, geo
 from curvefold.dragon import Dragon, count_squares
 
 CURVE, WIDE = Curve.hilbert(2, 32), Curve.hilbert(3, 32)
@@ -61,6 +61,7 @@ VALUE_ERRORS = {
     "the limit is 17179869184": lambda: count_squares([Dragon(35)]),
 }
 TYPE_ERRORS = {
+    "for an array of points, use np.argsort": lambda: argsort(np.zeros((4, 3))),
     "Curve.hilbert": Curve,
     "Curve.region": Region,
     "bits must be an integer, not 2.0": lambda: Curve.hilbert(2, 2.0),
