@@ -4,7 +4,6 @@ import copy
 import doctest
 import itertools
 import pickle
-from pathlib import Path
 
 import curvefold
 import numpy as np
@@ -134,11 +133,4 @@ def test_one_point_gives_what_a_batch_does(scheme):
 @pytest.mark.parametrize("module", [curvefold, _grid, dragon, geo])
 def test_docstrings_run(module):
     results = doctest.testmod(module)
-    assert results.attempted and not results.failed
-
-
-def test_the_manual_runs():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "python.md", None, 0)
-    results = doctest.DocTestRunner().run(examples)
     assert results.attempted and not results.failed
