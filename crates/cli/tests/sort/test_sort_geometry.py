@@ -154,6 +154,13 @@ def test_native_types_keep_their_crs_and_have_statistics(sort, edges, kind):
     assert (box.xmin, box.ymin, box.xmax, box.ymax) == (0, 0, 3, 3)
 
 
+def test_native_points_count_their_nulls_as_duckdb_needs_to_prune(sort):
+    write_native(sort, [*grid(), None], "out.parquet", {})
+    footer = pq.read_metadata("out.parquet")
+    chunks = [footer.row_group(group).column(0) for group in range(footer.num_row_groups)]
+    assert [chunk.statistics.null_count for chunk in chunks] == [0, 1]
+
+
 def test_the_box_of_an_arc_holds_its_bulge(sort):
     write_wkb("in.parquet", [shapely.LineString([(-80, 60), (80, 60)]).wkb], edges="spherical")
     sort("in.parquet -o out.parquet")

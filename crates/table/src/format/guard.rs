@@ -26,6 +26,6 @@ pub fn decoding<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
     outcome.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let cause = text.or(panic.downcast_ref().copied()).unwrap_or("no cause was given");
-        Err(Error::Data(format!("it is damaged ({cause})")))
+        Err(Error::Data(format!("it is damaged, or holds what curvefold cannot read ({cause})")))
     })
 }

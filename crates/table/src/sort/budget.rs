@@ -26,7 +26,7 @@ const THREAD: u64 = 40 * MIB;
 /// The most bytes in a row group, before encoding.
 const GROUP: u64 = 128 * MIB;
 /// A column chunk's entry in the footer, with its page index.
-const CHUNK_FOOTER: u64 = 1500;
+const CHUNK_FOOTER: u64 = 1900;
 /// A bucket of this size is reordered in cache.
 const BUCKET: u64 = 4 * MIB;
 

@@ -129,9 +129,11 @@ fn read_footer(file: &File, schema: Option<SchemaDescPtr>) -> Result<ParquetMeta
         options.set_schema(schema);
     }
     let reader = ParquetMetaDataReader::new().with_metadata_options(Some(options));
-    reader
-        .parse_and_finish(file)
-        .map_err(|cause| Error::Data(format!("it is cut short, damaged or not Parquet ({cause})")))
+    reader.parse_and_finish(file).map_err(|cause| {
+        Error::Data(format!(
+            "it is cut short, damaged or not Parquet that curvefold can read ({cause})"
+        ))
+    })
 }
 
 fn arrow_hint(footer: &FileMetaData) -> Option<Fields> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
 use parquet::arrow::ArrowSchemaConverter;
-use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit as Unit, Type as Physical};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 
 use crate::format::Description;
@@ -108,9 +108,10 @@ pub struct Column {
 pub fn columns(description: &Description) -> Result<Vec<Column>> {
     let origin = description.parquet.as_ref();
     let column = |(position, field): (usize, &FieldRef)| {
-        let stored = stored(field)?;
+        let original = origin.and_then(|o| o.schema.root_schema().get_fields().get(position));
+        let stored = stored(field, &original.map_or(Vec::new(), bare_leaves))?;
         let derived = ArrowSchemaConverter::new().convert(&Schema::new([stored.clone()]))?;
-        let parquet = match origin.and_then(|o| o.schema.root_schema().get_fields().get(position)) {
+        let parquet = match original {
             Some(original) => keep(original, &derived)?,
             None => derived.root_schema().get_fields()[0].clone(),
         };
@@ -128,8 +129,26 @@ pub fn columns(description: &Description) -> Result<Vec<Column>> {
     description.fields.iter().enumerate().map(column).collect()
 }
 
-/// The working type, in units that Parquet has.
-fn stored(field: &Field) -> Result<FieldRef> {
+/// For each leaf, whether it is a plain number, whose unit only the Arrow types can tell.
+fn bare_leaves(node: &TypePtr) -> Vec<bool> {
+    let info = node.get_basic_info();
+    match &**node {
+        Type::GroupType { fields, .. } => fields.iter().flat_map(bare_leaves).collect(),
+        Type::PrimitiveType { physical_type, .. } => vec![
+            *physical_type != Physical::INT96
+                && info.logical_type_ref().is_none()
+                && info.converted_type() == ConvertedType::NONE,
+        ],
+    }
+}
+
+fn counts_nanoseconds(leaf: &Type) -> bool {
+    let logical = leaf.get_basic_info().logical_type_ref();
+    matches!(logical, Some(LogicalType::Timestamp(time)) if time.unit == Unit::NANOS)
+}
+
+/// The working type, in units that Parquet has. Leaves that were bare stay so, in their own units.
+fn stored(field: &Field, bare: &[bool]) -> Result<FieldRef> {
     use DataType::*;
     let field = retyped(field, working(field.data_type()));
     let is_foreign = |leaf: &&DataType| {
@@ -141,7 +160,9 @@ fn stored(field: &Field) -> Result<FieldRef> {
             field.name()
         )));
     }
+    let mut bare = bare.iter();
     Ok(map_leaves(&field, &mut |leaf| match leaf.data_type() {
+        _ if bare.next() == Some(&true) => Arc::new(leaf.clone()),
         Timestamp(TimeUnit::Second, zone) => {
             retyped(leaf, Timestamp(TimeUnit::Millisecond, zone.clone()))
         }
@@ -174,6 +195,12 @@ fn keep(original: &TypePtr, derived: &SchemaDescriptor) -> Result<TypePtr> {
                 restore(physical, derived.type_length())
             }
             (Physical::INT32 | Physical::INT64, _) if is_decimal => Ok(leaf.clone()),
+            // Another file's INT96 values may have needed the finer unit.
+            (_, physical)
+                if counts_nanoseconds(derived.self_type()) != counts_nanoseconds(leaf) =>
+            {
+                restore(physical, derived.type_length())
+            }
             (ours, theirs) if ours == theirs => Ok(leaf.clone()),
             (_, physical) => restore(physical, derived.type_length()),
         }

@@ -12,6 +12,7 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::file::statistics::Statistics;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStatistics};
 use parquet::schema::types::{SchemaDescriptor, Type};
@@ -23,6 +24,9 @@ use crate::Result;
 use crate::format::geo::{self, Bounds, Geometry};
 use crate::format::types::{convert, leaf_arrays, leaf_types};
 use crate::format::{Description, Group, Metadata, Sink, WriteOptions};
+
+/// Strings that differ only after this many bytes cannot be told apart by a row group's statistics.
+const STATISTICS_BYTES: usize = 256;
 
 /// For each top-level column, a chunk for each leaf.
 type EncodedGroup = Vec<Vec<ArrowColumnChunk>>;
@@ -108,7 +112,8 @@ impl Encoder {
         let mut chunks =
             writers.into_iter().map(|writer| writer.close()).collect::<Result<Vec<_>, _>>()?;
         if let Some(statistics) = statistics {
-            add_statistics(&mut chunks[0], statistics)?;
+            let nulls = pieces.iter().map(|piece| piece.null_count() as u64).sum();
+            add_statistics(&mut chunks[0], statistics, nulls)?;
         }
         Ok(chunks)
     }
@@ -135,8 +140,10 @@ impl Encoder {
     fn properties(&self, pieces: &[ArrayRef]) -> WriterPropertiesBuilder {
         let leaves: Vec<_> = pieces.iter().map(leaf_arrays).collect();
         let hints = leaf_types(self.column.hint.data_type());
-        let mut properties =
-            WriterProperties::builder().set_compression(self.codec).set_write_batch_size(4096);
+        let mut properties = WriterProperties::builder()
+            .set_compression(self.codec)
+            .set_write_batch_size(4096)
+            .set_statistics_truncate_length(Some(STATISTICS_BYTES));
         for (position, leaf) in self.schema.columns().iter().enumerate() {
             let values: Vec<_> = leaves.iter().map(|piece| &piece[position]).collect();
             let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));
@@ -158,9 +165,16 @@ impl Encoder {
     }
 }
 
-fn add_statistics(chunk: &mut ArrowColumnChunk, statistics: GeospatialStatistics) -> Result<()> {
+/// DuckDB ignores the box unless the chunk also has ordinary statistics, if only a count of nulls.
+fn add_statistics(
+    chunk: &mut ArrowColumnChunk,
+    bounds: GeospatialStatistics,
+    nulls: u64,
+) -> Result<()> {
     let metadata = &mut chunk.close_mut().metadata;
-    *metadata = metadata.clone().into_builder().set_geo_statistics(statistics.into()).build()?;
+    let counts = Statistics::byte_array(None, None, None, Some(nulls), false);
+    let builder = metadata.clone().into_builder().set_statistics(counts);
+    *metadata = builder.set_geo_statistics(bounds.into()).build()?;
     Ok(())
 }
 
