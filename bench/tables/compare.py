@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -121,6 +122,8 @@ def run_case(case: Case, binary: Path, runs: int) -> tuple[dict[str, Result], fl
     for _ in range(runs):
         for tool, command in commands(case, binary, outputs).items():
             outputs[tool].unlink(missing_ok=True)
+            # The peers leave their files for the system to write out, in the next tool's time.
+            os.sync()
             run = json.loads(printed_by([sys.executable, HERE / "measure.py", *command]))
             seconds[tool].append(run["seconds"] if tool == "curvefold" else float(run["output"]))
             peaks[tool] = max(peaks[tool], run["peak"])

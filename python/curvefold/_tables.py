@@ -94,7 +94,8 @@ def sort(
 ) -> SortSummary:
     """Sorts Parquet, Arrow IPC or CSV files along a curve, as `curvefold sort` does.
 
-    The output appears only when it is whole: an error or Ctrl-C leaves nothing behind.
+    The output appears only when it is whole: an error or Ctrl-C before then leaves nothing
+    behind. The summary and the picture are made after that.
 
     Args:
         inputs: A file or folder, or a list of them.

@@ -37,6 +37,8 @@ def key(
         bounds: `(lo, hi)` for each axis. Without them, values are cells: whole numbers from 0.
         clamp: A value outside the bounds goes to the cell at the edge, and is no error.
     """
+    if isinstance(by, set | frozenset):
+        raise _keywords.wrong_type("by", "a list, as the axes have an order", by)
     columns = [by] if isinstance(by, str | Column) else list(by)
     if not columns:
         raise ValueError("`by` must name at least one column")

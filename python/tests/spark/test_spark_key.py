@@ -64,3 +64,8 @@ def test_a_value_outside_the_bounds_fails_the_job_with_its_cause(spark):
 def test_wrong_keywords_are_refused_on_the_driver(keywords, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         key(**{"by": ["x", "y"], **keywords})
+
+
+def test_axes_in_no_order_are_refused():
+    with pytest.raises(TypeError, match="`by` must be a list"):
+        key({"x", "y"})

@@ -231,3 +231,13 @@ def test_spark_reads_the_local_sorts_output(spark, tmp_path, compression):
     read = spark.read.parquet(str(output)).toArrow().sort_by("id")
     expected = pq.read_table(tmp_path / "in.parquet")
     assert read.cast(expected.schema).equals(expected)
+
+
+def test_spark_reads_back_its_own_int96_timestamps(spark, tmp_path):
+    df = spark.range(100).selectExpr("id", "timestamp_micros(id * 123456789012345) as time")
+    df.write.parquet(str(tmp_path / "in"))
+    assert pq.ParquetFile(next(tmp_path.glob("in/part*"))).schema[1].physical_type == "INT96"
+    curvefold.sort(tmp_path / "in", tmp_path / "out.parquet", by="id")
+    read = spark.read.parquet(str(tmp_path / "out.parquet"))
+    assert read.dtypes == df.dtypes
+    assert read.orderBy("id").collect() == df.collect()

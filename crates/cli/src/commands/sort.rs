@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use curvefold_table::Watch;
-use curvefold_table::format::{Compression, Format, files, geo};
+use curvefold_table::format::{Compression, Format, files};
 use curvefold_table::score::count;
 use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Summary};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -115,8 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let watch = progress::bar()?;
     cancel_on_signals(&watch)?;
-    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)
-        .map_err(|error| geo::locate(error, &args.inputs))?;
+    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
     drop(watch);
     writeln!(io::stderr(), "{}", report(&summary))?;
     match &summary.comparison {
@@ -142,7 +141,7 @@ pub fn open_picture(
         Some(format) => Some(format),
         None if output == files::STANDARD_INPUT => Some(Format::Csv),
         None => {
-            let first = files::find(inputs, Some(output))?.into_values().flatten().next();
+            let first = files::find(inputs)?.into_values().flatten().next();
             first.map(|first| Format::of_folder(output, &first)).transpose()?
         }
     };

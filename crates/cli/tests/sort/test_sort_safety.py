@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from pyarrow import feather
@@ -155,54 +154,3 @@ def test_a_signal_changes_nothing(sort, output, how):
     assert all(name.startswith(".") and not name.endswith(".parquet") for name in left)
     sort(f"{flags} --by x")
     assert contents() == before
-
-
-def test_partitions_are_sorted_by_themselves(sort):
-    table = pa.table({"year": [2023, 2024] * 50, "x": range(100, 0, -1)})
-    pq.write_to_dataset(table, "in", ["year"])
-    Path("in/_SUCCESS").touch()
-    for inputs in ["in", "in/year=2023 in/year=2024"]:
-        sort(f"{inputs} -o out --by x --force")
-        after = ds.dataset("out", partitioning="hive").to_table().select(["year", "x"])
-        assert (
-            after.to_pylist()
-            == table.sort_by([("year", "ascending"), ("x", "ascending")]).to_pylist()
-        )
-
-
-@pytest.mark.parametrize("mark", ["_delta_log/0.json", "metadata/v1.metadata.json"])
-def test_a_managed_table_is_refused(sort, mark):
-    Path("in/data").mkdir(parents=True)
-    write_rows("in/data/a.parquet", 10)
-    Path("in", mark).parent.mkdir()
-    Path("in", mark).touch()
-    for folder in ["in", "in/data"]:
-        assert "Spark" in sort(f"{folder} -o out.parquet --by x", code=1)
-
-
-def test_a_second_sort_replaces_the_first_and_nothing_else(sort):
-    write_rows("in.parquet", 100)
-    sort("in.parquet -o out --by x --rows-per-file 10")
-    assert "--force" in sort("in.parquet -o out --by x --rows-per-file 50", code=1)
-    Path("out/notes.txt").write_text("mine")
-    sort("out -o out --by y --rows-per-file 50 --force")
-    assert sorted(contents()) == [
-        "in.parquet",
-        "out/notes.txt",
-        "out/part-00000.parquet",
-        "out/part-00001.parquet",
-    ]
-    assert Path("out/notes.txt").read_text() == "mine"
-
-    write_rows("out/part-00007.parquet", 1)
-    before = contents()
-    assert "part-00007.parquet is a table" in sort("in.parquet -o out --by x --force", code=1)
-    assert contents() == before
-
-
-def test_an_output_inside_its_input_is_not_read_again(sort):
-    Path("in").mkdir()
-    write_rows("in/a.parquet", 10)
-    for _ in range(2):
-        sort("in in/a.parquet -o in/sorted.parquet --by x --force")
-        assert len(ids("in/sorted.parquet")) == 10

@@ -8,7 +8,6 @@ mod plan;
 use std::path::PathBuf;
 
 use curvefold_cli::for_python::Picture;
-use curvefold_table::format::geo;
 use curvefold_table::sort::in_memory;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -41,8 +40,7 @@ fn sort(
     let summary = job::run(py, options.threads, |watch| {
         let open = |path| Picture::of_sort(path, &inputs, &output, options.force);
         let picture = plot.as_deref().map(open).transpose()?;
-        let summary = curvefold_table::sort::sort(&inputs, &output, &options, watch)
-            .map_err(|error| geo::locate(error, &inputs))?;
+        let summary = curvefold_table::sort::sort(&inputs, &output, &options, watch)?;
         picture.map(|picture| picture.draw_sort(&summary)).transpose()?;
         Ok(summary)
     })?;

@@ -23,6 +23,8 @@ pub struct Description {
     pub(super) parquet: Option<Origin>,
     /// Set if the last column holds the rows' own CSV records.
     pub(super) csv: Option<super::csv::Style>,
+    /// How the columns of CSV input are read.
+    pub(super) csv_kinds: Vec<super::csv::Kind>,
     /// The timestamps that are stored as INT96.
     pub(super) int96: Vec<Leaf>,
     /// A dictionary-typed leaf is absent if its values are too many to hold.
@@ -36,6 +38,7 @@ impl Description {
             metadata: schema.metadata().clone(),
             parquet: None,
             csv: None,
+            csv_kinds: Vec::new(),
             int96: Vec::new(),
             dictionaries: Arc::default(),
         }
@@ -75,7 +78,7 @@ impl Description {
     }
 
     /// Makes this describe the rows of `other` as well. The error says how `other` differs.
-    pub(super) fn merge(&mut self, other: &Self) -> Result<()> {
+    pub(crate) fn merge(&mut self, other: &Self) -> Result<()> {
         for position in 0..self.fields.len().max(other.fields.len()) {
             let (ours, theirs) = (self.fields.get(position), other.fields.get(position));
             if ours.map(comparable) != theirs.map(comparable) {

@@ -36,19 +36,17 @@ pub fn open(path: &Path, copy: Option<&Arc<File>>) -> Result<Box<dyn Read + Send
     Ok(Box::new(File::open(path).in_file(path)?))
 }
 
-/// An earlier `output` inside an input folder is left out, as it would double the rows.
-pub fn find(inputs: &[PathBuf], output: Option<&Path>) -> Result<Partitions> {
+pub fn find(inputs: &[PathBuf]) -> Result<Partitions> {
     if matches!(inputs, [only] if is_stream(only)) {
         return Ok(Partitions::from([(PathBuf::new(), inputs.to_vec())]));
     }
-    let output = output.and_then(|output| output.canonicalize().ok());
     let mut seen = HashSet::new();
     let mut files = Vec::new();
     let mut common: Option<PathBuf> = None;
     for input in inputs {
         let kind = input.metadata().in_file(input)?;
         let (folder, found) = if kind.is_dir() {
-            (&**input, in_folder(input, output.as_deref())?)
+            (&**input, in_folder(input)?)
         } else if kind.is_file() {
             (parent(input), vec![input.clone()])
         } else {
@@ -84,14 +82,12 @@ pub(super) fn is_ignored(name: &std::ffi::OsStr) -> bool {
     name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
 }
 
-fn in_folder(folder: &Path, output: Option<&Path>) -> Result<Vec<PathBuf>> {
+fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     for above in folder.canonicalize().in_file(folder)?.ancestors().skip(1) {
         refuse_managed_table(above)?;
     }
-    let is_output = |path: &Path| output.is_some() && path.canonicalize().ok().as_deref() == output;
-    let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0 || !(is_ignored(entry.file_name()) || is_output(entry.path()))
-    };
+    let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_ignored(entry.file_name());
+    let mut compressed = None;
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
         .follow_links(true)
@@ -104,17 +100,28 @@ fn in_folder(folder: &Path, output: Option<&Path>) -> Result<Vec<PathBuf>> {
             refuse_managed_table(entry.path())?;
         } else if entry.file_type().is_file() && Format::of_file(entry.path())?.is_some() {
             files.push(entry.into_path());
+        } else if is_compressed_csv(entry.path()) {
+            compressed.get_or_insert(entry.into_path());
         }
     }
     // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the table.
     let is_csv = |path: &PathBuf| Format::from_extension(path) == Some(Format::Csv);
     if !files.iter().all(is_csv) {
         files.retain(|path| !is_csv(path));
+    } else if let Some(path) = compressed {
+        return Err(Error::Data("compressed CSV is not read; unpack it first".into()))
+            .in_file(&path);
     }
     if files.is_empty() {
         return Err(Error::Data(format!("it holds no {} file", Format::NAMES))).in_file(folder);
     }
     Ok(files)
+}
+
+fn is_compressed_csv(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["gz", "zst", "bz2", "xz", "zip"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
+        && Format::from_extension(&path.with_extension("")) == Some(Format::Csv)
 }
 
 fn refuse_managed_table(folder: &Path) -> Result<()> {

@@ -100,6 +100,8 @@ pub struct ReadOptions {
     pub wanted: Vec<String>,
     /// Whether CSV records are to be written back as they are.
     pub keep_text: bool,
+    /// A larger table that this CSV is part of, whose types it takes.
+    pub part_of: Option<Description>,
     /// Where CSV from a pipe is kept.
     pub temp_dir: Option<PathBuf>,
     /// A pipe's content, if it has been read already.

@@ -73,7 +73,7 @@ pub fn score(inputs: &[PathBuf], by: &[String], watch: &Watch) -> Result<(Score,
 }
 
 fn parquet_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let paths = Vec::from_iter(files::find(inputs, None)?.into_values().flatten());
+    let paths = Vec::from_iter(files::find(inputs)?.into_values().flatten());
     for path in &paths {
         if Format::of_file(path)? != Some(Format::Parquet) {
             let refusal = "not a Parquet file; only Parquet has row groups to skip";

@@ -19,6 +19,7 @@ mod keying;
 mod keys;
 mod layout;
 mod options;
+mod overlap;
 mod partition;
 pub mod plan;
 mod reorder;
@@ -78,8 +79,9 @@ pub fn sort(
     options.check()?;
     let memory = options.memory.unwrap_or_else(budget::default_memory);
     in_pool(budget::threads(options.threads, memory), || {
-        Job { options, memory, watch, summary: Summary::default(), measured: None }
+        Job { options, memory, watch, summary: Summary::default(), first: None, measured: None }
             .run(inputs, output)
+            .map_err(|error| geo::locate(error, inputs))
     })
 }
 
@@ -88,13 +90,16 @@ struct Job<'a> {
     memory: u64,
     watch: &'a Watch,
     summary: Summary,
+    /// The first file, and the description that every partition must match.
+    first: Option<(PathBuf, Description)>,
     /// The largest partition so far: its rows, its folder, and what queries read of its input.
     measured: Option<(u64, PathBuf, Baseline)>,
 }
 
 impl Job<'_> {
     fn run(mut self, inputs: &[PathBuf], output: &Path) -> Result<Summary> {
-        let partitions = files::find(inputs, Some(output))?;
+        let partitions = files::find(inputs)?;
+        overlap::check(inputs, &partitions, output)?;
         let Some((values, paths)) = partitions.first_key_value() else {
             return Err(Error::Usage("there is no input".into()));
         };
@@ -105,6 +110,12 @@ impl Job<'_> {
         if is_folder {
             let format = Format::of_folder(output, &paths[0])?;
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
+            let all = Vec::from_iter(partitions.values().flatten().cloned());
+            if partitions.len() > 1 && Format::are_csv(&all)? {
+                // CSV's types follow from its values, so those of every partition count.
+                let description = self.open(&all, format)?.description().clone();
+                self.first = Some((all[0].clone(), description));
+            }
             for (values, paths) in &partitions {
                 let sorted = self.sort_table(values, paths, format, &mut || {
                     Ok(Box::new(folder.next_file(values)?))
@@ -146,15 +157,13 @@ impl Job<'_> {
         next_file: &mut NextFile,
     ) -> Result<()> {
         let Self { options, memory, watch, .. } = *self;
-        let read_options = ReadOptions {
-            largest_piece: Some(memory / 4),
-            csv: options.csv.clone(),
-            wanted: options.by.clone(),
-            keep_text: format == Format::Csv,
-            temp_dir: Some(options.temp_dir.clone()),
-            piped: None,
-        };
-        let table = Table::open(paths, &read_options)?;
+        let table = self.open(paths, format)?;
+        if format != Format::Csv {
+            self.match_first_partition(&table, &paths[0])?;
+        }
+        if format == Format::Parquet {
+            options.check_groups_in_a_file(table.rows())?;
+        }
         let axes = Axes::find(table.description(), &options.by)?;
         let scales = options.scales_for(axes.names().len())?;
         let budget = Budget::new(memory, &table, options)?;
@@ -206,6 +215,29 @@ impl Job<'_> {
         self.summary.spilled_bytes += partitioner.spilled_bytes();
         self.summary.by = keying.axes().names();
         Ok(())
+    }
+
+    fn open(&self, paths: &[PathBuf], output: Format) -> Result<Table> {
+        let options = ReadOptions {
+            largest_piece: Some(self.memory / 4),
+            csv: self.options.csv.clone(),
+            wanted: self.options.by.clone(),
+            keep_text: output == Format::Csv,
+            part_of: self.first.as_ref().map(|(_, description)| description.clone()),
+            temp_dir: Some(self.options.temp_dir.clone()),
+            piped: None,
+        };
+        Table::open(paths, &options)
+    }
+
+    /// Readers take one file's types for the whole folder, and would misread files with others.
+    fn match_first_partition(&mut self, table: &Table, path: &Path) -> Result<()> {
+        let Some((first, description)) = &mut self.first else {
+            self.first = Some((path.to_owned(), table.description().clone()));
+            return Ok(());
+        };
+        let differs = |how| Error::Data(format!("differs from {}: {how}", first.display()));
+        description.merge(table.description()).map_err(differs).in_file(path)
     }
 }
 

@@ -83,6 +83,20 @@ impl Options {
         Err(Error::Usage(refusal))
     }
 
+    /// A Parquet file holds 32,768 row groups, and ours average three quarters of their cap.
+    pub(super) fn check_groups_in_a_file(&self, rows: u64) -> Result<()> {
+        const FULL_GROUPS: u64 = 20_000;
+        if rows.min(self.rows_per_file.unwrap_or(u64::MAX)).div_ceil(self.row_group_size)
+            <= FULL_GROUPS
+        {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "a Parquet file takes at most {FULL_GROUPS} times --row-group-size rows; raise that, or \
+             cut the output with --rows-per-file"
+        )))
+    }
+
     /// One scale for each column.
     pub fn scales_for(&self, columns: usize) -> Result<Vec<ScaleKind>> {
         match self.scales.len() {

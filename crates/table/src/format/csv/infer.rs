@@ -8,7 +8,7 @@ use crate::csv::date::Moment;
 use crate::csv::number::{Fault, Marks, bare, is_null};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::format) enum Kind {
     Integer,
     /// Up to 38 digits.
     WideInteger,

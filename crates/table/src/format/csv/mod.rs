@@ -9,6 +9,7 @@ mod read;
 mod scan;
 mod write;
 
+pub(super) use self::infer::Kind;
 pub(super) use read::CsvSource;
 pub(super) use write::CsvSink;
 

@@ -46,7 +46,9 @@ impl CsvSource {
         for (evidence, position) in scan.evidence.iter().zip(typed_positions(header, options)) {
             let name = &header.names[position];
             let is_needed = header.wanted.contains(&position) || stated[position].is_some();
-            let kind = match evidence.kind(stated[position], options.keep_text) {
+            let settled = options.part_of.as_ref().and_then(|all| all.csv_kinds.get(columns.len()));
+            let found = || evidence.kind(stated[position], options.keep_text);
+            let kind = match settled.map_or_else(found, |&kind| Ok(kind)) {
                 Ok(Kind::Text) if options.keep_text => Kind::Bytes,
                 Ok(kind) => kind,
                 Err(doubt) if is_needed => return scan.explain(name, doubt),
@@ -63,6 +65,7 @@ impl CsvSource {
         fields.extend(options.keep_text.then(|| Field::new("", Kind::Bytes.data_type(), false)));
         let mut description = Description::new(&Schema::new(fields));
         description.csv = options.keep_text.then(|| style.clone());
+        description.csv_kinds = columns.iter().map(|&(_, kind)| kind).collect();
         Ok(Self { description, columns, scan })
     }
 

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 /// Adds the file and the row to an error about a geometry. Any other error stays as it is.
 pub fn locate(error: Error, inputs: &[PathBuf]) -> Error {
     let Error::Geometry { column } = error.cause() else { return error };
-    let paths = files::find(inputs, None).unwrap_or_default().into_values().flatten();
+    let paths = files::find(inputs).unwrap_or_default().into_values().flatten();
     for path in paths {
         if let Ok(Some(row)) = first_damaged_row(&path, column) {
             let cause = Box::new(Error::Data(format!("row {row}: {}", error.cause())));
