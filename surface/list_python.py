@@ -13,6 +13,7 @@ from unittest.mock import MagicMock
 
 PACKAGE = Path(__file__).parents[1] / "python" / "curvefold"
 SPECIAL = ("__eq__", "__hash__", "__reduce__")
+MAY_BE_POSITIONAL = ("by", "max_ranges")
 
 
 def public(names: Iterable[str]) -> list[str]:
@@ -23,7 +24,8 @@ def function(path: str, value: object) -> str:
     """Annotations are left out, as they name private aliases."""
     empty, parameters = inspect.Parameter.empty, inspect.signature(value).parameters.values()
     for parameter in parameters:
-        if parameter.default is not empty and parameter.kind != parameter.KEYWORD_ONLY:
+        is_optional = parameter.default is not empty and parameter.name not in MAY_BE_POSITIONAL
+        if is_optional and parameter.kind != parameter.KEYWORD_ONLY:
             sys.exit(f"{path}: the optional argument {parameter.name} must be keyword-only")
     bare = [parameter.replace(annotation=empty) for parameter in parameters]
     return f"{path}{inspect.Signature(bare)}"

@@ -192,7 +192,7 @@ class Curve(Value):
         return (self._native.decode(key) for key in range(self.last_key + 1))
 
     def ranges(
-        self, lo: Iterable[int], hi: Iterable[int], *, max_ranges: int | None = DEFAULT_MAX_RANGES
+        self, lo: Iterable[int], hi: Iterable[int], max_ranges: int | None = DEFAULT_MAX_RANGES
     ) -> list[KeyRange]:
         """At most `max_ranges` ranges that hold the cells from corner `lo` to corner `hi`.
 

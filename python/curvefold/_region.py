@@ -36,7 +36,7 @@ class Region:
         region._native = native
         return region
 
-    def ranges(self, *, max_ranges: int | None = DEFAULT_MAX_RANGES) -> list[KeyRange]:
+    def ranges(self, max_ranges: int | None = DEFAULT_MAX_RANGES) -> list[KeyRange]:
         """At most `max_ranges` sorted ranges that hold every cell of the region, and few others.
 
         `None` gives the exact ranges, and an error if there are more than 2**20 of them.

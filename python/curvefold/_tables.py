@@ -73,8 +73,8 @@ class Score:
 def sort(
     inputs: Paths,
     output: PathName,
-    *,
     by: Names | None = None,
+    *,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     row_group_size: int = 122_880,
@@ -146,7 +146,7 @@ def sort(
 
 
 def score(
-    inputs: Paths, *, by: Names | None = None, plot: PathName | None = None, force: bool = False
+    inputs: Paths, by: Names | None = None, *, plot: PathName | None = None, force: bool = False
 ) -> Score:
     """Measures how much of a Parquet table box queries read, as `curvefold score` does.
 
@@ -170,8 +170,8 @@ def score(
 
 def argsort(
     table: object,
-    *,
     by: Names | None = None,
+    *,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     threads: int | None = None,

@@ -23,8 +23,8 @@ PILES_PER_PARTITION = 8
 
 def sort(
     df: DataFrame,
-    *,
     by: Names | None = None,
+    *,
     partitions: int | None = None,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
