@@ -37,18 +37,29 @@ impl Moment {
         let (date, rest) = formats.find_map(|format| {
             let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
             let ends_here = rest.is_empty() || rest.starts_with(['T', ' ', ',']);
-            (ends_here && (is_iso || date.year() >= 1000)).then_some((date, rest))
+            // `%y` would take one digit, as in the version `1.10.2`.
+            let has_year = match text.as_bytes()[..text.len() - rest.len()] {
+                [.., tens, _] if format.ends_with("%y") => tens.is_ascii_digit(),
+                _ => is_iso || date.year() >= 1000,
+            };
+            (ends_here && has_year).then_some((date, rest))
         })?;
         if rest.is_empty() {
             return Some(Self { at: date.into(), has_time: false, has_zone: false });
         }
-        let rest = rest.trim_start_matches(['T', ' ', ',']);
+        let clock = rest.trim_start_matches(['T', ' ', ',']);
         let (time, zone) =
-            TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(rest, format).ok())?;
-        let offset: FixedOffset = match zone.trim() {
-            "" | "Z" | "z" | "UTC" | "GMT" => FixedOffset::east_opt(0)?,
-            hours if hours.len() == 3 => format!("{hours}:00").parse().ok()?,
-            offset => offset.parse().ok()?,
+            TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(clock, format).ok())?;
+        // Without a `T` or seconds, `10:00-11:30` is likelier a span of time than a time and a zone.
+        let may_be_span =
+            !rest.starts_with('T') && clock[..clock.len() - zone.len()].matches(':').count() < 2;
+        // chrono ignores whatever follows an offset, so the lengths are checked here.
+        let offset: FixedOffset = match zone.trim().as_bytes() {
+            b"" | b"Z" | b"z" | b"UTC" | b"GMT" => FixedOffset::east_opt(0)?,
+            [b'-', ..] if may_be_span => return None,
+            [_, _, _] => format!("{}:00", zone.trim()).parse().ok()?,
+            [_, _, _, _, _] | [_, _, _, b':', _, _] => zone.trim().parse().ok()?,
+            _ => return None,
         };
         let at = date.and_time(time).checked_sub_offset(offset)?;
         Some(Self { at, has_time: true, has_zone: !zone.is_empty() })

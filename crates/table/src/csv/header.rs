@@ -1,5 +1,7 @@
 //! Finds the header row and the delimiter, from the columns that the user named.
 
+use memchr::memchr_iter;
+
 use super::number::{self, Marks};
 use super::{Chunk, Options, Record, Records};
 use crate::{Error, Result, names};
@@ -52,7 +54,7 @@ impl Header {
                 "the delimiter could be {first:?} or {second:?}; choose with --delimiter"
             )));
         }
-        Ok(Self {
+        let header = Self {
             delimiter: best.delimiter,
             line_end: match &text[best.end..] {
                 [b'\r', b'\n', ..] => b"\r\n",
@@ -62,7 +64,47 @@ impl Header {
             text: text[..if options.no_header { 0 } else { best.end }].to_vec(),
             names: best.names.clone(),
             wanted: positions,
-        })
+        };
+        let Some(start) = header.row_above(&text[header.text.len()..]) else { return Ok(header) };
+        let line = |at| 1 + memchr_iter(header.line_break(), &text[..at]).count();
+        Err(Error::Data(format!(
+            "line {} holds the named columns, but line {} looks like a row of the same table; \
+             check the names, or pass --no-header and name columns by number, or delete the \
+             lines above the header",
+            line(best.end),
+            line(start)
+        )))
+    }
+
+    /// Where a row starts that is above the header and may be no title, as it fills as many fields.
+    ///
+    /// Above a header of words, it is a title all the same if an empty row sets it off, or if it
+    /// lacks the numbers that the wanted columns have in the first row of `body`.
+    fn row_above(&self, body: &[u8]) -> Option<usize> {
+        let is_number = |field: &[u8]| matches!(Marks::stated(b'.').float(field), Ok(Some(_)));
+        let has_numbers = |row: &Record| self.wanted.iter().all(|&i| is_number(row.field(i)));
+        let is_words = !self.names.iter().any(|name| is_number(name.as_bytes()));
+        let width = self.names.iter().filter(|name| !name.is_empty()).count();
+        let mut below = Records::new(body, self.delimiter);
+        let numbers_follow = loop {
+            match below.next() {
+                Some(row) if row.is_blank() => {}
+                row => break row.is_some_and(|row| has_numbers(&row)),
+            }
+        };
+        let (mut above, mut found, mut end) = (Records::new(&self.text, self.delimiter), None, 0);
+        while let Some(row) = above.next() {
+            if is_words && (row.is_blank() || row.span.start > end + self.line_end.len()) {
+                found = None;
+            }
+            end = row.span.end;
+            let filled = row.fields().filter(|field| !number::bare(field).is_empty()).count();
+            let is_title = filled < width || is_words && numbers_follow && !has_numbers(&row);
+            if !is_title && end < self.text.len() {
+                found.get_or_insert(row.span.start);
+            }
+        }
+        found
     }
 
     /// The byte that counts lines.

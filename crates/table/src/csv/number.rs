@@ -19,45 +19,97 @@ pub(crate) enum Fault {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Marks {
     pub decimal: u8,
-    /// Whether the user said so. Only then is the other mark taken to group `1,234`.
-    stated: bool,
+    basis: Basis,
+}
+
+/// What is made of `1,234` and `1.234`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Basis {
+    /// The user named the decimal mark, so the other one groups thousands.
+    Stated,
+    /// The one with the decimal mark is a fraction, and the other is refused.
+    Seen,
+    /// The file shows both decimal marks, so both are refused.
+    Mixed,
+}
+
+/// What a number's spelling has to do with the decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Clue {
+    /// `1,5` and `1.234.567` both show that it is the comma.
+    Shows(u8),
+    /// The value of `1,234` depends on it.
+    Depends,
+}
+
+impl Clue {
+    /// It means nothing unless `field` is a number.
+    #[inline]
+    pub fn of(field: &[u8]) -> Option<Self> {
+        let field = bare(field);
+        let last = field.iter().rposition(|byte| matches!(byte, b'.' | b','))?;
+        if field.len() - last != ",234".len() {
+            return Some(Self::Shows(field[last]));
+        }
+        Some(match Spelling::of(field)?.marks() {
+            LastMark::Either(_) => Self::Depends,
+            LastMark::Decimal(_) => Self::Shows(field[last]),
+            LastMark::None => Self::Shows(if field[last] == b'.' { b',' } else { b'.' }),
+        })
+    }
 }
 
 impl Marks {
-    pub const POINT: Self = Self { decimal: b'.', stated: false };
+    pub const POINT: Self = Self { decimal: b'.', basis: Basis::Seen };
+    const COMMA: Self = Self { decimal: b',', basis: Basis::Seen };
 
     pub fn stated(decimal: u8) -> Self {
-        Self { decimal, stated: true }
+        Self { decimal, basis: Basis::Stated }
     }
 
-    /// A comma if the wanted columns, or else all columns, show a sure decimal comma and no sure
-    /// decimal point.
+    /// The mark that the wanted columns show. If they show none, a comma if the other columns have
+    /// a sure decimal comma and no sure decimal point.
     pub fn seen_in(text: &[u8], header: &Header) -> Self {
-        let sure_mark = |columns: &[usize]| {
-            let (mut records, mut seen) = (Records::new(text, header.delimiter), None);
-            while let Some(record) = records.next() {
-                for &column in columns {
-                    match Spelling::of(record.field(column)).and_then(|s| s.sure_decimal_mark()) {
-                        Some('.') => return Some(b'.'),
-                        Some(_) => seen = Some(b','),
-                        None => {}
-                    }
+        let (mut records, mut shown) = (Records::new(text, header.delimiter), Vec::new());
+        while let Some(record) = records.next() {
+            for field in header.wanted.iter().map(|&column| record.field(column)) {
+                if let Some(Clue::Shows(mark)) = Clue::of(field)
+                    && !shown.contains(&mark)
+                    && Self::POINT.float(field).is_ok()
+                {
+                    shown.push(mark);
                 }
             }
-            seen
-        };
-        // Between commas, other columns' `"1,2"` is likelier a list than a number.
-        let in_any = || {
-            (header.delimiter != b',').then(|| sure_mark(&Vec::from_iter(0..header.names.len())))?
-        };
-        Self { decimal: sure_mark(&header.wanted).or_else(in_any).unwrap_or(b'.'), stated: false }
+        }
+        match shown[..] {
+            // Between commas, other columns' `"1,2"` is likelier a list than a number.
+            [] if header.delimiter != b',' => Self::seen_anywhere(text, header),
+            [] | [b'.'] => Self::POINT,
+            [_] => Self::COMMA,
+            _ => Self { basis: Basis::Mixed, ..Self::POINT },
+        }
+    }
+
+    /// Repeated marks do not count here, since `192.168.100.200` is no number.
+    fn seen_anywhere(text: &[u8], header: &Header) -> Self {
+        let (mut records, mut seen) = (Records::new(text, header.delimiter), Self::POINT);
+        while let Some(record) = records.next() {
+            for field in record.fields() {
+                match Spelling::of(field).and_then(|spelling| spelling.sure_decimal_mark()) {
+                    Some('.') => return Self::POINT,
+                    Some(_) => seen = Self::COMMA,
+                    None => {}
+                }
+            }
+        }
+        seen
     }
 
     /// `None` for a null or NaN.
     #[inline]
     pub fn float(self, field: &[u8]) -> Result<Option<f64>, Fault> {
         let value: f64 = match fast_float2::parse(field) {
-            Ok(value) if self.decimal == b'.' => value,
+            Ok(value) if self.decimal == b'.' && self.basis != Basis::Mixed => value,
             _ => match self.plain(field)? {
                 Some(plain) => plain.parse().map_err(|_| Fault::NotNumber)?,
                 None => return Ok(None),
@@ -108,8 +160,9 @@ impl Marks {
         let spelling = Spelling::of(field).ok_or(Fault::NotNumber)?;
         let decimal = match spelling.marks() {
             LastMark::Decimal(mark) => Some(mark),
+            LastMark::Either(_) if self.basis == Basis::Mixed => return Err(Fault::Ambiguous),
             LastMark::Either(mark) if mark == char::from(self.decimal) => Some(mark),
-            LastMark::Either(_) if !self.stated => return Err(Fault::Ambiguous),
+            LastMark::Either(_) if self.basis == Basis::Seen => return Err(Fault::Ambiguous),
             LastMark::Either(_) | LastMark::None => None,
         };
         spelling.plain(decimal).map(Some).ok_or(Fault::NotNumber)
@@ -197,7 +250,7 @@ mod tests {
     use super::*;
 
     const POINT: Marks = Marks::POINT;
-    const COMMA: Marks = Marks { decimal: b',', stated: false };
+    const COMMA: Marks = Marks::COMMA;
 
     #[test]
     fn a_spelling_with_one_meaning_needs_no_context() {

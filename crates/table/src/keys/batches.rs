@@ -12,7 +12,7 @@ use arrow_cast::display::{ArrayFormatter, FormatOptions, array_value_to_string};
 use arrow_schema::{DataType, Field};
 
 use super::values::{Values, push_parsed};
-use super::{Column, Job, Mapping, Refusal};
+use super::{Column, Direction, Job, Mapping, Refusal};
 use crate::csv::number::{Fault, Marks};
 use crate::format::types::{working, working_schema};
 use crate::format::{Format, Table, WriteOptions, Writer};
@@ -26,6 +26,7 @@ pub(super) fn extend(
     out: impl Write + Send,
     format: Format,
     job: &Job,
+    marks: Marks,
 ) -> Result<()> {
     let Job { mapping, read, added, recipe } = *job;
     let (mut description, taken) = (table.description().clone(), column_names(table));
@@ -44,7 +45,9 @@ pub(super) fn extend(
 
     // A Parquet input keeps its row groups, which a sort may have cut with care.
     let keeps_groups = table.format() == Format::Parquet;
-    let mut inputs = Inputs { positions: positions(table, read)?, rows_before: 0 };
+    let floats_are_exact = table.format() != Format::Csv && mapping.direction == Direction::Encode;
+    let mut inputs =
+        Inputs { positions: positions(table, read)?, rows_before: 0, marks, floats_are_exact };
     let (mut group, mut rows, mut bytes) = (Vec::new(), 0, 0);
     for part in 0..table.parts().len() {
         let mut batches = table.read(part)?.peekable();
@@ -76,14 +79,19 @@ pub(super) fn extend(
 }
 
 /// Gives `visit` the columns as floats, in the rows that have all of them.
-pub(super) fn scan(table: &Table, read: &[String], mut visit: impl FnMut(&[Column])) -> Result<()> {
+pub(super) fn scan(
+    table: &Table,
+    read: &[String],
+    marks: Marks,
+    mut visit: impl FnMut(&[Column]),
+) -> Result<()> {
     let positions = positions(table, read)?;
     let mut selected = positions.clone();
     selected.sort_unstable();
     selected.dedup();
     let among_selected = |position| selected.partition_point(|&other| other < position);
     let positions = positions.into_iter().map(among_selected).collect();
-    let mut inputs = Inputs { positions, rows_before: 0 };
+    let mut inputs = Inputs { positions, rows_before: 0, marks, floats_are_exact: true };
     for part in 0..table.parts().len() {
         for batch in table.select(part, &selected, None)? {
             let batch = batch?;
@@ -107,13 +115,17 @@ fn positions(table: &Table, read: &[String]) -> Result<Vec<usize>> {
 struct Inputs {
     positions: Vec<usize>,
     rows_before: usize,
+    /// For columns of text.
+    marks: Marks,
+    /// Not if they were keys or CSV's text once: from 2^53 on, those have lost digits.
+    floats_are_exact: bool,
 }
 
 impl Inputs {
     fn values<'a>(&self, batch: &RecordBatch, mapping: Option<&'a Mapping>) -> Result<Values<'a>> {
         let mut values = Values::new(mapping, self.positions.len());
         let readers = self.positions.iter().zip(&values.columns);
-        let readers = readers.map(|(&position, column)| reader(batch, position, column));
+        let readers = readers.map(|(&position, column)| reader(batch, position, column, self));
         let mut readers = readers.collect::<Result<Vec<_>>>()?;
         for row in 0..batch.num_rows() {
             values
@@ -134,24 +146,40 @@ impl Inputs {
 
 enum Reader<'a> {
     Floats(Float64Array),
+    /// With the least value that is refused.
+    WholeFloats(Float64Array, f64),
     WideKeys(&'a FixedSizeBinaryArray),
     /// Any other value is read as it would be from CSV, so that the same rules hold.
-    Text(ArrayFormatter<'a>, String),
+    Text(ArrayFormatter<'a>, String, Marks),
 }
 
 /// Reads the batch's column at `position` into columns like `column`.
-fn reader<'a>(batch: &'a RecordBatch, position: usize, column: &Column) -> Result<Reader<'a>> {
+fn reader<'a>(
+    batch: &'a RecordBatch,
+    position: usize,
+    column: &Column,
+    inputs: &Inputs,
+) -> Result<Reader<'a>> {
     let array = batch.column(position);
+    let floats =
+        || arrow_cast::cast(array, &DataType::Float64).map(|all| all.as_primitive().clone());
     match (column, array.data_type()) {
-        (Column::Float(_), data_type) if data_type.is_numeric() => {
-            Ok(Reader::Floats(arrow_cast::cast(array, &DataType::Float64)?.as_primitive().clone()))
+        (Column::Float(_), data_type) if data_type.is_numeric() => Ok(Reader::Floats(floats()?)),
+        (Column::Whole(_), data_type) if data_type.is_floating() => {
+            let limit = if inputs.floats_are_exact {
+                f64::INFINITY
+            } else {
+                (1u64 << f64::MANTISSA_DIGITS) as f64
+            };
+            Ok(Reader::WholeFloats(floats()?, limit))
         }
         (Column::Whole(_), DataType::FixedSizeBinary(16)) => {
             Ok(Reader::WideKeys(array.as_fixed_size_binary()))
         }
         (_, kind) if kind.is_numeric() || matches!(kind, DataType::LargeUtf8 | DataType::Null) => {
             let formatter = ArrayFormatter::try_new(array, &FormatOptions::default())?;
-            Ok(Reader::Text(formatter, String::new()))
+            let marks = if kind.is_numeric() { Marks::POINT } else { inputs.marks };
+            Ok(Reader::Text(formatter, String::new(), marks))
         }
         (_, other) => {
             let name = batch.schema_ref().field(position).name();
@@ -171,14 +199,25 @@ impl Reader<'_> {
                 let value = floats.value(row);
                 (floats.is_valid(row) && !value.is_nan()).then(|| values.push(value))
             }
+            (Self::WholeFloats(floats, limit), Column::Whole(values)) => match floats.value(row) {
+                value if floats.is_null(row) || value.is_nan() => None,
+                value if value.fract() != 0.0 || !(0.0..*limit).contains(&value) => {
+                    return Err(Fault::NotWhole);
+                }
+                value if value >= u128::MAX as f64 => return Err(Fault::TooLarge),
+                value => {
+                    values.push(value as u128);
+                    Some(())
+                }
+            },
             (Self::WideKeys(keys), Column::Whole(values)) => {
                 let bytes = keys.value(row).first_chunk().filter(|_| keys.is_valid(row));
                 bytes.map(|&bytes| values.push(u128::from_be_bytes(bytes)))
             }
-            (Self::Text(formatter, text), column) => {
+            (Self::Text(formatter, text, marks), column) => {
                 text.clear();
                 formatter.value(row).write(text).map_err(|_| Fault::NotNumber)?;
-                return push_parsed(column, text.as_bytes(), Marks::POINT);
+                return push_parsed(column, text.as_bytes(), *marks);
             }
             _ => unreachable!("the reader was chosen for this kind of column"),
         };
@@ -214,4 +253,43 @@ fn array(column: Column, present: &[bool], data_type: &DataType) -> Result<Array
             Arc::new(spread(values, present).collect::<LargeStringArray>())
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn whole(value: f64, data_type: &DataType) -> Result<Option<u128>, Fault> {
+        let array = arrow_cast::cast(&Float64Array::from(vec![value]), data_type).unwrap();
+        let batch = RecordBatch::try_from_iter([("x", array)]).unwrap();
+        let inputs = Inputs {
+            positions: vec![0],
+            rows_before: 0,
+            marks: Marks::stated(b','),
+            floats_are_exact: true,
+        };
+        let mut column = Column::Whole(Vec::new());
+        reader(&batch, 0, &column, &inputs).unwrap().push(0, &mut column)?;
+        let Column::Whole(values) = column else { unreachable!() };
+        Ok(values.first().copied())
+    }
+
+    #[test]
+    fn a_float_of_any_width_is_the_cell_that_it_equals() {
+        for (data_type, cells) in [
+            (DataType::Float16, [0, 2050, 65504]),
+            (DataType::Float32, [1073741824, 33554448, 123456792]),
+            (DataType::Float64, [(1 << 53) + 2, 1 << 55, 1 << 63]),
+        ] {
+            for cell in cells {
+                assert_eq!(whole(cell as f64, &data_type), Ok(Some(cell)));
+            }
+            assert_eq!(whole(f64::NAN, &data_type), Ok(None));
+            for value in [-1.0, 0.5, f64::INFINITY] {
+                assert_eq!(whole(value, &data_type), Err(Fault::NotWhole));
+            }
+        }
+        assert_eq!(whole(1e300, &DataType::Float64), Err(Fault::TooLarge));
+        assert_eq!(whole(2.0, &DataType::Decimal128(9, 3)), Ok(Some(2)));
+    }
 }

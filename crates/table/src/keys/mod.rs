@@ -19,6 +19,7 @@ pub use mapping::{Direction, Mapping, System};
 pub use recipe::Recipe;
 pub use text::map_values;
 
+use crate::csv::number::Marks;
 use crate::format::{Format, ReadOptions, Table, files};
 use crate::output_file::OutputFile;
 use crate::threads::in_pool;
@@ -70,11 +71,7 @@ impl Input {
 
     /// The least and greatest finite value of each column, in the rows that have all of them.
     pub fn bounds(&mut self, read: &[String]) -> Result<Vec<(f64, f64)>> {
-        if files::is_stream(&self.path) {
-            let mut spool = tempfile::tempfile().in_file(&std::env::temp_dir())?;
-            io::copy(&mut self.open()?, &mut spool).in_file(self.name())?;
-            self.spool = Some(Arc::new(spool));
-        }
+        self.spool = self.spooled()?;
         let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); read.len()];
         let widen = |columns: &[Column]| {
             for ((lo, hi), column) in bounds.iter_mut().zip(columns) {
@@ -85,7 +82,7 @@ impl Input {
         };
         match &self.table {
             None => text::scan(self.open()?, read, &self.options, self.threads, widen),
-            Some(table) => batches::scan(table, read, widen),
+            Some(table) => batches::scan(table, read, self.marks(), widen),
         }
         .in_file(self.name())?;
         Ok(bounds
@@ -105,10 +102,13 @@ impl Input {
             None if format == Format::Csv => {
                 text::extend(self.open()?, out, job, &self.options, self.threads)
             }
-            None => {
-                in_pool(self.threads, || batches::extend(&self.typed_csv(job)?, out, format, job))
+            None => in_pool(self.threads, || {
+                let (table, marks) = self.typed_csv(job)?;
+                batches::extend(&table, out, format, job, marks)
+            }),
+            Some(table) => {
+                in_pool(self.threads, || batches::extend(table, out, format, job, self.marks()))
             }
-            Some(table) => in_pool(self.threads, || batches::extend(table, out, format, job)),
         };
         let Some(path) = output else { return extend(&mut io::stdout()).in_file(self.name()) };
         let mut file = OutputFile::create(path, force)?;
@@ -124,7 +124,22 @@ impl Input {
         files::open(&self.path, self.spool.as_ref())
     }
 
-    fn typed_csv(&self, job: &Job) -> Result<Table> {
+    /// A pipe's content, so that it can be read twice.
+    fn spooled(&self) -> Result<Option<Arc<File>>> {
+        if self.spool.is_some() || !files::is_stream(&self.path) {
+            return Ok(self.spool.clone());
+        }
+        let mut spool = tempfile::tempfile().in_file(&std::env::temp_dir())?;
+        io::copy(&mut self.open()?, &mut spool).in_file(self.name())?;
+        Ok(Some(Arc::new(spool)))
+    }
+
+    fn marks(&self) -> Marks {
+        self.options.decimal.map_or(Marks::POINT, Marks::stated)
+    }
+
+    /// The table, and the marks to read its columns of text with.
+    fn typed_csv(&self, job: &Job) -> Result<(Table, Marks)> {
         let mut options = ReadOptions {
             csv: self.options.clone(),
             wanted: job.read.to_vec(),
@@ -135,6 +150,13 @@ impl Input {
         if job.mapping.reads_keys_as_text() {
             options.csv.types.push((job.read[0].clone(), csv::Stated::Text));
         }
-        Table::open(std::slice::from_ref(&self.path), &options)
+        let mut marks = self.marks();
+        // Only numbers that are to stay text need the marks that the file shows.
+        if options.csv.types.iter().any(|(_, stated)| *stated == csv::Stated::Text) {
+            options.piped = self.spooled()?;
+            let input = files::open(&self.path, options.piped.as_ref())?;
+            marks = csv::Reader::open(input, job.read, &self.options)?.marks;
+        }
+        Ok((Table::open(std::slice::from_ref(&self.path), &options)?, marks))
     }
 }

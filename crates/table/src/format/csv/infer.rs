@@ -3,9 +3,10 @@
 use arrow_schema::{DataType, TimeUnit};
 use chrono::Timelike;
 
+use super::losses::{float_loses_digits, is_zero_padded};
 use crate::csv::Stated;
 use crate::csv::date::Moment;
-use crate::csv::number::{Fault, Marks, bare, is_null};
+use crate::csv::number::{Clue, Fault, Marks, bare, is_null};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::format) enum Kind {
@@ -85,12 +86,17 @@ pub(super) struct Evidence {
     /// Numbers with a unit, such as `$5`.
     amount: Tally,
     unclear_mark: Tally,
+    /// For the point and the comma, whether a value shows it to be the decimal mark.
+    shown_marks: [bool; 2],
+    /// For each, the first value that was read on trust that it is.
+    trusted_marks: [Option<Witness>; 2],
     zero_padded: Tally,
     too_long_for_float: Tally,
     day_first: Tally,
     month_first: Tally,
     same_either_way: Tally,
     zoned: Tally,
+    has_sign: bool,
     has_fraction: bool,
     has_time: bool,
     has_nanoseconds: bool,
@@ -128,11 +134,24 @@ impl Evidence {
         self.number.add(is_number, witness);
         if is_number {
             self.unclear_mark.add(number.is_err(), witness);
-            self.zero_padded.add(matches!(text, [b'0', b'0'..=b'9', ..]), witness);
+            match Clue::of(text) {
+                Some(Clue::Shows(mark)) => self.shown_marks[usize::from(mark == b',')] = true,
+                Some(Clue::Depends) => {
+                    self.trusted_marks[usize::from(marks.decimal == b',')]
+                        .get_or_insert_with(witness);
+                }
+                None => {}
+            }
+            self.zero_padded.add(is_zero_padded(text), witness);
+            self.has_sign |= !text.first().is_some_and(u8::is_ascii_digit);
             let magnitude = integer_magnitude(text, number.ok().flatten(), marks);
             self.has_fraction |= magnitude.is_none();
             self.largest_integer = self.largest_integer.max(magnitude.unwrap_or(0));
-            self.too_long_for_float.add(magnitude > Some(1 << f64::MANTISSA_DIGITS), witness);
+            let is_too_long = match (magnitude, number) {
+                (None, Ok(Some(value))) => float_loses_digits(text, value),
+                _ => magnitude > Some(1 << f64::MANTISSA_DIGITS),
+            };
+            self.too_long_for_float.add(is_too_long, witness);
         }
 
         let may_be_date = thorough || self.day_first.all() || self.month_first.all();
@@ -156,12 +175,17 @@ impl Evidence {
         self.number.merge(later.number);
         self.amount.merge(later.amount);
         self.unclear_mark.merge(later.unclear_mark);
+        for (mark, trusted) in later.trusted_marks.into_iter().enumerate() {
+            self.shown_marks[mark] |= later.shown_marks[mark];
+            self.trusted_marks[mark] = self.trusted_marks[mark].take().or(trusted);
+        }
         self.zero_padded.merge(later.zero_padded);
         self.too_long_for_float.merge(later.too_long_for_float);
         self.day_first.merge(later.day_first);
         self.month_first.merge(later.month_first);
         self.same_either_way.merge(later.same_either_way);
         self.zoned.merge(later.zoned);
+        self.has_sign |= later.has_sign;
         self.has_fraction |= later.has_fraction;
         self.has_time |= later.has_time;
         self.has_nanoseconds |= later.has_nanoseconds;
@@ -172,23 +196,27 @@ impl Evidence {
     }
 
     /// `text_is_kept` says that the type serves only to order rows, so that no zero can be lost.
-    pub fn kind(&self, stated: Option<Stated>, text_is_kept: bool) -> Result<Kind, Doubt> {
+    /// `mark_is_stated` says that the user's decimal mark holds, whatever other values show.
+    pub fn kind(
+        &self,
+        stated: Option<Stated>,
+        text_is_kept: bool,
+        mark_is_stated: bool,
+    ) -> Result<Kind, Doubt> {
         let mostly = |tally: &Tally| 2 * tally.count > self.values;
         match stated {
             Some(Stated::Text) => Ok(Kind::Text),
-            Some(Stated::Number) => self.number_kind(),
+            Some(Stated::Number) => self.number_kind(mark_is_stated),
             Some(Stated::DayFirst) => self.date_kind(true),
             Some(Stated::MonthFirst) => self.date_kind(false),
             None if mostly(&self.number) => {
-                let kind = self.number_kind()?;
+                let kind = self.number_kind(mark_is_stated)?;
                 if kind == Kind::Float && !text_is_kept {
-                    refuse(
-                        &self.too_long_for_float.first_with,
-                        "would lose digits among fractions",
-                    )?;
+                    refuse(&self.too_long_for_float.first_with, "would lose digits as a float")?;
                 }
                 // Codes of one width, such as postcodes, have the same order as text.
-                let is_code = self.shortest == Some(self.longest) && !self.has_fraction;
+                let is_code =
+                    self.shortest == Some(self.longest) && !self.has_fraction && !self.has_sign;
                 match &self.zero_padded.first_with {
                     Some(_) if is_code && !text_is_kept => Ok(Kind::Text),
                     Some(padded) if !text_is_kept => {
@@ -214,12 +242,15 @@ impl Evidence {
         }
     }
 
-    fn number_kind(&self) -> Result<Kind, Doubt> {
+    fn number_kind(&self, mark_is_stated: bool) -> Result<Kind, Doubt> {
         refuse(&self.number.first_without, "is not a number")?;
-        refuse(
-            &self.unclear_mark.first_with,
-            "could have decimals or grouped thousands (see --decimal)",
-        )?;
+        let unclear = "could have decimals or grouped thousands (see --decimal)";
+        refuse(&self.unclear_mark.first_with, unclear)?;
+        for (mark, other) in [(0, 1), (1, 0)] {
+            if !mark_is_stated && (self.shown_marks[other] || self.trusted_marks[other].is_some()) {
+                refuse(&self.trusted_marks[mark], unclear)?;
+            }
+        }
         match self.largest_integer {
             _ if self.has_fraction => Ok(Kind::Float),
             largest if largest <= i64::MAX as u128 => Ok(Kind::Integer),

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod infer;
+mod losses;
 mod read;
 mod scan;
 mod write;

@@ -47,7 +47,8 @@ impl CsvSource {
             let name = &header.names[position];
             let is_needed = header.wanted.contains(&position) || stated[position].is_some();
             let settled = options.part_of.as_ref().and_then(|all| all.csv_kinds.get(columns.len()));
-            let found = || evidence.kind(stated[position], options.keep_text);
+            let mark_is_stated = is_needed && options.csv.decimal.is_some();
+            let found = || evidence.kind(stated[position], options.keep_text, mark_is_stated);
             let kind = match settled.map_or_else(found, |&kind| Ok(kind)) {
                 Ok(Kind::Text) if options.keep_text => Kind::Bytes,
                 Ok(kind) => kind,
