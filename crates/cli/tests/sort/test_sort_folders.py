@@ -100,3 +100,32 @@ def test_compressed_csv_is_not_passed_over(sort):
     Path("in/a.csv").write_text("x\n1\n")
     Path("in/b.CSV.gz").touch()
     assert "b.CSV.gz: compressed CSV" in sort("in -o out.csv --by x", code=1)
+
+
+def test_a_partition_of_csv_is_not_passed_over(sort):
+    pq.write_to_dataset(pa.table({"year": [2024], "x": [1]}), "in", ["year"])
+    Path("in/year=2023").mkdir()
+    Path("in/year=2023/a.csv").write_text("x\n2\n")
+    assert "a.csv: CSV cannot be read along" in sort("in -o out --by x", code=1)
+
+
+def test_partitions_share_the_widest_of_their_types(sort):
+    for year, file, nanoseconds in [(2023, 0, 1000), (2024, 1, 2000), (2024, 2, 2001)]:
+        words = pa.array([f"{file}-{n}" for n in range(100)])
+        table = {
+            "time": pa.array([nanoseconds] * 100, pa.timestamp("ns")),
+            "word": words.cast(pa.dictionary(pa.int8(), pa.string())),
+        }
+        Path(f"in/year={year}").mkdir(parents=True, exist_ok=True)
+        path = f"in/year={year}/{file}.parquet"
+        pq.write_table(pa.table(table), path, use_deprecated_int96_timestamps=True)
+    sort("in -o out --by time")
+    before, after = pq.read_table("in"), pq.read_table("out")
+    assert after["time"] == before["time"]
+    assert after["word"].to_pylist() == before["word"].to_pylist()
+
+
+def test_several_files_cannot_go_to_standard_output(sort):
+    write_years(sort, [2023, 2024])
+    for flags in ["in", "in/year=2023 --rows-per-file 1"]:
+        assert "must be a folder" in sort(f"{flags} -o - --by x", code=2)

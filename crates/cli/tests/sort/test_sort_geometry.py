@@ -84,6 +84,14 @@ def test_a_covering_holds_its_point_and_takes_a_free_name(sort):
     assert pq.read_schema("bare.parquet").names == pq.read_schema("in.parquet").names
 
 
+def test_a_covering_whose_column_is_gone_is_made_again(sort):
+    covering = {"bbox": {corner: ["bbox", corner] for corner in ["xmin", "ymin", "xmax", "ymax"]}}
+    write_wkb("in.parquet", [shapely.Point(1, 2).wkb], covering=covering)
+    sort("in.parquet -o out.parquet")
+    [box] = pq.read_table("out.parquet")["bbox"].to_pylist()
+    assert box == {"xmin": 1, "ymin": 2, "xmax": 1, "ymax": 2}
+
+
 def test_every_kind_of_wkb_is_measured(sort):
     texts = [
         "POINT Z (1 2 3)",

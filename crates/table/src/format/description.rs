@@ -1,9 +1,10 @@
 //! All that a table is besides its rows.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Fields, Schema};
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
 use serde_json::Value;
 
 use super::dictionary::Dictionary;
@@ -77,8 +78,36 @@ impl Description {
         columns.collect()
     }
 
-    /// Makes this describe the rows of `other` as well. The error says how `other` differs.
-    pub(crate) fn merge(&mut self, other: &Self) -> Result<()> {
+    /// Of the types that follow from the values, takes those of `other` that hold more.
+    pub(super) fn widen(&mut self, other: &Self) {
+        use DataType::{Dictionary, Timestamp};
+        self.fields = self.map_leaves(|place @ (column, leaf), field| {
+            let theirs = other.fields.get(column).map(|field| types::leaf_types(field.data_type()));
+            let is_int96 = self.int96.contains(&place) || other.int96.contains(&place);
+            let wider = match (field.data_type(), theirs.unwrap_or_default().get(leaf)) {
+                (
+                    Timestamp(TimeUnit::Microsecond, zone),
+                    Some(Timestamp(TimeUnit::Nanosecond, _)),
+                ) if is_int96 => Timestamp(TimeUnit::Nanosecond, zone.clone()),
+                (Dictionary(ours, values), Some(Dictionary(index, _)))
+                    if index.primitive_width() > ours.primitive_width() =>
+                {
+                    Dictionary(index.clone(), values.clone())
+                }
+                (ours, _) => ours.clone(),
+            };
+            types::retyped(field, wider)
+        });
+    }
+
+    /// Makes this, which came from `first`, describe the rows of `other` as well.
+    pub(super) fn merge(&mut self, other: &Self, first: &Path) -> Result<()> {
+        let differs = |how| Error::Data(format!("differs from {}: {how}", first.display()));
+        self.take_in(other).map_err(differs)
+    }
+
+    /// The error says how `other` differs.
+    fn take_in(&mut self, other: &Self) -> Result<()> {
         for position in 0..self.fields.len().max(other.fields.len()) {
             let (ours, theirs) = (self.fields.get(position), other.fields.get(position));
             if ours.map(comparable) != theirs.map(comparable) {

@@ -1,6 +1,7 @@
 //! Finds the files that paths stand for.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use crate::{Error, InFile, Result};
 pub type Partitions = BTreeMap<PathBuf, Vec<PathBuf>>;
 
 pub const STANDARD_INPUT: &str = "-";
+pub(super) const MIXED_FORMATS: &str = "CSV cannot be read along with other formats";
 
 /// Whether the path is standard input, a pipe or a device, which can be read only once.
 pub fn is_stream(path: &Path) -> bool {
@@ -66,10 +68,15 @@ pub fn find(inputs: &[PathBuf]) -> Result<Partitions> {
     let depth = common.map_or(0, |common| common.iter().count());
     let mut partitions = Partitions::new();
     for (folder, file) in files {
-        let values = folder.iter().skip(depth).filter(|name| name.to_string_lossy().contains('='));
+        let values = folder.iter().skip(depth).filter(|name| is_partition(name));
         partitions.entry(values.collect()).or_default().push(file);
     }
     Ok(partitions)
+}
+
+/// Whether a folder's name is like `year=2024`.
+pub(super) fn is_partition(name: &OsStr) -> bool {
+    name.to_string_lossy().contains('=')
 }
 
 pub(crate) fn parent(path: &Path) -> &Path {
@@ -77,7 +84,7 @@ pub(crate) fn parent(path: &Path) -> &Path {
 }
 
 /// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
-pub(super) fn is_ignored(name: &std::ffi::OsStr) -> bool {
+pub(super) fn is_ignored(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
 }
@@ -107,6 +114,10 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the table.
     let is_csv = |path: &PathBuf| Format::from_extension(path) == Some(Format::Csv);
     if !files.iter().all(is_csv) {
+        let in_partition = |path: &&PathBuf| parent(path).file_name().is_some_and(is_partition);
+        if let Some(path) = files.iter().filter(|path| is_csv(path)).find(in_partition) {
+            return Err(Error::Data(MIXED_FORMATS.into())).in_file(path);
+        }
         files.retain(|path| !is_csv(path));
     } else if let Some(path) = compressed {
         return Err(Error::Data("compressed CSV is not read; unpack it first".into()))

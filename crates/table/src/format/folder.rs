@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::files::{is_ignored, parent};
+use super::files::{is_ignored, is_partition, parent};
 use super::{FOOTER_KEY, Format};
 use crate::{Error, InFile, Result};
 
@@ -147,7 +147,7 @@ fn foreign_entries(folder: &Path, written: Format, force: bool) -> Result<Vec<Pa
                     path.display()
                 )));
             }
-            None if path.is_dir() && entry.file_name().to_string_lossy().contains('=') => {}
+            None if path.is_dir() && is_partition(entry.file_name()) => {}
             None => foreign.push(name.to_owned()),
         }
     }

@@ -16,6 +16,7 @@ mod int96;
 mod ipc;
 mod ipc_lengths;
 mod parquet;
+pub mod partitions;
 pub mod size;
 mod table;
 pub mod types;
@@ -100,7 +101,7 @@ pub struct ReadOptions {
     pub wanted: Vec<String>,
     /// Whether CSV records are to be written back as they are.
     pub keep_text: bool,
-    /// A larger table that this CSV is part of, whose types it takes.
+    /// A larger table that this is part of, whose types it takes.
     pub part_of: Option<Description>,
     /// Where CSV from a pipe is kept.
     pub temp_dir: Option<PathBuf>,
@@ -174,7 +175,7 @@ impl Format {
             Self::Parquet => Box::new(decoding(|| parquet::ParquetSource::open(path))?),
             Self::Ipc => Box::new(decoding(|| ipc::IpcSource::open(path, options))?),
             Self::Csv => {
-                return Err(Error::Data("CSV cannot be read along with other formats".into()));
+                return Err(Error::Data(files::MIXED_FORMATS.into()));
             }
         };
         // Later steps see all files as one table, and could not say whose metadata is wrong.

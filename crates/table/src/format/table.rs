@@ -47,8 +47,7 @@ impl Table {
         let mut files = vec![(first.clone(), source)];
         for path in rest {
             let (_, source) = Format::open(path, options).in_file(path)?;
-            let differs = |how| Error::Data(format!("differs from {}: {how}", first.display()));
-            description.merge(source.description()).map_err(differs).in_file(path)?;
+            description.merge(source.description(), first).in_file(path)?;
             files.push((path.clone(), source));
         }
         let (places, parts) = (files.iter().enumerate())
@@ -61,7 +60,7 @@ impl Table {
         if table.parts.iter().try_fold(0u64, |rows, part| rows.checked_add(part.rows)).is_none() {
             return Err(Error::Data("the input is damaged: it claims 2^64 rows or more".into()));
         }
-        table.settle_types()?;
+        table.settle_types(options.part_of.as_ref())?;
         Ok(table)
     }
 
@@ -150,7 +149,7 @@ impl Table {
     }
 
     /// Reads the few columns whose type depends on their values: dictionaries and INT96.
-    fn settle_types(&mut self) -> Result<()> {
+    fn settle_types(&mut self, whole: Option<&Description>) -> Result<()> {
         let mut dictionaries = HashMap::new();
         for (column, field) in self.description.fields.iter().enumerate() {
             for (leaf, data_type) in leaf_types(field.data_type()).into_iter().enumerate() {
@@ -195,6 +194,9 @@ impl Table {
             };
             retyped(field, settled)
         });
+        if let Some(whole) = whole {
+            self.description.widen(whole);
+        }
         self.description.dictionaries = Arc::new(dictionaries);
         self.schema = working_schema(&self.description.schema());
         Ok(())

@@ -47,7 +47,7 @@ pub use self::options::{CurveKind, Options, ScaleKind};
 use self::partition::Partitioner;
 use crate::format::folder::OutputFolder;
 use crate::format::{
-    Description, Format, ReadOptions, Table, WriteOptions, Writer, files, footer, geo,
+    Description, Format, ReadOptions, Table, WriteOptions, Writer, files, footer, geo, partitions,
 };
 use crate::output_file::OutputFile;
 use crate::score::{Baseline, Change, Comparison};
@@ -79,7 +79,7 @@ pub fn sort(
     options.check()?;
     let memory = options.memory.unwrap_or_else(budget::default_memory);
     in_pool(budget::threads(options.threads, memory), || {
-        Job { options, memory, watch, summary: Summary::default(), first: None, measured: None }
+        Job { options, memory, watch, summary: Summary::default(), whole: None, measured: None }
             .run(inputs, output)
             .map_err(|error| geo::locate(error, inputs))
     })
@@ -90,8 +90,8 @@ struct Job<'a> {
     memory: u64,
     watch: &'a Watch,
     summary: Summary,
-    /// The first file, and the description that every partition must match.
-    first: Option<(PathBuf, Description)>,
+    /// What all partitions have in common, if there are several.
+    whole: Option<Description>,
     /// The largest partition so far: its rows, its folder, and what queries read of its input.
     measured: Option<(u64, PathBuf, Baseline)>,
 }
@@ -103,19 +103,20 @@ impl Job<'_> {
         let Some((values, paths)) = partitions.first_key_value() else {
             return Err(Error::Usage("there is no input".into()));
         };
-        let is_folder = self.options.rows_per_file.is_some()
-            || partitions.keys().any(|values| !values.as_os_str().is_empty())
-            || output.is_dir()
+        let needs_folder = self.options.rows_per_file.is_some()
+            || partitions.keys().any(|values| !values.as_os_str().is_empty());
+        if needs_folder && output == "-" {
+            let refusal =
+                "partitions and --rows-per-file make several files, so OUT must be a folder";
+            return Err(Error::Usage(refusal.into()));
+        }
+        let is_folder = needs_folder
+            || (output.is_dir() && output != "-")
             || output.to_string_lossy().ends_with(std::path::is_separator);
         if is_folder {
             let format = Format::of_folder(output, &paths[0])?;
             let mut folder = OutputFolder::create(output, format, self.options.force)?;
-            let all = Vec::from_iter(partitions.values().flatten().cloned());
-            if partitions.len() > 1 && Format::are_csv(&all)? {
-                // CSV's types follow from its values, so those of every partition count.
-                let description = self.open(&all, format)?.description().clone();
-                self.first = Some((all[0].clone(), description));
-            }
+            self.whole = partitions::describe(&partitions, &self.read_options(format))?;
             for (values, paths) in &partitions {
                 let sorted = self.sort_table(values, paths, format, &mut || {
                     Ok(Box::new(folder.next_file(values)?))
@@ -157,10 +158,7 @@ impl Job<'_> {
         next_file: &mut NextFile,
     ) -> Result<()> {
         let Self { options, memory, watch, .. } = *self;
-        let table = self.open(paths, format)?;
-        if format != Format::Csv {
-            self.match_first_partition(&table, &paths[0])?;
-        }
+        let table = Table::open(paths, &self.read_options(format))?;
         if format == Format::Parquet {
             options.check_groups_in_a_file(table.rows())?;
         }
@@ -217,27 +215,16 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn open(&self, paths: &[PathBuf], output: Format) -> Result<Table> {
-        let options = ReadOptions {
+    fn read_options(&self, output: Format) -> ReadOptions {
+        ReadOptions {
             largest_piece: Some(self.memory / 4),
             csv: self.options.csv.clone(),
             wanted: self.options.by.clone(),
             keep_text: output == Format::Csv,
-            part_of: self.first.as_ref().map(|(_, description)| description.clone()),
+            part_of: self.whole.clone(),
             temp_dir: Some(self.options.temp_dir.clone()),
             piped: None,
-        };
-        Table::open(paths, &options)
-    }
-
-    /// Readers take one file's types for the whole folder, and would misread files with others.
-    fn match_first_partition(&mut self, table: &Table, path: &Path) -> Result<()> {
-        let Some((first, description)) = &mut self.first else {
-            self.first = Some((path.to_owned(), table.description().clone()));
-            return Ok(());
-        };
-        let differs = |how| Error::Data(format!("differs from {}: {how}", first.display()));
-        description.merge(table.description()).map_err(differs).in_file(path)
+        }
     }
 }
 

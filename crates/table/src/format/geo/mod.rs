@@ -76,11 +76,18 @@ pub fn geometries(description: &Description) -> Result<Vec<Geometry>> {
             can_be_pruned: is_native
                 || matches!(field.data_type(), DataType::Struct(_))
                 || !entry.is_object()
-                || entry["covering"]["bbox"].is_object(),
+                || has_covering(entry, description),
             lacks_bounds: entry.is_object() && entry["bbox"].is_null(),
         });
     }
     Ok(found)
+}
+
+/// Tools that drop a covering's column may leave its declaration.
+fn has_covering(entry: &Value, description: &Description) -> bool {
+    let column = |corner| entry["covering"]["bbox"][corner][0].as_str();
+    let exists = |name| description.fields.find(name).is_some();
+    CORNERS.into_iter().all(|corner| column(corner).is_some_and(exists))
 }
 
 fn extension_metadata(field: &Field) -> Value {
