@@ -1,34 +1,24 @@
-"""Sorted GeoParquet validates against the published JSON schema of its version."""
+"""Sorted GeoParquet passes the format's own validator, which includes each version's schema."""
 
-import json
 import os
 from pathlib import Path
 
 import geopandas as gpd
-import jsonschema
-import pyarrow.parquet as pq
-import pyproj
+import geoparquet_validator
 import pytest
 import shapely
-from referencing import Registry, Resource
 
 PUBLIC = os.environ.get("CURVEFOLD_PUBLIC_FILES")
-FOLDER = Path(PUBLIC or "", "geoparquet").resolve()
-pytestmark = pytest.mark.skipif(not PUBLIC, reason="CURVEFOLD_PUBLIC_FILES is not set")
+PUBLIC_FILES = sorted(Path(PUBLIC).resolve().glob("geoparquet/*.parquet")) if PUBLIC else []
 
 
-def geo(path):
-    return json.loads(pq.read_metadata(path).metadata[b"geo"])
-
-
-def validate(about):
-    # A draft is judged by the release that it led to.
-    version = about["version"].replace("2.0-dev", "2.0.0")
-    schema = json.loads((FOLDER / f"schema-{version}.json").read_text())
-    projjson = Path(pyproj.datadir.get_data_dir(), "projjson.schema.json").read_text()
-    # The only outside reference is to PROJJSON, so nothing needs to be fetched.
-    registry = Registry(retrieve=lambda _: Resource.from_contents(json.loads(projjson)))
-    jsonschema.validate({**about, "version": version}, schema, registry=registry)
+def faults(path):
+    # A draft is judged by the release that it led to. The spaces keep the footer's length.
+    data = Path(path).read_bytes().replace(b'"2.0-dev"', b'"2.0.0"  ')
+    outcomes = geoparquet_validator.check_bytes(str(path), data)["outcomes"]
+    # The distribution class is advice, which a row group of empty geometries cannot follow.
+    required = [o for o in outcomes if not o["id"].startswith("/conf/distribution/")]
+    return [o["message"] for o in required if o["status"] == "fail"]
 
 
 @pytest.mark.parametrize(
@@ -46,20 +36,24 @@ def test_merged_and_split_files_validate(sort, options, flags):
     sort(f"a.parquet b.parquet -o out/ {flags}")
     paths = list(Path("out").iterdir())
     assert len(paths) == (2 if "rows" in flags else 1)
-    for path in paths:
-        validate(geo(path))
+    # GeoPandas gives a null geometry a box of nulls, not a null box, and its values are kept.
+    inherited = faults("a.parquet") if "write_covering_bbox" in options else []
+    assert [fault for path in paths for fault in faults(path)] == inherited
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.parquet")), ids=lambda path: path.name)
+@pytest.mark.skipif(not PUBLIC, reason="CURVEFOLD_PUBLIC_FILES is not set")
+@pytest.mark.parametrize("path", PUBLIC_FILES, ids=lambda path: path.name)
 def test_public_files_validate(sort, path):
     Path("in.parquet").symlink_to(path)
     sort("in.parquet -o out.parquet")
-    validate(geo("out.parquet"))
+    assert faults("out.parquet") == []
 
 
-@pytest.mark.parametrize("fault", [{"bbox": [0, 0, 1]}, {"crs": {"type": "no CRS"}}])
-def test_the_schema_refuses_a_fault(fault):
-    about = geo(FOLDER / "example-1.1.parquet")
-    about["columns"]["geometry"].update(fault)
-    with pytest.raises(jsonschema.ValidationError):
-        validate(about)
+@pytest.mark.parametrize(
+    ("right", "wrong"), [(b'"WKB"', b'"WKT"'), (b'"ProjectedCRS"', b'"NoSuchKindOf"')]
+)
+def test_the_validator_finds_a_fault(sort, right, wrong):
+    gpd.GeoDataFrame(geometry=[shapely.Point(1, 2)], crs="EPSG:3857").to_parquet("in.parquet")
+    sort("in.parquet -o out.parquet")
+    Path("wrong.parquet").write_bytes(Path("out.parquet").read_bytes().replace(right, wrong))
+    assert any("JSON Schema" in fault for fault in faults("wrong.parquet"))
