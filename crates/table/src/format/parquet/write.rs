@@ -1,5 +1,6 @@
 //! Writes Parquet, with every column chunk encoded as a task of its own.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use super::schema::{self, Column};
 use crate::Result;
 use crate::format::geo::{self, Bounds, Geometry};
 use crate::format::types::{convert, leaf_arrays, leaf_types};
-use crate::format::{Description, Group, Metadata, Sink, WriteOptions};
+use crate::format::{Description, Group, Metadata, Sink, WriteOptions, size};
 
 /// Strings that differ only after this many bytes cannot be told apart by a row group's statistics.
 const STATISTICS_BYTES: usize = 256;
@@ -180,19 +181,9 @@ fn add_statistics(
 
 impl<W: Write + Send> Sink for ParquetSink<W> {
     fn write(&mut self, groups: &[Group]) -> Result<()> {
-        let encoders = &self.encoders;
-        let encode = |group: &Group| -> Result<Vec<_>> {
-            let columns =
-                encoders.par_iter().with_max_len(1).enumerate().map(|(position, encoder)| {
-                    encoder.encode(&Vec::from_iter(
-                        group.iter().map(|piece| piece.column(position).clone()),
-                    ))
-                });
-            columns.collect()
-        };
         let (appended, encoded) = rayon::join(
             || append(&mut self.file, std::mem::take(&mut self.encoded)),
-            || groups.par_iter().with_max_len(1).map(encode).collect::<Result<_>>(),
+            || encode(&self.encoders, groups),
         );
         appended?;
         self.encoded = encoded?;
@@ -213,6 +204,25 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         self.file.close()?;
         Ok(())
     }
+}
+
+/// Takes the largest chunks first, so that the threads finish together.
+fn encode(encoders: &[Encoder], groups: &[Group]) -> Result<Vec<EncodedGroup>> {
+    let empty_group = |_| encoders.iter().map(|_| Vec::new()).collect();
+    let mut encoded: Vec<EncodedGroup> = groups.iter().map(empty_group).collect();
+    let mut tasks = Vec::new();
+    for (group, columns) in groups.iter().zip(&mut encoded) {
+        for (position, chunks) in columns.iter_mut().enumerate() {
+            let pieces = Vec::from_iter(group.iter().map(|piece| piece.column(position).clone()));
+            tasks.push((&encoders[position], pieces, chunks));
+        }
+    }
+    let bytes = |piece: &ArrayRef| size::of_values(piece, 0..piece.len());
+    tasks.sort_by_cached_key(|(_, pieces, _)| Reverse(pieces.iter().map(bytes).sum::<usize>()));
+    tasks.into_iter().par_bridge().try_for_each(|(encoder, pieces, chunks)| {
+        encoder.encode(&pieces).map(|made| *chunks = made)
+    })?;
+    Ok(encoded)
 }
 
 fn append<W: Write + Send>(
