@@ -43,6 +43,13 @@ pub fn threads(wanted: Option<usize>, memory: u64) -> usize {
     wanted.unwrap_or_else(cores).min(((memory - PROGRAM) / THREAD).clamp(1, MOST) as usize)
 }
 
+/// glibc returns freed memory to the system beyond twice the largest mapping that it has freed, and
+/// the next chunk then faults it all in again. So this frees a large one, which is never touched.
+pub fn let_allocator_reuse(memory: u64) {
+    let bytes = (memory / rayon::current_num_threads() as u64 / 16).min(30 * MIB);
+    std::hint::black_box(Vec::<u8>::with_capacity(bytes as usize));
+}
+
 /// Sizes are in bytes.
 #[derive(Clone, Debug)]
 pub struct Budget {

@@ -79,6 +79,7 @@ pub fn sort(
     options.check()?;
     let memory = options.memory.unwrap_or_else(budget::default_memory);
     in_pool(budget::threads(options.threads, memory), || {
+        budget::let_allocator_reuse(memory);
         Job { options, memory, watch, summary: Summary::default(), whole: None, measured: None }
             .run(inputs, output)
             .map_err(|error| geo::locate(error, inputs))
@@ -173,20 +174,20 @@ impl Job<'_> {
         let first_writer = next_writer()?;
 
         let sample = sample::draw(&table, axes.columns(), &budget, watch)?;
-        let keying = Keying::fit(axes, options.curve, &scales, &sample.batch)?;
-        let marks = keying.keys(&sample.batch)?.marks(sample.rows.iter().copied().enumerate());
-        if format == Format::Parquet
-            && self.measured.as_ref().is_none_or(|(rows, ..)| table.rows() > *rows)
-        {
-            let baseline = Baseline::measure(
-                table.description(),
-                &keying.axes().names(),
-                &sample.batch,
-                paths,
-            );
-            self.measured =
-                baseline.ok().flatten().map(|made| (table.rows(), partition.to_owned(), made));
-        }
+        let by = axes.names();
+        let (fitted, ()) = rayon::join(
+            || -> Result<_> {
+                let keying = Keying::fit(axes, options.curve, &scales, &sample.batch)?;
+                let rows = sample.rows.iter().copied().enumerate();
+                Ok((keying.keys(&sample.batch)?.marks(rows), keying))
+            },
+            || {
+                if format == Format::Parquet {
+                    self.measure_if_largest(&table, partition, paths, &by, &sample.batch);
+                }
+            },
+        );
+        let (marks, keying) = fitted?;
         drop(sample);
         let cutter = Cutter::new(&keying, &marks, table.rows(), options, &budget);
         let mut layout = Layout::new(cutter, first_writer, &mut next_writer);
@@ -211,8 +212,22 @@ impl Job<'_> {
         self.summary.groups += layout.finish()?;
         self.summary.rows += table.rows();
         self.summary.spilled_bytes += partitioner.spilled_bytes();
-        self.summary.by = keying.axes().names();
+        self.summary.by = by;
         Ok(())
+    }
+
+    fn measure_if_largest(
+        &mut self,
+        table: &Table,
+        partition: &Path,
+        paths: &[PathBuf],
+        by: &[String],
+        sample: &RecordBatch,
+    ) {
+        if self.measured.as_ref().is_none_or(|(rows, ..)| table.rows() > *rows) {
+            let baseline = Baseline::measure(table.description(), by, sample, paths).ok().flatten();
+            self.measured = baseline.map(|made| (table.rows(), partition.to_owned(), made));
+        }
     }
 
     fn read_options(&self, output: Format) -> ReadOptions {
