@@ -182,7 +182,7 @@ fn morton_3d(work: Workload) -> Vec<Contender> {
 
 /// Prints each peer's time over ours, which is the first contender.
 fn case(name: &str, curve: Curve, sizes: &[usize], contenders: fn(Workload) -> Vec<Contender>) {
-    let filters: Vec<_> = std::env::args().skip(1).collect();
+    let filters = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
     for &rows in sizes {
         let name = format!("{name}, {}", if rows == IN_CACHE { "16K" } else { "16M" });
         if !filters.iter().all(|filter| name.contains(filter)) {
