@@ -73,6 +73,32 @@ fn a_bad_value_in_a_typed_file_is_named_by_its_row() {
 }
 
 #[test]
+fn the_first_bad_row_is_named_whichever_batch_or_group_it_is_in() {
+    let x = |row| if [140_000, 200_000, 290_000].contains(&row) { -row } else { row };
+    let rows = (1..=300_000).map(|row| format!("{row},{}\n", x(row)));
+    let folder = Folder::with(format!("id,x\n{}", rows.collect::<String>()));
+    for name in ["in.parquet", "in.arrow"] {
+        folder.run(&format!("sort in.csv --by id -o {name}"));
+        let encode = format!("encode {name} --by id,x -o out.parquet");
+        let message = refusal(&mut folder.command(&encode), 1);
+        assert_mentions(&message, &["row 140000, column \"x\": \"-140000\" is not a cell"]);
+    }
+}
+
+#[test]
+fn signed_and_unsigned_keys_come_back_from_parquet() {
+    // This point's S2 id has its highest bit set.
+    let folder = Folder::with("lon,lat\n-90,10\n,5\n");
+    for scheme in ["s2", "s2-signed"] {
+        folder.run(&format!("encode in.csv --by lon,lat --scheme {scheme} -o {scheme}.parquet"));
+        folder.run(&format!("encode in.csv --by lon,lat --scheme {scheme} -o {scheme}.csv"));
+        let typed = folder.run(&format!("decode {scheme}.parquet --into x,y"));
+        assert_eq!(typed, folder.run(&format!("decode {scheme}.csv --into x,y --scheme {scheme}")));
+        assert_eq!(typed.contains(",10,-"), scheme == "s2-signed");
+    }
+}
+
+#[test]
 fn a_sorted_csv_keeps_its_text() {
     let top = "\u{feff}Stock\r\n\r\nZip;Price;flag;day\r\n";
     let rows = ["00501;10,50;T;01/02/2020\r\n", "\"7\"; 9,5 ;\"a\nb\"\r\n", "12;;F;x\r\n"];

@@ -5,21 +5,20 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
-    Array, ArrayRef, FixedSizeBinaryArray, Float64Array, Int64Array, LargeStringArray, RecordBatch,
-    UInt64Array,
+    Array, ArrayRef, Decimal128Array, FixedSizeBinaryArray, Float64Array, Int64Array,
+    LargeStringArray, RecordBatch, UInt64Array,
 };
 use arrow_cast::display::{ArrayFormatter, FormatOptions, array_value_to_string};
 use arrow_schema::{DataType, Field};
+use rayon::prelude::*;
 
+use super::groups::Groups;
 use super::values::{Values, push_parsed};
 use super::{Column, Direction, Job, Mapping, Refusal};
 use crate::csv::number::{Fault, Marks};
 use crate::format::types::{working, working_schema};
 use crate::format::{Format, Table, WriteOptions, Writer};
-use crate::sort::Options;
 use crate::{Error, Result, names};
-
-const MAX_GROUP_BYTES: usize = 128 << 20;
 
 pub(super) fn extend(
     table: &Table,
@@ -43,37 +42,32 @@ pub(super) fn extend(
     let (schema, data_type) = (working_schema(&description.schema()), working(&data_type));
     let mut writer = Writer::create(out, format, &description, &WriteOptions::default())?;
 
-    // A Parquet input keeps its row groups, which a sort may have cut with care.
-    let keeps_groups = table.format() == Format::Parquet;
     let floats_are_exact = table.format() != Format::Csv && mapping.direction == Direction::Encode;
-    let mut inputs =
-        Inputs { positions: positions(table, read)?, rows_before: 0, marks, floats_are_exact };
-    let (mut group, mut rows, mut bytes) = (Vec::new(), 0, 0);
-    for part in 0..table.parts().len() {
-        let mut batches = table.read(part)?.peekable();
-        while let Some(batch) = batches.next().transpose()? {
-            let values = inputs.values(&batch, Some(mapping))?;
-            let results = values.map(mapping).map_err(|refusal| inputs.locate(&batch, refusal))?;
-            inputs.rows_before += batch.num_rows();
-            let mut arrays = batch.columns().to_vec();
-            for result in results {
-                arrays.push(array(result, &values.present, &data_type)?);
-            }
-            (rows, bytes) = (rows + batch.num_rows() as u64, bytes + batch.get_array_memory_size());
-            group.push(RecordBatch::try_new(schema.clone(), arrays)?);
-            let is_full = if keeps_groups {
-                batches.peek().is_none()
-            } else {
-                rows >= Options::ROW_GROUP_SIZE
-            };
-            if is_full || bytes >= MAX_GROUP_BYTES {
-                writer.write(vec![std::mem::take(&mut group)])?;
-                (rows, bytes) = (0, 0);
-            }
+    let inputs = Inputs { positions: positions(table, read)?, marks, floats_are_exact };
+    let extended = |(rows_before, batch): (usize, RecordBatch)| -> Result<_> {
+        let locate = |refusal| inputs.locate(&batch, rows_before, refusal);
+        let values = inputs.values(&batch, rows_before, Some(mapping))?;
+        let mut arrays = batch.columns().to_vec();
+        for result in values.map(mapping).map_err(locate)? {
+            arrays.push(array(result, &values.present, &data_type)?);
         }
-    }
-    if rows > 0 {
-        writer.write(vec![group])?;
+        Ok(RecordBatch::try_new(schema.clone(), arrays)?)
+    };
+    let mut groups = Groups::new(table);
+    let mut next = groups.next()?;
+    while !next.is_empty() {
+        let (batches, mut written) = (std::mem::take(&mut next), Ok(()));
+        let read = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                // Collected in two steps, so that the error is the first in the table's order.
+                let group: Vec<_> = batches.into_par_iter().map(extended).collect();
+                let group = group.into_iter().collect::<Result<_>>();
+                written = group.and_then(|group| writer.write(vec![group]));
+            });
+            groups.next()
+        });
+        written?;
+        next = read?;
     }
     writer.finish()
 }
@@ -91,12 +85,12 @@ pub(super) fn scan(
     selected.dedup();
     let among_selected = |position| selected.partition_point(|&other| other < position);
     let positions = positions.into_iter().map(among_selected).collect();
-    let mut inputs = Inputs { positions, rows_before: 0, marks, floats_are_exact: true };
+    let (inputs, mut rows_before) = (Inputs { positions, marks, floats_are_exact: true }, 0);
     for part in 0..table.parts().len() {
         for batch in table.select(part, &selected, None)? {
             let batch = batch?;
-            visit(&inputs.values(&batch, None)?.columns);
-            inputs.rows_before += batch.num_rows();
+            visit(&inputs.values(&batch, rows_before, None)?.columns);
+            rows_before += batch.num_rows();
         }
     }
     Ok(())
@@ -111,10 +105,9 @@ fn positions(table: &Table, read: &[String]) -> Result<Vec<usize>> {
     read.iter().map(|name| names::find(&taken, name)).collect()
 }
 
-/// Where a mapping's input is in a batch, and where the batch is in its table.
+/// Where a mapping's input is in a batch, and how to read it.
 struct Inputs {
     positions: Vec<usize>,
-    rows_before: usize,
     /// For columns of text.
     marks: Marks,
     /// Not if they were keys or CSV's text once: from 2^53 on, those have lost digits.
@@ -122,7 +115,12 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn values<'a>(&self, batch: &RecordBatch, mapping: Option<&'a Mapping>) -> Result<Values<'a>> {
+    fn values<'a>(
+        &self,
+        batch: &RecordBatch,
+        rows_before: usize,
+        mapping: Option<&'a Mapping>,
+    ) -> Result<Values<'a>> {
         let mut values = Values::new(mapping, self.positions.len());
         let readers = self.positions.iter().zip(&values.columns);
         let readers = readers.map(|(&position, column)| reader(batch, position, column, self));
@@ -130,16 +128,17 @@ impl Inputs {
         for row in 0..batch.num_rows() {
             values
                 .push_row(|index, column| readers[index].push(row, column))
-                .map_err(|refusal| self.locate(batch, refusal))?;
+                .map_err(|refusal| self.locate(batch, rows_before, refusal))?;
         }
         Ok(values)
     }
 
-    fn locate(&self, batch: &RecordBatch, Refusal { row, column, reason }: Refusal) -> Error {
+    fn locate(&self, batch: &RecordBatch, rows_before: usize, refusal: Refusal) -> Error {
+        let Refusal { row, column, reason } = refusal;
         let position = self.positions[column];
         let value = array_value_to_string(batch.column(position), row).unwrap_or_default();
         let (name, value) = (batch.schema_ref().field(position).name(), format!("{value:.60}"));
-        let row = self.rows_before + row + 1;
+        let row = rows_before + row + 1;
         Error::Data(format!("row {row}, column {name:?}: {value:?} {reason}"))
     }
 }
@@ -148,6 +147,7 @@ enum Reader<'a> {
     Floats(Float64Array),
     /// With the least value that is refused.
     WholeFloats(Float64Array, f64),
+    Integers(Decimal128Array),
     WideKeys(&'a FixedSizeBinaryArray),
     /// Any other value is read as it would be from CSV, so that the same rules hold.
     Text(ArrayFormatter<'a>, String, Marks),
@@ -172,6 +172,11 @@ fn reader<'a>(
                 (1u64 << f64::MANTISSA_DIGITS) as f64
             };
             Ok(Reader::WholeFloats(floats()?, limit))
+        }
+        (Column::Whole(_) | Column::Signed(_), data_type) if data_type.is_integer() => {
+            // The one type that holds integers of either sign.
+            let wide = arrow_cast::cast(array, &DataType::Decimal128(38, 0))?;
+            Ok(Reader::Integers(wide.as_primitive().clone()))
         }
         (Column::Whole(_), DataType::FixedSizeBinary(16)) => {
             Ok(Reader::WideKeys(array.as_fixed_size_binary()))
@@ -210,6 +215,15 @@ impl Reader<'_> {
                     Some(())
                 }
             },
+            (Self::Integers(integers), _) if integers.is_null(row) => None,
+            (Self::Integers(integers), Column::Whole(values)) => {
+                values.push(integers.value(row).try_into().map_err(|_| Fault::NotWhole)?);
+                Some(())
+            }
+            (Self::Integers(integers), Column::Signed(values)) => {
+                values.push(integers.value(row).try_into().map_err(|_| Fault::TooLarge)?);
+                Some(())
+            }
             (Self::WideKeys(keys), Column::Whole(values)) => {
                 let bytes = keys.value(row).first_chunk().filter(|_| keys.is_valid(row));
                 bytes.map(|&bytes| values.push(u128::from_be_bytes(bytes)))
@@ -262,12 +276,8 @@ mod tests {
     fn whole(value: f64, data_type: &DataType) -> Result<Option<u128>, Fault> {
         let array = arrow_cast::cast(&Float64Array::from(vec![value]), data_type).unwrap();
         let batch = RecordBatch::try_from_iter([("x", array)]).unwrap();
-        let inputs = Inputs {
-            positions: vec![0],
-            rows_before: 0,
-            marks: Marks::stated(b','),
-            floats_are_exact: true,
-        };
+        let inputs =
+            Inputs { positions: vec![0], marks: Marks::stated(b','), floats_are_exact: true };
         let mut column = Column::Whole(Vec::new());
         reader(&batch, 0, &column, &inputs).unwrap().push(0, &mut column)?;
         let Column::Whole(values) = column else { unreachable!() };

@@ -2,6 +2,7 @@
 
 mod batches;
 mod geo;
+mod groups;
 mod mapping;
 mod recipe;
 mod text;
