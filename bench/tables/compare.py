@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import layout
@@ -32,7 +32,7 @@ class Case:
     by: tuple[str, ...]
     duckdb_query: str
     duckdb_options: tuple[str, ...] = ()
-    # For a geometry: the same rows with plain lon and lat, from which the boxes are drawn.
+    # For a geometry or CSV: the same rows as plain Parquet, from which the boxes are drawn.
     coordinates: Path | None = None
     polars_source: Path | None = None
     memory_mb: int | None = None
@@ -51,6 +51,11 @@ class Result:
 def points_case(source: Path, has_goals: bool) -> Case:
     query = f"FROM {literal(source)} ORDER BY ST_Hilbert(lon, lat, {WORLD})"
     return Case(source, LON_LAT, query, has_layout_goals=has_goals, has_speed_goal=has_goals)
+
+
+def csv_case(folder: Path, rows: int) -> Case:
+    case = points_case(tables.csv_points(folder, rows), False)
+    return replace(case, coordinates=tables.points(folder, rows))
 
 
 def geo_case(folder: Path, rows: int) -> Case:
@@ -81,6 +86,7 @@ CASES: dict[str, Callable[[Path, float], Case]] = {
         tables.points(folder, round(POINTS * size / 10)), False
     ),
     "wide": lambda folder, size: points_case(tables.wide(folder, round(WIDE_ROWS * size)), False),
+    "csv": lambda folder, size: csv_case(folder, round(POINTS * size / 10)),
 }
 
 
@@ -172,8 +178,8 @@ def goals(case: Case, ours: Result, duckdb: Result) -> list[tuple[str, bool]]:
 
 def report(name: str, case: Case, results: dict[str, Result], scored: float) -> bool:
     """Prints a case as Markdown, and returns whether it met its goals."""
-    footer = pq.read_metadata(case.source)
-    print(f"\n## {name}: {footer.num_rows:,} rows, {footer.num_columns} columns\n")
+    footer = pq.read_metadata(case.coordinates or case.source)
+    print(f"\n## {name}: {footer.num_rows:,} rows\n")
     print("| tool | seconds | ns a row | peak MB | file MB | rows a group | rows read |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     for tool, result in results.items():

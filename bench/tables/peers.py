@@ -24,7 +24,9 @@ def run_polars(source: str, target: str) -> float:
     import polars
 
     start = time.perf_counter()
-    polars.scan_parquet(source).sink_parquet(
+    is_csv = source.endswith(".csv")
+    rows = polars.scan_csv(source, try_parse_dates=True) if is_csv else polars.scan_parquet(source)
+    rows.sink_parquet(
         target, compression="zstd", compression_level=ZSTD_LEVEL, row_group_size=GROUP_ROWS
     )
     return time.perf_counter() - start

@@ -65,6 +65,15 @@ def points(folder: Path, rows: int) -> Path:
     return cached(folder / f"points-{rows}.parquet", make)
 
 
+def csv_points(folder: Path, rows: int) -> Path:
+    """The same points as CSV."""
+    source = literal(points(folder, rows))
+    return cached(
+        folder / f"points-{rows}.csv",
+        lambda path: connect().execute(f"COPY (FROM {source}) TO {literal(path)} (FORMAT csv)"),
+    )
+
+
 def geo_points(folder: Path, rows: int) -> Path:
     """The same points as GeoParquet 2.0."""
     source = literal(points(folder, rows))

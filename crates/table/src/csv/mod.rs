@@ -6,6 +6,7 @@
 mod chunks;
 pub(crate) mod date;
 mod header;
+mod iso;
 pub(crate) mod number;
 #[cfg(test)]
 mod properties;

@@ -122,8 +122,7 @@ impl Marks {
     /// `1.2E+18` is refused: that is how a spreadsheet saves a number whose digits it has dropped.
     #[inline]
     pub fn whole(self, field: &[u8]) -> Result<Option<u128>, Fault> {
-        if (1..20).contains(&field.len()) && field.iter().all(u8::is_ascii_digit) {
-            let value = field.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0'));
+        if let Some(value) = only_digits(field) {
             return Ok(Some(value.into()));
         }
         let Some(plain) = self.plain(field)? else { return Ok(None) };
@@ -148,6 +147,9 @@ impl Marks {
     /// A number that is written without a fraction or an exponent.
     #[inline]
     pub fn integer(self, field: &[u8]) -> Option<i128> {
+        if let Some(value) = only_digits(field) {
+            return Some(value.into());
+        }
         let ungrouped = str::from_utf8(field).ok()?.parse().ok();
         ungrouped.or_else(|| self.plain(field).ok()??.parse().ok())
     }
@@ -169,7 +171,15 @@ impl Marks {
     }
 }
 
+/// A shortcut for the usual whole number.
+#[inline]
+fn only_digits(field: &[u8]) -> Option<u64> {
+    ((1..20).contains(&field.len()) && field.iter().all(u8::is_ascii_digit))
+        .then(|| field.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0')))
+}
+
 /// A field without spaces round it, or the quotes that such spaces hid from the parser.
+#[inline]
 pub(crate) fn bare(field: &[u8]) -> &[u8] {
     match field.trim_ascii() {
         [b'"', inner @ .., b'"'] => inner.trim_ascii(),
@@ -177,8 +187,13 @@ pub(crate) fn bare(field: &[u8]) -> &[u8] {
     }
 }
 
+#[inline]
 pub(crate) fn is_null(field: &[u8]) -> bool {
-    NULLS.iter().any(|null| bare(field).eq_ignore_ascii_case(null.as_bytes()))
+    // No spelling ends in a digit, and most values do.
+    !field.last().is_some_and(u8::is_ascii_digit) && {
+        let text = bare(field);
+        NULLS.iter().any(|null| text.eq_ignore_ascii_case(null.as_bytes()))
+    }
 }
 
 enum LastMark {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow_array::types::Date32Type;
+use arrow_array::builder::PrimitiveBuilder;
+use arrow_array::types::{Date32Type, Decimal128Type, Float64Type, Int64Type};
 use arrow_array::{
-    ArrayRef, Date32Array, Decimal128Array, Float64Array, Int64Array, LargeBinaryArray,
-    LargeStringArray,
+    Array, ArrayRef, ArrowPrimitiveType, LargeBinaryArray, LargeStringArray, PrimitiveArray,
 };
 use arrow_schema::TimeUnit;
 
@@ -17,16 +17,16 @@ use crate::{Error, Result};
 pub(super) fn typed(fields: LargeBinaryArray, kind: Kind, marks: Marks) -> Result<ArrayRef> {
     let integer = |text: &[u8]| marks.integer(text);
     Ok(match kind {
-        Kind::Integer => Arc::new(parsed::<_, Int64Array>(&fields, |text| integer(text)?.try_into().ok())?),
+        Kind::Integer => Arc::new(parsed::<Int64Type>(&fields, |text| integer(text)?.try_into().ok())?),
         Kind::WideInteger => {
-            Arc::new(parsed::<_, Decimal128Array>(&fields, integer)?.with_data_type(kind.data_type()))
+            Arc::new(parsed::<Decimal128Type>(&fields, integer)?.with_data_type(kind.data_type()))
         }
-        Kind::Float => Arc::new(parsed::<_, Float64Array>(&fields, |text| marks.float(text).ok()?)?),
-        Kind::Date { day_first } => Arc::new(parsed::<_, Date32Array>(&fields, |text| {
+        Kind::Float => Arc::new(parsed::<Float64Type>(&fields, |text| marks.float(text).ok()?)?),
+        Kind::Date { day_first } => Arc::new(parsed::<Date32Type>(&fields, |text| {
             Some(Date32Type::from_naive_date(Moment::parse(text, day_first)?.at.date()))
         })?),
         Kind::Timestamp { day_first, unit, .. } => {
-            let ticks: Int64Array = parsed(&fields, |text| {
+            let ticks = parsed::<Int64Type>(&fields, |text| {
                 let at = Moment::parse(text, day_first)?.at.and_utc();
                 if unit == TimeUnit::Nanosecond { at.timestamp_nanos_opt() } else { Some(at.timestamp_micros()) }
             })?;
@@ -39,13 +39,17 @@ pub(super) fn typed(fields: LargeBinaryArray, kind: Kind, marks: Marks) -> Resul
     })
 }
 
-fn parsed<T, A: FromIterator<Option<T>>>(
+fn parsed<T: ArrowPrimitiveType>(
     fields: &LargeBinaryArray,
-    parse: impl Fn(&[u8]) -> Option<T>,
-) -> Result<A> {
+    parse: impl Fn(&[u8]) -> Option<T::Native>,
+) -> Result<PrimitiveArray<T>> {
     let changed = || Error::Data("the file changed while it was being read".into());
-    let values = fields.iter().map(|field| field.filter(|field| !is_null(field)));
-    values
-        .map(|field| field.map(|field| parse(bare(field)).ok_or_else(changed)).transpose())
-        .collect()
+    let mut values = PrimitiveBuilder::with_capacity(fields.len());
+    for field in fields {
+        match field.filter(|field| !is_null(field)) {
+            Some(field) => values.append_value(parse(bare(field)).ok_or_else(changed)?),
+            None => values.append_null(),
+        }
+    }
+    Ok(values.finish())
 }

@@ -156,8 +156,7 @@ impl Evidence {
 
         let may_be_date = thorough || self.day_first.all() || self.month_first.all();
         let try_date = may_be_date && !is_number && text.iter().any(u8::is_ascii_digit);
-        let [day_first, month_first] =
-            [true, false].map(|order| try_date.then(|| Moment::parse(text, order))?);
+        let [day_first, month_first] = if try_date { Moment::both_ways(text) } else { [None; 2] };
         self.day_first.add(day_first.is_some(), witness);
         self.month_first.add(month_first.is_some(), witness);
         self.amount.add(thorough && !is_number && is_amount(text, marks), witness);
@@ -286,7 +285,7 @@ fn refuse(witness: &Option<Witness>, reason: &'static str) -> Result<(), Doubt> 
 /// `None` if the number, which reads as `value`, is written with a fraction or an exponent.
 fn integer_magnitude(text: &[u8], value: Option<f64>, marks: Marks) -> Option<u128> {
     // The value spares most fractions a second reading.
-    value.filter(|value| value.trunc() == *value)?;
+    value.filter(|&value| value.abs() >= 9e18 || value as i64 as f64 == value)?;
     let is_too_long =
         || (text.len() > 38 && text[1..].iter().all(u8::is_ascii_digit)).then_some(u128::MAX);
     marks.integer(text).map(i128::unsigned_abs).or_else(is_too_long)
