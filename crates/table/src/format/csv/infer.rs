@@ -285,7 +285,7 @@ fn refuse(witness: &Option<Witness>, reason: &'static str) -> Result<(), Doubt> 
 /// `None` if the number, which reads as `value`, is written with a fraction or an exponent.
 fn integer_magnitude(text: &[u8], value: Option<f64>, marks: Marks) -> Option<u128> {
     // The value spares most fractions a second reading.
-    value.filter(|&value| value.abs() >= 9e18 || value as i64 as f64 == value)?;
+    value.filter(|value| value.trunc() == *value)?;
     let is_too_long =
         || (text.len() > 38 && text[1..].iter().all(u8::is_ascii_digit)).then_some(u128::MAX);
     marks.integer(text).map(i128::unsigned_abs).or_else(is_too_long)
