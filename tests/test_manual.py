@@ -8,12 +8,10 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from helpers import BINARY, ROOT
 
-ROOT = Path(__file__).resolve().parents[1]
-BINARY = Path(os.environ.get("CURVEFOLD_BIN", ROOT / "target/release/curvefold")).resolve()
 RUN_PAGE = ROOT / "tests/run_page.py"
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/*.md"))
 PAGES += ["README.md", "examples/README.md"]

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pytest
+from helpers import LIMIT, ids, linux_only, peak_memory
 from pyarrow import csv
-from test_sort_safety import LIMIT, ids, linux_only, peak_memory
 
 
 @linux_only

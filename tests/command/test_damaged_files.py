@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
-from test_sort_geometry import write_wkb
-from test_sort_safety import linux_only
+from helpers import command, linux_only, write_wkb
 
 ROWS = 30
 TABLE = pa.table(
@@ -42,31 +41,26 @@ def damage(whole, seed):
     return damaged
 
 
-def run(binary, arguments):
+def run_in_1_gib(arguments):
     def limit_memory():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    command = [binary, *arguments.split(), "--threads", "2", "--force"]
+    whole = command(f"{arguments} --threads 2 --force")
     return subprocess.run(
-        command, capture_output=True, timeout=60, preexec_fn=limit_memory, check=False
+        whole, capture_output=True, timeout=60, preexec_fn=limit_memory, check=False
     )
-
-
-@pytest.fixture
-def binary(sort):
-    return sort.command("")[0]
 
 
 @linux_only
 @pytest.mark.parametrize("codec", [None, "lz4", "zstd"])
 @pytest.mark.parametrize("name", ["in.parquet", "in.arrow", "in.arrows"])
-def test_a_changed_byte_loses_no_row_and_crashes_nothing(binary, name, codec):
+def test_a_changed_byte_loses_no_row_and_crashes_nothing(name, codec):
     whole = write(name, codec)
     codes = set()
     for seed in range(60):
         Path(name).write_bytes(damage(whole, seed))
-        command = "sort --by x,y" if seed % 2 else "encode --by x,y --bounds auto"
-        done = run(binary, f"{command} {name} -o out.parquet")
+        start = "sort --by x,y" if seed % 2 else "encode --by x,y --bounds auto"
+        done = run_in_1_gib(f"{start} {name} -o out.parquet")
         assert done.returncode in (0, 1), (seed, done.stderr)
         assert b"panicked" not in done.stderr, seed
         if done.returncode == 0:
@@ -104,13 +98,13 @@ def test_a_false_size_is_not_allocated(sort, name):
 
 
 @linux_only
-def test_damaged_wkb_is_kept_as_it_is_or_refused(binary):
+def test_damaged_wkb_is_kept_as_it_is_or_refused():
     text = "GEOMETRYCOLLECTION (POINT Z (1 2 3), MULTIPOLYGON (((0 0, 4 0, 4 4, 0 0))))"
     whole = shapely.from_wkt(text).wkb
     cuts = [whole[:length] for length in range(0, len(whole), 7)]
     for value in cuts + [bytes(damage(whole, seed)) for seed in range(100)]:
         write_wkb("in.parquet", [value])
-        done = run(binary, "sort in.parquet -o out.parquet")
+        done = run_in_1_gib("sort in.parquet -o out.parquet")
         if done.returncode == 0:
             assert value not in cuts
             assert pq.read_table("out.parquet")["g"].to_pylist() == [value]

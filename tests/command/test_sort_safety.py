@@ -3,7 +3,6 @@
 import resource
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -11,40 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import LIMIT, contents, ids, linux_only, peak_memory, write_rows
 from pyarrow import feather
-
-LIMIT = 128_000_000
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux's accounting")
-
-
-def write_rows(path, rows, width=1, hot_share=0.0):
-    """Rows whose padding follows from their id, and is quick to compress."""
-    random = np.random.default_rng(1)
-    words = pa.array([str(digit) * width for digit in range(10)])
-    schema = pa.schema({"id": pa.int64(), "x": pa.float64(), "y": pa.float64(), "pad": pa.string()})
-    step = max(8_000_000 // (width + 24), 1)
-    with pq.ParquetWriter(path, schema, use_dictionary=["pad"]) as writer:
-        for start in range(0, rows, step):
-            ids = np.arange(start, min(start + step, rows))
-            x, y = random.random((2, len(ids))) * (random.random(len(ids)) >= hot_share)
-            writer.write_table(pa.table([ids, x, y, words.take(ids % 10)], schema=schema))
-
-
-def ids(path):
-    return pq.read_table(path, columns=["id"])["id"].to_numpy()
-
-
-def peak_memory(command):
-    """Through a small parent, as a child's peak starts from the size of what forks it."""
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
-    )
-    return int(subprocess.check_output([sys.executable, "-c", script, *command]))
-
-
-def contents():
-    return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
 @linux_only

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
+from helpers import command, write_wkb
 
 
 def frame(shapes, crs="EPSG:4326", **columns):
@@ -23,13 +24,6 @@ def grid():
 
 def geo(path):
     return json.loads(pq.read_metadata(path).metadata[b"geo"])
-
-
-def write_wkb(path, values, **entry):
-    column = {"encoding": "WKB", "geometry_types": [], **entry}
-    about = {"version": "1.0.0", "primary_column": "g", "columns": {"g": column}}
-    table = pa.table({"g": pa.array(values, pa.binary())}, metadata={"geo": json.dumps(about)})
-    pq.write_table(table, path)
 
 
 def write_native(sort, shapes, path, about):
@@ -181,7 +175,7 @@ def test_a_damaged_geometry_is_traced_to_its_file_and_row(sort):
     write_wkb("bad.parquet", [*points[:6], points[6][:-1], *points[7:]])
     expected = 'error: bad.parquet: row 7: column "g" holds a value that is not a point'
     assert sort("good.parquet bad.parquet -o out.parquet", code=1).startswith(expected)
-    score = [sort.command("")[0], "score", "good.parquet", "bad.parquet"]
+    score = command("score good.parquet bad.parquet")
     assert subprocess.run(score, capture_output=True, text=True).stderr.startswith(expected)
 
 

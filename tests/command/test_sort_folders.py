@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
-from test_sort_safety import contents, write_rows
+from helpers import contents, write_rows
 
 
 def write_years(sort, years):

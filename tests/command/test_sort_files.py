@@ -7,7 +7,6 @@ import uuid
 from decimal import Decimal
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -15,15 +14,11 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
+from helpers import sql
 from pyarrow import feather
 
 PUBLIC = os.environ.get("CURVEFOLD_PUBLIC_FILES")
 PUBLIC_FILES = sorted(Path(PUBLIC).resolve().glob("*/*.parquet")) if PUBLIC else []
-
-
-def sql(query):
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    return duckdb.connect(config=offline).execute(query).fetchall()
 
 
 def many_types(rows=3000):

@@ -86,15 +86,8 @@ with multiprocessing.get_context("fork").Pool(total(curve) > 0) as pool:
     assert python(code) == str(sum(range(10**6)))
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        "curve.decode(keys, out=out, threads=1)",
-        "curve.decode(keys, out=out, threads=2)",
-        "curvefold.dragon.count_squares([curvefold.dragon.Dragon(34)])",
-    ],
-)
-def test_ctrl_c_stops_a_long_call(call):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_long_batch(threads):
     code = f"""
 import _thread, signal, threading, numpy, curvefold
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -102,11 +95,35 @@ curve = curvefold.Curve.gilbert(2**32 - 1, 2**32 - 1)
 keys, out = numpy.broadcast_to(numpy.uint64(5), 10**8), numpy.zeros((10**8, 2), "u4")
 try:
     threading.Timer(0.1, _thread.interrupt_main).start()
-    {call}
+    curve.decode(keys, out=out, threads={threads})
 except KeyboardInterrupt:
     print("stopped", out[-1].any())
 """
     assert python(code) == "stopped False"
+
+
+def test_ctrl_c_stops_a_count_of_squares_before_it_has_a_result():
+    """Python would also raise just after the native call, so C code stores what that returns."""
+    code = """
+import _thread, functools, operator, signal, threading
+from curvefold import _native, dragon
+signal.signal(signal.SIGINT, signal.default_int_handler)
+native_count, gate, returned = _native.count_squares, threading.Lock(), []
+def interrupt():
+    with gate:
+        _thread.interrupt_main()
+def count(dragons):
+    # No bytecode runs between these two, so the other thread waits until the count is under way.
+    returned.extend(map(operator.call, [gate.release, functools.partial(native_count, dragons)]))
+_native.count_squares = count
+gate.acquire()
+threading.Thread(target=interrupt, daemon=True).start()
+try:
+    dragon.count_squares([dragon.Dragon(34)])
+except KeyboardInterrupt:
+    print("stopped with", returned)
+"""
+    assert python(code) == "stopped with [None]"
 
 
 def test_only_what_is_needed_is_imported():
