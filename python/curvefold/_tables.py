@@ -119,10 +119,7 @@ def sort(
         no_header: The first CSV row is data. Columns are then named by number, from "1".
         type: The types of CSV columns whose values leave a doubt, by name.
     """
-    texts = {"delimiter": delimiter, "decimal": decimal, "encoding": encoding}
-    csv = [(name, typed(name, text, str)) for name, text in texts.items() if text is not None]
-    if type is not None:
-        csv += [("type", f"{name}={kind}") for name, kind in _mapping("type", type).items()]
+    types = {} if type is None else _mapping("type", type)
     options = {
         "row_group_size": count("row_group_size", row_group_size),
         "rows_per_file": None if rows_per_file is None else count("rows_per_file", rows_per_file),
@@ -133,7 +130,10 @@ def sort(
         "no_bbox": typed("no_bbox", no_bbox, bool),
         "force": typed("force", force, bool),
         "no_header": typed("no_header", no_header, bool),
-        "csv": csv,
+        "delimiter": None if delimiter is None else typed("delimiter", delimiter, str),
+        "decimal": None if decimal is None else typed("decimal", decimal, str),
+        "encoding": None if encoding is None else typed("encoding", encoding, str),
+        "types": [f"{name}={kind}" for name, kind in types.items()],
     }
     files, members = _native.sort(
         _keywords.paths("inputs", inputs),

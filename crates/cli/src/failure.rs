@@ -1,25 +1,44 @@
-//! Turns an error into a message and an exit code.
+//! Tells the user of errors and warnings, with settings spelt as flags.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use curvefold_table::Error;
+use curvefold_base::{Error, Kind, Mention, Setting, Watch};
 
 /// An error for flags that are wrong whatever the data. It exits with 2.
-pub fn usage(message: impl Display) -> anyhow::Error {
-    Error::Usage(message.to_string()).into()
+pub fn usage(message: impl Display) -> Error {
+    curvefold_base::usage!(message)
 }
 
-pub fn report(error: &anyhow::Error) -> u8 {
-    let cause = error.downcast_ref().map(Error::cause);
-    let io_error = match cause {
-        Some(Error::Io(io_error)) => Some(io_error),
-        _ => error.downcast_ref::<io::Error>(),
-    };
-    if io_error.is_some_and(|io_error| io_error.kind() == io::ErrorKind::BrokenPipe) {
-        return 0;
+pub fn as_flag(mention: &Mention) -> String {
+    match mention {
+        Mention::Name(Setting::OUTPUT) => "OUT".into(),
+        Mention::Name(setting) => format!("--{}", setting.name),
+        Mention::Value(Setting::OUTPUT, path) => format!("-o {path}"),
+        Mention::Value(setting, value) => format!("--{} {value}", setting.name),
+        Mention::TypeOf(column) => format!("--type '{column}=TYPE'"),
     }
-    // If standard error is closed too, the exit code is all that is left to say.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-    if matches!(cause, Some(Error::Usage(_))) { 2 } else { 1 }
+}
+
+/// Writes a line to standard error. The work matters more, and goes on even if that is closed.
+pub fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn tell_warnings(watch: &Watch) {
+    for warning in watch.take_warnings() {
+        tell(format_args!("warning: {}", warning.spelt(as_flag)));
+    }
+}
+
+/// Gives the exit code.
+pub fn report(error: &Error) -> u8 {
+    let code = match error.kind {
+        // The reader of standard output has seen enough. Commands write their files before that.
+        Kind::Io(io::ErrorKind::BrokenPipe, _) => return 0,
+        Kind::Usage => 2,
+        _ => 1,
+    };
+    tell(format_args!("error: {}", error.spelt(as_flag)));
+    code
 }

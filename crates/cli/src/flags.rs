@@ -5,18 +5,26 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
-use curvefold_table::csv;
-use curvefold_table::sort::CurveKind;
+use curvefold::internal::CurveKind;
+use curvefold_base::Result;
+use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, stated_type};
 
 use crate::failure::usage;
 
+/// `--curve`, for the commands that take any.
+pub fn any_curve() -> impl TypedValueParser<Value = CurveKind> {
+    PossibleValuesParser::new(CurveKind::ALL.map(CurveKind::name))
+        .try_map(|name| CurveKind::named(&name).ok_or("unknown curve"))
+}
+
 /// `--curve` for the commands that rest on keys with a common prefix filling a box.
-pub fn curve_kind() -> impl TypedValueParser<Value = CurveKind> {
-    let names = ["hilbert".into(), "morton".into(), PossibleValue::new("gilbert").hide(true)];
-    PossibleValuesParser::new(names).try_map(|name| match name.to_lowercase().as_str() {
-        "hilbert" => Ok(CurveKind::Hilbert),
-        "morton" => Ok(CurveKind::Morton),
-        _ => Err("only encode, decode and draw take gilbert; use hilbert"),
+pub fn cube_curve() -> impl TypedValueParser<Value = CurveKind> {
+    let names = CurveKind::ALL.map(|kind| PossibleValue::new(kind.name()).hide(!kind.fills_cube()));
+    PossibleValuesParser::new(names).try_map(|name| {
+        let kind = CurveKind::named(&name).filter(|kind| kind.fills_cube());
+        kind.ok_or_else(|| {
+            format!("only encode, decode and draw take {}; use hilbert", name.to_lowercase())
+        })
     })
 }
 
@@ -28,13 +36,8 @@ pub struct BitsFlag {
 }
 
 impl BitsFlag {
-    pub fn curve(&self, kind: CurveKind, axes: usize) -> anyhow::Result<Curve> {
-        let bits = self.bits.unwrap_or((63 / axes.max(1)).max(1) as u32);
-        match kind {
-            CurveKind::Hilbert => Curve::hilbert(axes, bits),
-            CurveKind::Morton => Curve::morton(axes, bits),
-        }
-        .map_err(usage)
+    pub fn curve(&self, kind: CurveKind, axes: usize) -> Result<Curve> {
+        kind.cube(axes, self.bits).map_err(usage)
     }
 }
 
@@ -76,12 +79,12 @@ pub struct CsvFlags {
 
     /// A column's type: number, text, or dates as dmy or mdy [default: found from its values]
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = stated_type)]
-    types: Vec<(String, csv::Stated)>,
+    types: Vec<(String, Stated)>,
 }
 
 impl CsvFlags {
-    pub fn options(&self) -> csv::Options {
-        csv::Options {
+    pub fn options(&self) -> Options {
+        Options {
             delimiter: self.delimiter,
             decimal: self.decimal,
             encoding: self.encoding.clone(),
@@ -89,32 +92,4 @@ impl CsvFlags {
             types: self.types.clone(),
         }
     }
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.to_lowercase().as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err("give \"tab\" or one ASCII character, not a letter, digit, quote or line end"),
-    }
-}
-
-fn decimal_mark(text: &str) -> Result<u8, &'static str> {
-    match text.to_lowercase().as_str() {
-        "point" | "." => Ok(b'.'),
-        "comma" | "," => Ok(b','),
-        _ => Err("give \"point\" or \"comma\""),
-    }
-}
-
-fn stated_type(text: &str) -> Result<(String, csv::Stated), &'static str> {
-    let (column, name) = text.rsplit_once('=').unwrap_or_default();
-    let stated = match name.trim().to_lowercase().as_str() {
-        "number" => csv::Stated::Number,
-        "dmy" => csv::Stated::DayFirst,
-        "mdy" => csv::Stated::MonthFirst,
-        "text" => csv::Stated::Text,
-        _ => return Err("give COLUMN=number, COLUMN=dmy, COLUMN=mdy or COLUMN=text"),
-    };
-    Ok((column.to_owned(), stated))
 }

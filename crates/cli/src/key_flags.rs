@@ -2,24 +2,16 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, anyhow};
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use curvefold::geo::{Codec, Scheme};
+use curvefold::internal::CurveKind;
 use curvefold::{Curve, Grid};
+use curvefold_base::{Result, refusal};
 use curvefold_table::keys::{self, Direction, Geo, Mapping, Recipe, System};
-use curvefold_table::sort::CurveKind;
 
 use crate::failure::usage;
-use crate::flags::{BitsFlag, intervals, size};
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum CurveName {
-    #[default]
-    Hilbert,
-    Morton,
-    Gilbert,
-}
+use crate::flags::{BitsFlag, any_curve, intervals, size};
 
 #[derive(Clone)]
 pub enum Bounds {
@@ -31,8 +23,8 @@ pub enum Bounds {
 #[command(group = clap::ArgGroup::new("limits").args(["bounds", "scheme"]).multiple(true))]
 pub struct SystemFlags {
     /// The curve [default: hilbert]
-    #[arg(long, ignore_case = true)]
-    curve: Option<CurveName>,
+    #[arg(long, ignore_case = true, value_parser = any_curve())]
+    curve: Option<CurveKind>,
 
     #[command(flatten)]
     bits: BitsFlag,
@@ -87,19 +79,17 @@ impl SystemFlags {
                 return Err(usage(format!("--scheme {scheme} has 2 axes, not {axes}")));
             }
             (Some(scheme), _) => System::Geo(self.geo(scheme, direction, measure)?),
-            (None, CurveName::Hilbert) => self.cube(CurveKind::Hilbert, axes, measure)?,
-            (None, CurveName::Morton) => self.cube(CurveKind::Morton, axes, measure)?,
-            (None, CurveName::Gilbert) => self.rectangle(axes)?,
+            (None, kind) if kind.fills_cube() => self.cube(kind, axes, measure)?,
+            (None, _) => self.rectangle(axes)?,
         };
         Ok(Mapping { system, direction })
     }
 
-    /// What a file's footer is to say of keys that `mapping`, made from these flags, gives.
+    /// What a file is to say of keys that `mapping`, made from these flags, gives.
     pub fn recipe(&self, mapping: &Mapping) -> Recipe {
-        let curve_name = self.curve.unwrap_or_default().to_possible_value();
         let of_curve = |curve: &Curve, bounds| Recipe {
             axes: curve.axes(),
-            curve: curve_name.map(|name| name.get_name().to_owned()),
+            curve: Some(self.curve.unwrap_or_default().name().into()),
             bits: self.size.is_none().then(|| curve.bits()),
             size: self.size,
             bounds,
@@ -121,12 +111,11 @@ impl SystemFlags {
     /// Fills in the flags that were not given, unless those that were ask for another kind of key.
     pub fn default_to(&mut self, recipe: Recipe) -> Result<()> {
         let unknown =
-            |name| anyhow!("the keys are of the kind {name:?}; upgrade curvefold to read them");
+            |name| refusal!("the keys are of the kind {name:?}; upgrade curvefold to read them");
         let scheme = recipe.scheme.map(|name| name.parse::<Scheme>().map_err(|_| unknown(name)));
-        let curve =
-            recipe.curve.map(|name| CurveName::from_str(&name, false).map_err(|_| unknown(name)));
+        let curve = recipe.curve.map(|name| CurveKind::named(&name).ok_or_else(|| unknown(name)));
         let (scheme, curve) = (scheme.transpose()?, curve.transpose()?);
-        let asks_for_rectangle = self.curve == Some(CurveName::Gilbert) || self.size.is_some();
+        let asks_for_rectangle = self.curve == Some(CurveKind::Gilbert) || self.size.is_some();
         let asks_for_cube =
             !asks_for_rectangle && (self.curve.is_some() || self.bits.bits.is_some());
         if self.scheme.is_some() && self.scheme != scheme

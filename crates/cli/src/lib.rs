@@ -5,12 +5,9 @@
 mod commands;
 mod failure;
 mod flags;
-#[doc(hidden)]
-pub mod for_python;
 mod key_flags;
 #[cfg(doctest)]
 mod manual;
-mod picture;
 mod progress;
 mod table_flags;
 
@@ -39,7 +36,7 @@ pub fn command() -> clap::Command {
 
 /// Runs the command and returns its exit code. `args` starts with the program's name.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    match Cli::parse_from(args).command.run() {
+    match Cli::parse_from(args).command.run(command) {
         Ok(()) => 0,
         Err(error) => failure::report(&error),
     }

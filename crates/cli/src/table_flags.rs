@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use clap::Args;
-use curvefold_table::keys::{Input, Job};
-use curvefold_table::names;
+use curvefold_base::{Result, Watch, names};
+use curvefold_table::jobs::KeyInput;
+use curvefold_table::keys::Addition;
 
-use crate::failure::usage;
+use crate::failure::{tell_warnings, usage};
 use crate::flags::CsvFlags;
 
 #[derive(Args)]
@@ -36,15 +36,16 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
-    pub fn open(&self, csv: &CsvFlags) -> Result<Input> {
+    pub fn open<'a>(&self, csv: &CsvFlags, watch: &'a Watch) -> Result<KeyInput<'a>> {
         if self.file.is_none() && io::stdin().is_terminal() {
             return Err(usage("name a file, or pipe a table in; to type one, name -"));
         }
-        Ok(Input::new(self.file.as_deref(), csv.options(), self.threads)?)
+        KeyInput::open(self.file.as_deref(), csv.options(), self.threads, watch)
+            .inspect(|_| tell_warnings(watch))
     }
 
-    pub fn extend(&self, input: &Input, job: &Job) -> Result<()> {
-        let added = job.added;
+    pub fn extend(&self, input: KeyInput, addition: &Addition) -> Result<()> {
+        let added = addition.added;
         for (index, name) in added.iter().enumerate() {
             if name.trim().is_empty()
                 || added[..index].iter().any(|other| names::alike(other, name))
@@ -54,6 +55,6 @@ impl TableFlags {
                 )));
             }
         }
-        Ok(input.extend(job, self.output.as_deref(), self.force)?)
+        input.extend(addition, self.output.as_deref(), self.force)
     }
 }

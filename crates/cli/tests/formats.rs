@@ -138,7 +138,7 @@ fn short_rows_under_a_wide_header_are_read_a_batch_at_a_time() {
     let rows: String = (0..5000).map(|row| format!("\"{row}\"\r\n")).collect();
     let folder = Folder::with(format!("{}\r\n{rows}", header(200)));
     let table = folder.table("in.csv");
-    let batches: Vec<_> = table.read(0).unwrap().map(Result::unwrap).collect();
+    let batches: Vec<_> = table.all_columns().read(0, None).unwrap().map(Result::unwrap).collect();
     assert!(batches.iter().all(|batch| batch.get_array_memory_size() < 6 << 20));
     assert_eq!(batches.iter().map(|batch| batch.num_rows()).sum::<usize>(), 5000);
 

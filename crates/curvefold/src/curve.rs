@@ -2,6 +2,7 @@
 
 use crate::error::{Cause, Error, Role, check_length, check_parameter};
 use crate::kernel::Backend;
+use crate::kind::CurveKind;
 use crate::number::{Coordinate, Key, check_type, check_value, largest};
 use crate::point;
 
@@ -13,9 +14,7 @@ pub(crate) const MAX_KEY_BITS: usize = 128;
 /// Any number of axes and 1 to 64 bits an axis will do, so long as a key fits 128 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Curve {
-    pub(crate) kind: Kind,
-    /// Whether a Hilbert curve is the generalised one, which shares none of the others' code.
-    pub(crate) is_gilbert: bool,
+    pub(crate) kind: CurveKind,
     axes: u8,
     bits: u8,
     key_bits: u8,
@@ -25,25 +24,19 @@ pub struct Curve {
     last_key: u128,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    Hilbert,
-    Morton,
-}
-
 impl Curve {
     /// Skilling's Hilbert curve, which in two dimensions is the classic one.
     ///
     /// It runs from the origin to the far end of axis 0, and every step leads to a neighbour.
     #[inline]
     pub fn hilbert(axes: usize, bits: u32) -> Result<Self, Error> {
-        Self::new(Kind::Hilbert, axes, bits)
+        Self::new(CurveKind::Hilbert, axes, bits)
     }
 
     /// The Morton or Z-order curve: bit `k` of axis `i` is key bit `k * axes + i`.
     #[inline]
     pub fn morton(axes: usize, bits: u32) -> Result<Self, Error> {
-        Self::new(Kind::Morton, axes, bits)
+        Self::new(CurveKind::Morton, axes, bits)
     }
 
     /// Jakub Červený's generalised Hilbert curve, which fills a rectangle of any size.
@@ -67,8 +60,7 @@ impl Curve {
         let last_key = u128::from(width) * u128::from(height) - 1;
         let bits_of = |value: u128| value.max(1).ilog2() as u8 + 1;
         Ok(Self {
-            kind: Kind::Hilbert,
-            is_gilbert: true,
+            kind: CurveKind::Gilbert,
             axes: 2,
             bits: bits_of((width.max(height) - 1).into()),
             key_bits: bits_of(last_key),
@@ -79,7 +71,7 @@ impl Curve {
     }
 
     #[inline]
-    fn new(kind: Kind, axes: usize, bits: u32) -> Result<Self, Error> {
+    pub(crate) fn new(kind: CurveKind, axes: usize, bits: u32) -> Result<Self, Error> {
         if axes == 0 {
             return Err(Cause::NoAxes.into());
         }
@@ -90,7 +82,6 @@ impl Curve {
         let key_bits = axes as u32 * bits;
         Ok(Self {
             kind,
-            is_gilbert: false,
             axes: axes as u8,
             bits: bits as u8,
             key_bits: key_bits as u8,
@@ -175,7 +166,7 @@ impl Curve {
     /// Ranges rest on keys with a common prefix filling a box, which gilbert's do not.
     #[inline]
     pub(crate) fn check_has_ranges(&self) -> Result<(), Error> {
-        if !self.is_gilbert {
+        if self.kind.fills_cube() {
             return Ok(());
         }
         let message = "the gilbert curve does not support ranges or their boxes; use hilbert";
@@ -186,8 +177,8 @@ impl Curve {
     #[inline]
     pub(crate) fn slot(&self, axis: usize) -> usize {
         match self.kind {
-            Kind::Hilbert => self.axes() - 1 - axis,
-            Kind::Morton => axis,
+            CurveKind::Hilbert | CurveKind::Gilbert => self.axes() - 1 - axis,
+            CurveKind::Morton => axis,
         }
     }
 

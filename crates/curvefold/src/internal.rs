@@ -2,6 +2,7 @@
 
 use crate::geo::Scheme;
 pub use crate::kernel::Backend;
+pub use crate::kind::CurveKind;
 use crate::{Curve, Error, Grid, dragon};
 
 /// How far from 0 a coordinate of a dragon's start may be.
@@ -15,6 +16,16 @@ impl Curve {
     pub fn with_backend(mut self, backend: Backend) -> Self {
         self.backend = Some(backend);
         self
+    }
+}
+
+impl CurveKind {
+    /// The curve that fills a cube. Without `bits`, it has the most that keep a key within 63.
+    pub fn cube(self, axes: usize, bits: Option<u32>) -> Result<Curve, Error> {
+        if !self.fills_cube() {
+            return Err(Error::invalid("this curve takes a size, not bits"));
+        }
+        Curve::new(self, axes, bits.unwrap_or((63 / axes.max(1)).max(1) as u32))
     }
 }
 

@@ -19,6 +19,8 @@ pub mod internal;
 #[allow(unsafe_code)]
 #[cfg_attr(not(feature = "internal"), allow(dead_code, reason = "the back ends' names"))]
 mod kernel;
+#[cfg_attr(not(feature = "internal"), allow(dead_code, reason = "the curves' names"))]
+mod kind;
 mod number;
 mod point;
 mod ranges;

@@ -4,7 +4,7 @@ use std::io;
 
 use arrow_schema::ArrowError;
 use curvefold::ErrorKind;
-use curvefold_table::Error;
+use curvefold_base::{Error, Kind, Mention, Setting};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -39,20 +39,23 @@ impl IntoException for ArrowError {
 
 impl IntoException for Error {
     fn into_exception(self) -> PyErr {
-        match self.cause() {
-            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
-            Error::Io(cause) | Error::Arrow(ArrowError::IoError(_, cause)) => {
-                os_error(cause, self.to_string())
-            }
-            _ => PyValueError::new_err(self.to_string()),
+        let message = self.spelt(as_keyword);
+        // The number or the kind picks the subclass, such as `FileNotFoundError`.
+        match self.kind {
+            Kind::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Kind::Io(_, Some(number)) if cfg!(unix) => PyOSError::new_err((number, message)),
+            Kind::Io(kind, _) => io::Error::new(kind, message).into(),
+            _ => PyValueError::new_err(message),
         }
     }
 }
 
-/// The number or the kind picks the subclass, such as `FileNotFoundError`.
-fn os_error(cause: &io::Error, message: String) -> PyErr {
-    match cause.raw_os_error() {
-        Some(number) if cfg!(unix) => PyOSError::new_err((number, message)),
-        _ => io::Error::new(cause.kind(), message).into(),
+pub fn as_keyword(mention: &Mention) -> String {
+    let name = |setting: &Setting| setting.name.replace('-', "_");
+    match mention {
+        Mention::Name(setting) if setting.is_switch => format!("`{}=True`", name(setting)),
+        Mention::Name(setting) => format!("`{}`", name(setting)),
+        Mention::Value(setting, value) => format!("`{}={value:?}`", name(setting)),
+        Mention::TypeOf(column) => format!("`type={{{column:?}: TYPE}}`"),
     }
 }

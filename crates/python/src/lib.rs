@@ -16,8 +16,6 @@ mod whole;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::num::NonZero;
-use std::thread;
 
 use pyo3::prelude::*;
 
@@ -33,7 +31,7 @@ fn run_command(py: Python<'_>, args: Vec<OsString>) -> u8 {
 /// The cores that this process may use, which in a container are fewer than Python reports.
 #[pyfunction]
 fn cores() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+    curvefold_table::threads::cores()
 }
 
 #[pymodule]

@@ -1,16 +1,32 @@
 //! The threads that a job may use.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use curvefold_base::{Result, refusal};
+use rayon::prelude::*;
+
+/// The cores that this process may use, which in a container are fewer than the machine's.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// Runs `work` in a pool of its own, so that whatever it does in parallel keeps to `threads`.
 pub fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|cause| Error::Data(format!("cannot start threads: {cause}")))?.install(work)
+    pool.map_err(|cause| refusal!("cannot start threads: {cause}"))?.install(work)
 }
 
-/// A panic in another thread is already on its way to the caller, so poison adds nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Runs the numbered tasks in the current pool, and no more than `at_once` of them at a time.
+pub(crate) fn run_each(
+    tasks: usize,
+    at_once: usize,
+    run: impl Fn(usize) -> Result<()> + Sync,
+) -> Result<()> {
+    let next = AtomicUsize::new(0);
+    (0..at_once).into_par_iter().with_max_len(1).try_for_each(|_| {
+        let claims = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        let outcome = claims.take_while(|&task| task < tasks).try_for_each(&run);
+        // After a failure, the other threads find nothing left to do.
+        outcome.inspect_err(|_| next.store(tasks, Relaxed))
+    })
 }

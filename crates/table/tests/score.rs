@@ -7,8 +7,11 @@ use std::sync::Arc;
 use arrow_array::*;
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, TimeUnit};
-use curvefold_table::Watch;
-use curvefold_table::format::{ReadOptions, Table};
+use curvefold_base::{Error, Watch};
+use curvefold_order::Axes;
+use curvefold_table::dataset::{Dataset, Listing, OpenOptions};
+use curvefold_table::format::csv::CsvOptions;
+use curvefold_table::jobs;
 use curvefold_table::score::{Baseline, Filter, Score};
 use parquet::arrow::ArrowWriter;
 use parquet::file::metadata::{
@@ -67,9 +70,11 @@ fn restate(
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
     let paths: Vec<PathBuf> = files.iter().map(|path| path.to_path_buf()).collect();
     let by = Vec::from_iter(by.split(',').map(String::from));
-    curvefold_table::score::score(&paths, &by, &Watch::default())
-        .map(|(score, _)| score)
-        .map_err(|error| error.to_string())
+    jobs::score(&paths, &by, None, &Watch::default()).map_err(text)
+}
+
+fn text(error: Error) -> String {
+    error.spelt(|mention| format!("{mention:?}"))
 }
 
 fn score(file: &TempPath, by: &str) -> Score {
@@ -285,11 +290,19 @@ fn a_damaged_file_is_scored_within_bounds_or_refused() {
 fn the_comparison_says_which_was_better() {
     let files = [10, 50, 100].map(|rows| file(&[("a", integers(0..100))], groups_of(rows)));
     let [fine, coarse, whole] = files.each_ref().map(|file| [file.to_path_buf()]);
-    let table = Table::open(&whole, &ReadOptions::default()).unwrap();
-    let sample = table.read(0).unwrap().next().unwrap().unwrap();
+    let (by, watch) = (["a".to_owned()], &Watch::default());
+    let open = |paths: &[PathBuf]| {
+        let csv = CsvOptions { wanted: by.to_vec(), ..CsvOptions::default() };
+        let options = OpenOptions { csv, with_zones: true, limit: None };
+        Dataset::open(&Listing::find(paths, watch).unwrap(), &options, watch).unwrap().into_table()
+    };
+    let zones = |paths: &[PathBuf]| open(paths).zones.unwrap().unwrap();
     let words = |before: &[PathBuf], after: &[PathBuf]| {
-        let baseline = Baseline::measure(table.description(), &["a".into()], &sample, before);
-        baseline.unwrap().unwrap().compare(after).unwrap().to_string()
+        let table = open(&whole);
+        let sample = table.sample(Axes::find(&table.description.schema(), &by).unwrap(), 1, watch);
+        let before = (!before.is_empty()).then(|| zones(before));
+        let baseline = Baseline::new(sample.unwrap(), before.as_deref()).unwrap();
+        baseline.compare(&zones(after), "".as_ref()).unwrap().message().spelt(|_| String::new())
     };
     let start = "A query that matches 1.0% of the rows reads";
     assert_eq!(
@@ -311,11 +324,11 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
     let mut scored = 0;
     for path in entries.filter(|path| path.extension().is_some_and(|end| end == "parquet")) {
         let paths = [path];
-        let table = Table::open(&paths, &ReadOptions::default()).unwrap();
-        for field in table.schema().fields() {
+        let table = Dataset::open_file(&paths[0], &Watch::default()).unwrap();
+        for field in &table.description.fields {
             let place = format!("{} in {}", field.name(), paths[0].display());
-            match curvefold_table::score::score(&paths, &[field.name().clone()], &Watch::default())
-                .map(|(score, _)| score)
+            match jobs::score(&paths, &[field.name().clone()], None, &Watch::default())
+                .map_err(text)
             {
                 // The sample is the whole table, so a box that missed its own rows would show.
                 Ok(score) => {
@@ -324,7 +337,7 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
                 }
                 Err(error) => {
                     let reasons = ["has no order", "no sampled row has a value"];
-                    let is_clear = reasons.iter().any(|why| error.to_string().contains(why));
+                    let is_clear = reasons.iter().any(|why| error.contains(why));
                     assert!(is_clear, "{place}: {error}");
                 }
             }

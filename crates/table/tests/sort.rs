@@ -8,12 +8,17 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::*;
 use arrow_schema::Field;
-use curvefold_table::Error;
-use curvefold_table::Watch;
-use curvefold_table::format::Description;
-use curvefold_table::sort::{Axes, CurveKind, Keying, Keys, Options, ScaleKind, sort};
+use curvefold::internal::CurveKind;
+use curvefold_base::{Error, Kind, Watch};
+use curvefold_order::{Axes, Caps, Keys, Order, OrderSpec, ScaleKind};
+use curvefold_table::dataset::{Dataset, Listing, OpenOptions};
+use curvefold_table::format::{Format, WriteOptions, Writer};
+use curvefold_table::jobs::{SortOptions, sort};
+use curvefold_table::sort::{Budget, Limits, MIN_MEMORY, Sort};
+use curvefold_table::store::Scratch;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::file::properties::WriterProperties;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -21,12 +26,20 @@ type Columns<'a> = Vec<(&'a str, ArrayRef)>;
 /// For each row group, the positions that its rows had in the input.
 type Groups = Vec<Vec<i64>>;
 
-fn by(names: &str, row_group_size: u64) -> Options {
-    Options {
-        by: names.split(',').map(String::from).collect(),
-        row_group_size,
-        ..Options::default()
+fn by(names: &str, group_rows: u64) -> SortOptions {
+    SortOptions {
+        order: OrderSpec {
+            by: names.split(',').map(String::from).collect(),
+            ..OrderSpec::default()
+        },
+        caps: Caps { group_rows, file_rows: None },
+        ..SortOptions::default()
     }
+}
+
+fn with(mut options: SortOptions, change: impl FnOnce(&mut SortOptions)) -> SortOptions {
+    change(&mut options);
+    options
 }
 
 fn integers(values: impl IntoIterator<Item = i64>) -> ArrayRef {
@@ -43,8 +56,10 @@ fn write_input(folder: &Path, mut columns: Columns) -> PathBuf {
     columns.push(("position", integers(0..columns[0].1.len() as i64)));
     let batch = RecordBatch::try_from_iter(columns).unwrap();
     let path = folder.join("in.parquet");
+    let properties = WriterProperties::builder().set_max_row_group_row_count(Some(300)).build();
     let mut writer =
-        ArrowWriter::try_new(File::create(&path).unwrap(), batch.schema(), None).unwrap();
+        ArrowWriter::try_new(File::create(&path).unwrap(), batch.schema(), Some(properties))
+            .unwrap();
     writer.write(&batch).unwrap();
     writer.close().unwrap();
     path
@@ -63,14 +78,14 @@ fn read_groups(path: &PathBuf) -> Groups {
     (0..open().metadata().num_row_groups()).map(group).collect()
 }
 
-fn sorted_files(columns: Columns, options: &Options) -> Result<Vec<Groups>, Error> {
+fn sorted_files(columns: Columns, options: &SortOptions) -> Result<Vec<Groups>, Error> {
     let folder = tempfile::tempdir().unwrap();
     let input = write_input(folder.path(), columns);
     let summary = sort(&[input], &folder.path().join("out.parquet"), options, &Watch::default())?;
     Ok(summary.files.iter().map(read_groups).collect())
 }
 
-fn sorted(columns: Columns, options: &Options) -> Groups {
+fn sorted(columns: Columns, options: &SortOptions) -> Groups {
     sorted_files(columns, options).unwrap().concat()
 }
 
@@ -84,7 +99,8 @@ fn assert_clusters(scale: ScaleKind, spell: impl Fn(Vec<i64>) -> ArrayRef) {
     let cells = shuffled(256);
     let x = spell(cells.iter().map(|cell| cell / 16).collect());
     let columns = vec![("x", x), ("y", integers(cells.iter().map(|cell| cell % 16)))];
-    let groups = sorted(columns, &Options { scales: vec![scale], ..by("x,y", 16) });
+    let groups =
+        sorted(columns, &with(by("x,y", 16), |options| options.order.scales = vec![scale]));
     assert_eq!(groups.len(), 16);
     let block = |row: &i64| (cells[*row as usize] / 64, cells[*row as usize] % 16 / 4);
     for group in groups {
@@ -149,7 +165,8 @@ fn ranks_ignore_an_outlier_and_a_linear_scale_does_not() {
         ]
     };
     let blocks = |scales| {
-        let mut groups = sorted(columns(), &Options { scales, ..by("x,y", 4) });
+        let mut groups =
+            sorted(columns(), &with(by("x,y", 4), |options| options.order.scales = scales));
         groups.iter_mut().for_each(|group| group.sort());
         groups.sort();
         groups
@@ -163,7 +180,7 @@ fn ranks_ignore_an_outlier_and_a_linear_scale_does_not() {
 fn the_curve_can_be_morton() {
     let columns = vec![("x", integers([1, 0, 1, 0])), ("y", integers([1, 1, 0, 0]))];
     assert_eq!(
-        sorted(columns, &Options { curve: CurveKind::Morton, ..by("x,y", 9) }),
+        sorted(columns, &with(by("x,y", 9), |options| options.order.curve = CurveKind::Morton)),
         [[3, 2, 1, 0]]
     );
 }
@@ -171,7 +188,7 @@ fn the_curve_can_be_morton() {
 #[test]
 fn files_of_one_column_are_full_and_do_not_overlap() {
     let values = shuffled(100);
-    let options = Options { rows_per_file: Some(20), ..by("x", 8) };
+    let options = with(by("x", 8), |options| options.caps.file_rows = Some(20));
     let files = sorted_files(vec![("x", integers(values.clone()))], &options).unwrap();
     assert_eq!(files.len(), 5);
     for (file, start) in files.iter().zip((0..).step_by(20)) {
@@ -188,7 +205,8 @@ fn groups_and_files_end_at_the_edges_of_cells() {
         ("y", integers((0..1024).map(|i| i % 32))),
     ];
     let files =
-        sorted_files(columns, &Options { rows_per_file: Some(400), ..by("x,y", 100) }).unwrap();
+        sorted_files(columns, &with(by("x,y", 100), |options| options.caps.file_rows = Some(400)))
+            .unwrap();
     let lengths: Vec<Vec<_>> =
         files.iter().map(|file| file.iter().map(Vec::len).collect()).collect();
     assert_eq!(lengths, [[64; 4]; 4]);
@@ -229,7 +247,7 @@ fn odd_names_and_struct_fields_can_be_sorted_by() {
         ];
         sorted_files(columns, &by(name, 9))
             .map(|files| files.concat().concat())
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.spelt(|_| String::new()))
     };
     assert_eq!(order("col_B").unwrap(), [1, 0, 2]);
     assert_eq!(order("COL_b").unwrap(), [1, 0, 2]);
@@ -239,18 +257,69 @@ fn odd_names_and_struct_fields_can_be_sorted_by() {
     assert!(order("col_B,col_b").unwrap_err().contains("twice"));
 }
 
+/// Sorts by `names` under a budget that `change` has edited. Also gives the bytes that spilled.
+fn sorted_within(input: &Path, names: &str, change: impl FnOnce(&mut Budget)) -> (Groups, u64) {
+    let (SortOptions { order, caps, .. }, watch) = (by(names, 50), &Watch::default());
+    let listing = Listing::find(&[input.to_owned()], watch).unwrap();
+    let dataset = Dataset::open(&listing, &OpenOptions::default(), watch).unwrap();
+    let limits = Limits { memory: MIN_MEMORY, threads: 2, caps, has_footer: true };
+    let (mut budget, table) = (limits.budget(&dataset.shape).unwrap(), &dataset.into_table());
+    change(&mut budget);
+    let sample = table
+        .sample(Axes::find(&table.description.schema(), &order.by).unwrap(), 2, watch)
+        .unwrap();
+    let order = &Order::fit(&order, &sample);
+    let output = input.with_extension("sorted");
+    let mut create = || {
+        Writer::create(
+            File::create(&output)?,
+            Format::Parquet,
+            &table.description,
+            &WriteOptions::default(),
+        )
+    };
+    let sort = Sort {
+        table,
+        order,
+        sample: order.sample_keys(&sample).unwrap(),
+        caps,
+        budget,
+        scratch: &Scratch::default(),
+        watch,
+    };
+    let sorted = sort.run(create().unwrap(), &mut create).unwrap();
+    (read_groups(&output), sorted.spilled_bytes)
+}
+
 #[test]
-fn a_fitted_keying_gives_the_same_keys_after_a_trip_through_json() {
-    let values = shuffled(5000);
-    let floats = Float64Array::from_iter_values(values.iter().map(|&v| (v as f64).sin()));
-    let strings = StringArray::from_iter_values(values.iter().map(i64::to_string));
-    let batch =
-        RecordBatch::try_from_iter([("x", Arc::new(floats) as ArrayRef), ("y", Arc::new(strings))])
-            .unwrap();
-    let axes = Axes::find(&Description::new(&batch.schema()), &["x".into(), "y".into()]).unwrap();
-    let keying = Keying::fit(axes, CurveKind::Hilbert, &[], &batch.slice(0, 2000)).unwrap();
-    let copy: Keying = serde_json::from_str(&serde_json::to_string(&keying).unwrap()).unwrap();
-    assert_eq!(copy.keys(&batch).unwrap().words, keying.keys(&batch).unwrap().words);
+fn spilling_and_splitting_buckets_change_no_row_and_no_group() {
+    let (folder, values) = (tempfile::tempdir().unwrap(), shuffled(3000));
+    let text =
+        |value: &i64| (value % 11 > 0).then(|| format!("a long common start {}", value % 40));
+    let columns: Columns = vec![
+        ("x", integers(values.iter().map(|value| value % 7))),
+        ("y", integers(values.iter().map(|value| value / 100))),
+        ("text", Arc::new(StringArray::from_iter(values.iter().map(text)))),
+    ];
+    let input = write_input(folder.path(), columns);
+    for names in ["x,y", "x", "text", "text,y"] {
+        let (in_memory, spilled) = sorted_within(&input, names, |_| ());
+        assert_eq!((in_memory.concat().len(), spilled), (3000, 0));
+        let (groups, spilled_once) = sorted_within(&input, names, |budget| {
+            (budget.held, budget.chunk, budget.bucket) = (0, 20_000, 30_000)
+        });
+        assert_eq!(groups, in_memory);
+        let (groups, spilled_often) = sorted_within(&input, names, |budget| {
+            (budget.held, budget.chunk, budget.most_buckets, budget.groups_at_once) =
+                (0, 20_000, 2, 1);
+            (budget.bucket, budget.largest_bucket, budget.wave) = (10_000, 20_000, 20_000);
+        });
+        assert_eq!(groups, in_memory);
+        assert!(
+            spilled_once > 0 && spilled_often > 3 * spilled_once,
+            "{spilled_once} {spilled_often}"
+        );
+    }
 }
 
 #[test]
@@ -261,7 +330,7 @@ fn a_cancelled_sort_leaves_nothing() {
     watch.cancel();
     for output in ["out.parquet", "out/"] {
         let outcome = sort(&inputs, &folder.path().join(output), &by("x", 4), &watch);
-        assert!(matches!(outcome, Err(Error::Interrupted)));
+        assert!(outcome.is_err_and(|error| error.kind == Kind::Interrupted));
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }
@@ -274,7 +343,7 @@ proptest! {
         let words: Vec<u64> = words.iter().map(|(word, shift)| word >> shift).collect();
         let mut expected = Vec::from_iter(0..words.len() as u32);
         expected.sort_by_key(|&row| words[row as usize]);
-        prop_assert_eq!(Keys { words: words.into(), ties: None }.order(), expected);
+        prop_assert_eq!(Keys { words: words.into(), ties: None }.argsort(), expected);
     }
 
     #[test]
@@ -286,7 +355,7 @@ proptest! {
     ) {
         let xs = Int64Array::from_iter(points.iter().map(|point| point.0));
         let columns = vec![("x", Arc::new(xs) as _), ("y", integers(points.iter().map(|point| point.1)))];
-        let files = sorted_files(columns.clone(), &Options { rows_per_file: Some(file_rows), ..by(names, group_rows) }).unwrap();
+        let files = sorted_files(columns.clone(), &with(by(names, group_rows), |options| options.caps.file_rows = Some(file_rows))).unwrap();
         prop_assert!(files.iter().all(|file| file.concat().len() as u64 <= file_rows));
         prop_assert!(files.concat().iter().all(|group| (1..=group_rows).contains(&(group.len() as u64))));
         let mut rows = files.concat().concat();

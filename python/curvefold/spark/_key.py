@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyspark.sql import Column
 
-from .. import _keywords
+from .. import _keywords, _native
 from .._curve import Curve
 from .._grid import Grid
 from .._keywords import CurveName
@@ -42,11 +42,8 @@ def key(
     columns = [by] if isinstance(by, str | Column) else list(by)
     if not columns:
         raise ValueError("`by` must name at least one column")
-    makers = {"hilbert": Curve.hilbert, "morton": Curve.morton}
-    make = makers.get(_keywords.typed("curve", curve, str).lower())
-    if make is None:
-        raise ValueError(f'`curve` cannot be "{curve}": give "hilbert" or "morton"')
-    encoder = make(len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits)
+    make = getattr(Curve, _native.cube_curve_name(_keywords.typed("curve", curve, str)))
+    encoder: Curve = make(len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits)
     grid = None if bounds is None else Grid(bounds, encoder.bits, clamp=clamp)
     if grid is None and clamp:
         raise ValueError("`clamp` needs `bounds`")

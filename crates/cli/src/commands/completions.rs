@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use clap_complete::Shell;
+use curvefold_base::Result;
 
 /// Print the script with which a shell completes commands and flags
 #[derive(clap::Args)]
@@ -15,9 +16,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, mut whole: clap::Command) -> Result<()> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::command(), "curvefold", &mut script);
+    clap_complete::generate(args.shell, &mut whole, "curvefold", &mut script);
     Ok(io::stdout().write_all(&script)?)
 }

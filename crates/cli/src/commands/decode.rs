@@ -1,7 +1,7 @@
 //! `curvefold decode`: keys to points.
 
-use anyhow::{Result, ensure};
-use curvefold_table::keys::{Direction, Job};
+use curvefold_base::{Result, Watch, refusal};
+use curvefold_table::keys::{Addition, Direction};
 
 use crate::failure::usage;
 use crate::flags::CsvFlags;
@@ -51,13 +51,19 @@ pub fn run(mut args: Args) -> Result<()> {
     if let Some(key) = args.key {
         return print_one(&args.system.mapping(Direction::Decode, axes, no_data)?, &[key]);
     }
-    let input = args.table.open(&args.csv)?;
+    let watch = Watch::default();
+    let input = args.table.open(&args.csv, &watch)?;
     if let Some(recipe) = input.recipe(&args.table.column)? {
-        let recorded = recipe.axes;
-        ensure!(recorded == axes, "the keys have {recorded} axes, but --into names {axes} columns");
+        if recipe.axes != axes {
+            return Err(refusal!(
+                "the keys have ",
+                recipe.axes,
+                " axes, but --into names {axes} columns"
+            ));
+        }
         args.system.default_to(recipe)?;
     }
     let mapping = args.system.mapping(Direction::Decode, axes, no_data)?;
     let read = std::slice::from_ref(&args.table.column);
-    args.table.extend(&input, &Job { mapping: &mapping, read, added: &args.into, recipe: None })
+    args.table.extend(input, &Addition { mapping: &mapping, read, added: &args.into, recipe: None })
 }

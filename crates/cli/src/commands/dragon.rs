@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use curvefold::dragon::{Dragon, Turn};
+use curvefold_base::Result;
 
 use crate::failure::usage;
 
@@ -51,7 +52,7 @@ pub struct Args {
     edge: Option<[Point; 2]>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args) -> Result<()> {
     let lines = answer(&args).map_err(usage)?;
     let mut out = io::stdout().lock();
     Ok(lines.iter().try_for_each(|line| writeln!(out, "{line}"))?)

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
 use curvefold::dragon::Dragon;
+use curvefold::internal::CurveKind;
+use curvefold_base::Result;
+use curvefold_picture::curves::{Board, Field, Pen, mark};
+use curvefold_picture::{Format, Page, color};
+use curvefold_table::jobs::PictureFile;
 
 use crate::failure::usage;
 use crate::flags::size;
-use crate::picture::curves::{Board, Field, Pen, mark};
-use crate::picture::{Format, Page, PictureFile, color};
 
 /// A longer side would have several cells to a pixel, however short the other.
 const MAX_SIDE: u64 = 4096;
@@ -23,7 +26,7 @@ const MAX_SIDE: u64 = 4096;
   curvefold draw dragon --order 22 -o dragon.png")]
 pub struct Args {
     /// The curve
-    #[arg(ignore_case = true)]
+    #[arg(ignore_case = true, value_parser = shape())]
     curve: Shape,
 
     /// The bits on each axis, or the dragon's generation
@@ -51,27 +54,30 @@ pub struct Args {
     force: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Shape {
-    Hilbert,
-    Morton,
-    Gilbert,
-    Dragon,
+/// The dragon is no curve with keys, and is `None`.
+fn shape() -> impl TypedValueParser<Value = Option<CurveKind>> {
+    let names = CurveKind::ALL.map(CurveKind::name).into_iter().chain(["dragon"]);
+    PossibleValuesParser::new(names).map(|name| CurveKind::named(&name))
 }
+
+type Shape = Option<CurveKind>;
 
 pub fn run(args: Args) -> Result<()> {
     let (title, curve) = match (args.curve, args.order, args.size) {
-        (Shape::Hilbert, Some(order), _) => {
-            (format!("Hilbert curve of order {order}"), Curve::hilbert(2, check_order(order)?))
-        }
-        (Shape::Morton, Some(order), _) => {
-            (format!("Morton curve of order {order}"), Curve::morton(2, check_order(order)?))
-        }
-        (Shape::Gilbert, _, Some([width, height])) => {
+        (Some(CurveKind::Gilbert), _, Some([width, height])) => {
             ("Generalised Hilbert curve".into(), Curve::gilbert(width, height))
         }
-        (Shape::Dragon, Some(generation), _) => return args.draw_dragon(generation),
-        (Shape::Gilbert, ..) => return Err(usage("gilbert needs --size, as in --size 40x22")),
+        (Some(CurveKind::Gilbert), ..) => {
+            return Err(usage("gilbert needs --size, as in --size 40x22"));
+        }
+        (Some(kind), Some(order), _) => {
+            let (initial, rest) = kind.name().split_at(1);
+            (
+                format!("{}{rest} curve of order {order}", initial.to_uppercase()),
+                kind.cube(2, Some(check_order(order)?)),
+            )
+        }
+        (None, Some(generation), _) => return args.draw_dragon(generation),
         _ => return Err(usage("this curve needs --order, as in --order 4")),
     };
     args.draw_curve(title, curve.map_err(usage)?)
@@ -84,7 +90,7 @@ impl Args {
         let note = format!("{} × {} cells, keys 0 to {}", cells[0], cells[1], curve.last_key());
         let page = Page::of_cells(title, note, cells);
         let board = Board::new(curve, page.panel(0));
-        file.save(&page, |canvas| {
+        file.paint(&page, |canvas| {
             board.grid(canvas);
             board.whole_path(canvas, self.pen())?;
             board.labels(canvas, 0, |key| {
@@ -105,7 +111,7 @@ impl Args {
         let field = Field::around(&[dragon]).expect("there is a dragon");
         let note = format!("Steps 0 to {}", dragon.steps());
         let (page, view) = field.page(format!("Dragon curve of generation {generation}"), note);
-        file.save(&page, |canvas| {
+        file.paint(&page, |canvas| {
             field.path(canvas, &view, self.pen(), dragon);
             for &step in &self.mark {
                 let at = view.point(field.place(dragon.vertex(step)?));

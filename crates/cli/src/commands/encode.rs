@@ -1,11 +1,9 @@
 //! `curvefold encode`: points to keys.
 
-use std::io::{self, Write};
+use curvefold_base::{Result, Watch};
+use curvefold_table::keys::{Addition, Direction};
 
-use anyhow::Result;
-use curvefold_table::keys::{Direction, Job};
-
-use crate::failure::usage;
+use crate::failure::{tell, usage};
 use crate::flags::CsvFlags;
 use crate::key_flags::{SystemFlags, print_one};
 use crate::table_flags::TableFlags;
@@ -43,19 +41,18 @@ pub fn run(args: Args) -> Result<()> {
         let mapping = args.system.mapping(Direction::Encode, args.point.len(), no_data)?;
         return print_one(&mapping, &args.point);
     }
-    let mut table = args.table.open(&args.csv)?;
+    let watch = Watch::default();
+    let mut table = args.table.open(&args.csv, &watch)?;
     let mapping = args.system.mapping(Direction::Encode, args.by.len(), || {
         let bounds = table.bounds(&args.by)?;
         let spelled: Vec<_> = bounds.iter().map(|(lo, hi)| format!("{lo:?}:{hi:?}")).collect();
-        writeln!(
-            io::stderr(),
-            "To repeat or decode these keys, pass --bounds={}",
-            spelled.join(",")
-        )?;
+        tell(format_args!("To repeat or decode these keys, pass --bounds={}", spelled.join(",")));
         Ok(bounds)
     })?;
     let added = std::slice::from_ref(&args.table.column);
     let recipe = args.system.recipe(&mapping);
-    args.table
-        .extend(&table, &Job { mapping: &mapping, read: &args.by, added, recipe: Some(&recipe) })
+    args.table.extend(
+        table,
+        &Addition { mapping: &mapping, read: &args.by, added, recipe: Some(&recipe) },
+    )
 }

@@ -8,7 +8,9 @@ mod encode;
 mod ranges;
 mod score;
 mod solve;
-pub mod sort;
+mod sort;
+
+use curvefold_base::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,7 +26,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    /// `whole` describes the whole command line.
+    pub fn run(self, whole: fn() -> clap::Command) -> Result<()> {
         match self {
             Self::Encode(args) => encode::run(args),
             Self::Decode(args) => decode::run(args),
@@ -34,7 +37,7 @@ impl Command {
             Self::Draw(args) => draw::run(args),
             Self::Dragon(args) => dragon::run(args),
             Self::Solve(args) => solve::run(args),
-            Self::Completions(args) => completions::run(args),
+            Self::Completions(args) => completions::run(args, whole()),
         }
     }
 }

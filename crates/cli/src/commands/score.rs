@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use curvefold_table::score::score;
+use curvefold_base::Result;
+use curvefold_table::jobs::{PictureFile, score};
 
-use crate::picture::{PictureFile, groups};
 use crate::progress;
 
 /// Show how much of a Parquet table range queries must read
@@ -39,13 +39,9 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
-    let (score, plot) = score(&args.inputs, &args.by, &progress::bar()?)?;
-    if let Some(picture) = picture {
-        groups::draw_score(picture, &score, &plot)?;
-    }
-
+    let score = progress::watched(|watch| score(&args.inputs, &args.by, picture, watch))?;
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&score)?)?;

@@ -1,19 +1,20 @@
 //! `curvefold sort`
 
-use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::ValueEnum;
-use curvefold_table::Watch;
-use curvefold_table::format::{Compression, Format, files};
-use curvefold_table::score::count;
-use curvefold_table::sort::{self, CurveKind, Options, ScaleKind, Summary};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use curvefold::internal::CurveKind;
+use curvefold_base::words::count;
+use curvefold_base::{Result, Watch};
+use curvefold_order::{Caps, OrderSpec, ScaleKind};
+use curvefold_table::format::{Compression, Format};
+use curvefold_table::jobs::{SortOptions, Summary, sort};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::failure::usage;
-use crate::flags::{CsvFlags, curve_kind};
-use crate::picture::{PictureFile, groups};
+use crate::failure::{as_flag, tell};
+use crate::flags::{CsvFlags, cube_curve};
 use crate::progress;
 
 /// Order a table along a curve, so that filters on several columns skip most of it
@@ -36,15 +37,16 @@ pub struct Args {
     by: Vec<String>,
 
     /// The curve
-    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = curve_kind())]
+    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = cube_curve())]
     curve: CurveKind,
 
     /// How values spread over an axis: one for all columns, or one for each
     #[arg(long, ignore_case = true, value_delimiter = ',', default_value = "rank")]
-    scale: Vec<ScaleName>,
+    #[arg(value_parser = scale_kind())]
+    scale: Vec<ScaleKind>,
 
     /// The most rows in a row group
-    #[arg(long, value_name = "N", default_value_t = Options::ROW_GROUP_SIZE)]
+    #[arg(long, value_name = "N", default_value_t = Caps::GROUP_ROWS)]
     row_group_size: u64,
 
     /// Write a folder of files, with at most this many rows in each
@@ -84,75 +86,36 @@ pub struct Args {
     csv: CsvFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ScaleName {
-    /// By quantile: suits skewed columns and strings
-    Rank,
-    /// By value: suits query boxes of a fixed size
-    Linear,
+fn scale_kind() -> impl TypedValueParser<Value = ScaleKind> {
+    let names = [
+        PossibleValue::new("rank").help("By quantile: suits skewed columns and strings"),
+        PossibleValue::new("linear").help("By value: suits query boxes of a fixed size"),
+    ];
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<ScaleKind>())
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
-    let open = |path| open_picture(path, &args.inputs, &args.output, args.force);
-    let picture = args.plot.as_deref().map(open).transpose()?;
-    let scale = |name: &ScaleName| match name {
-        ScaleName::Rank => ScaleKind::Rank,
-        ScaleName::Linear => ScaleKind::Linear,
-    };
-    let options = Options {
-        by: args.by,
-        curve: args.curve,
-        scales: args.scale.iter().map(scale).collect(),
-        row_group_size: args.row_group_size,
-        rows_per_file: args.rows_per_file,
+pub fn run(args: Args) -> Result<()> {
+    let options = SortOptions {
+        order: OrderSpec { by: args.by, curve: args.curve, scales: args.scale },
+        caps: Caps { group_rows: args.row_group_size, file_rows: args.rows_per_file },
         compression: args.compression,
         memory: args.memory.map(|size| size.as_u64()),
         threads: args.threads,
-        temp_dir: args.temp_dir.unwrap_or_else(std::env::temp_dir),
+        temp_dir: args.temp_dir,
         csv: args.csv.options(),
-        add_bbox: !args.no_bbox,
+        no_bbox: args.no_bbox,
+        plot: args.plot,
         force: args.force,
     };
-    let watch = progress::bar()?;
-    cancel_on_signals(&watch)?;
-    let summary = sort::sort(&args.inputs, &args.output, &options, &watch)?;
-    drop(watch);
-    writeln!(io::stderr(), "{}", report(&summary))?;
-    match &summary.comparison {
-        Some((partition, comparison)) if partition.as_os_str().is_empty() => {
-            writeln!(io::stderr(), "{comparison}")?
-        }
-        Some((partition, comparison)) => {
-            writeln!(io::stderr(), "{}: {comparison}", partition.display())?
-        }
-        None => {}
+    let summary = progress::watched(|watch| {
+        cancel_on_signals(watch)?;
+        sort(&args.inputs, &args.output, &options, watch)
+    })?;
+    tell(report(&summary));
+    if let Some(comparison) = summary.comparison {
+        tell(comparison.message().spelt(as_flag));
     }
-    picture.map_or(Ok(()), |picture| groups::draw_sort(picture, &summary))
-}
-
-/// Whatever would keep the picture from being made is refused here, before the sort.
-pub fn open_picture(
-    picture: &Path,
-    inputs: &[PathBuf],
-    output: &Path,
-    force: bool,
-) -> anyhow::Result<PictureFile> {
-    let format = match Format::from_extension(output) {
-        Some(format) => Some(format),
-        None if output == files::STANDARD_INPUT => Some(Format::Csv),
-        None => {
-            let first = files::find(inputs)?.into_values().flatten().next();
-            first.map(|first| Format::of_folder(output, &first)).transpose()?
-        }
-    };
-    if format != Some(Format::Parquet) {
-        return Err(usage("--plot shows row groups, so OUT must be Parquet; end it with .parquet"));
-    }
-    let real = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
-    if path::absolute(picture)?.ancestors().any(|above| real(above) == real(output)) {
-        return Err(usage("--plot must be outside OUT, which the sort replaces"));
-    }
-    PictureFile::create(picture, force)
+    Ok(())
 }
 
 /// The first signal ends the sort with nothing left behind, and a second ends the process at once.

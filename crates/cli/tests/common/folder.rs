@@ -3,7 +3,10 @@
 use std::fs;
 
 use assert_cmd::Command;
-use curvefold_table::format::{FOOTER_KEY, Format, ReadOptions, Table, WriteOptions, Writer};
+use curvefold_base::Watch;
+use curvefold_table::dataset::{Dataset, Table};
+use curvefold_table::format::provenance::METADATA_KEY;
+use curvefold_table::format::{Format, WriteOptions, Writer};
 
 use super::{curvefold, output};
 
@@ -27,27 +30,29 @@ impl Folder {
     }
 
     pub fn table(&self, name: &str) -> Table {
-        Table::open(&[self.0.path().join(name)], &ReadOptions::default()).unwrap()
+        Dataset::open_file(&self.0.path().join(name), &Watch::default()).unwrap()
     }
 
     /// Copies `in.csv` to `in.parquet`, with this text as its footer.
     pub fn add_footer(&self, footer: &str) {
         let table = self.table("in.csv");
-        let mut description = table.description().clone();
-        description.metadata.insert(FOOTER_KEY.into(), footer.into());
+        let mut description = table.description.clone();
+        description.metadata.insert(METADATA_KEY.into(), footer.into());
         let file = fs::File::create(self.0.path().join("in.parquet")).unwrap();
         let mut writer =
             Writer::create(file, Format::Parquet, &description, &WriteOptions::default()).unwrap();
-        writer.write(vec![table.read(0).unwrap().map(Result::unwrap).collect()]).unwrap();
+        writer
+            .write(vec![table.all_columns().read(0, None).unwrap().map(Result::unwrap).collect()])
+            .unwrap();
         writer.finish().unwrap();
     }
 
     pub fn footer(&self, name: &str) -> String {
-        self.table(name).description().metadata[FOOTER_KEY].clone()
+        self.table(name).description.metadata[METADATA_KEY].clone()
     }
 
     pub fn types(&self, name: &str) -> Vec<String> {
         let table = self.table(name);
-        table.description().fields.iter().map(|field| field.data_type().to_string()).collect()
+        table.description.fields.iter().map(|field| field.data_type().to_string()).collect()
     }
 }

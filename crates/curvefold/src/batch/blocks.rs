@@ -8,8 +8,9 @@ use core::array;
 use core::ops::Range;
 
 use super::access::{Sink, Source, Staging};
-use crate::curve::{Curve, Kind};
+use crate::curve::Curve;
 use crate::kernel::{self, BLOCK, Layout, Planes};
+use crate::kind::CurveKind;
 use crate::number::{Integer, largest};
 
 pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
@@ -22,7 +23,9 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
     let mut keys = Sink::Columns(&mut [keys]);
     let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
 
-    if curve.kind == Kind::Morton && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
+    if curve.kind == CurveKind::Morton
+        && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>())
+    {
         let forbidden = bits_beyond::<C>(valid_bits);
         return rows_done(count, points.longest_run(), |rows| {
             let columns = points.read(backend, 0, rows.clone(), &mut staged_points);
@@ -43,7 +46,7 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
                 }
             }
         }
-        if curve.kind == Kind::Hilbert {
+        if curve.kind == CurveKind::Hilbert {
             planes.hilbert_encode(curve.axes(), curve.bits() as usize);
         }
         let ahead = keys.ahead(0, &rows);
@@ -64,7 +67,7 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
     let keys = Source::Columns(&[keys]);
     let (mut staged_points, mut staged_keys) = (Staging::<C, GROUP>::UNUSED, Staging::UNUSED);
 
-    let hilbert = curve.kind == Kind::Hilbert;
+    let hilbert = curve.kind == CurveKind::Hilbert;
     if (!hilbert || GROUP == 2) && kernel::has_shortcut(GROUP, size_of::<C>(), size_of::<K>()) {
         let forbidden = bits_beyond::<K>(valid_bits);
         return rows_done(count, points.longest_run(), |rows| {

@@ -103,7 +103,7 @@ impl Curve {
     fn suits_kernels(&self, rows: usize) -> bool {
         let fast_singly = self.axes() <= 3 && self.key_bits() <= 64;
         cfg!(target_endian = "little")
-            && !self.is_gilbert
+            && self.kind.fills_cube()
             && rows >= if fast_singly { 64 } else { 8 }
     }
 }

@@ -1,7 +1,8 @@
 //! Any axes and bits, by Skilling's steps on whole words.
 
 use super::narrow;
-use crate::curve::{Curve, Kind, MAX_KEY_BITS};
+use crate::curve::{Curve, MAX_KEY_BITS};
+use crate::kind::CurveKind;
 use crate::number::Integer;
 
 #[inline(never)]
@@ -10,7 +11,7 @@ pub(super) fn encode<C: Integer>(curve: &Curve, point: &[C]) -> u128 {
     for (word, coordinate) in cell.iter_mut().zip(point) {
         *word = coordinate.widen() as u64;
     }
-    if curve.kind == Kind::Morton {
+    if curve.kind == CurveKind::Morton {
         return interleave(curve, cell);
     }
     for level in (1..curve.bits()).rev() {
@@ -23,7 +24,7 @@ pub(super) fn encode<C: Integer>(curve: &Curve, point: &[C]) -> u128 {
 #[inline(never)]
 pub(super) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
     let cell = &mut [0; MAX_KEY_BITS][..point.len()];
-    if curve.kind == Kind::Morton {
+    if curve.kind == CurveKind::Morton {
         deinterleave(curve, key, cell);
     } else {
         deinterleave(curve, key ^ key >> 1, cell);

@@ -9,8 +9,9 @@ mod spread;
 
 use core::array;
 
-use crate::curve::{Curve, Kind};
+use crate::curve::Curve;
 use crate::gilbert;
+use crate::kind::CurveKind;
 use crate::number::Integer;
 use machine::{PLANE, SPACE};
 
@@ -18,11 +19,11 @@ use machine::{PLANE, SPACE};
 pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
     let bits = curve.bits();
     let key = match (point.len(), curve.kind) {
-        (2, Kind::Hilbert) if curve.is_gilbert => gilbert::encode(curve.last_cells, widen(point)),
-        (2, Kind::Hilbert) if bits <= 32 => PLANE.encode(widen(point), bits),
-        (3, Kind::Hilbert) if bits <= 21 => SPACE.encode(widen(point), bits),
-        (2, Kind::Morton) if bits <= 32 => spread::interleave::<2>(widen(point)),
-        (3, Kind::Morton) if bits <= 21 => spread::interleave::<3>(widen(point)),
+        (2, CurveKind::Gilbert) => gilbert::encode(curve.last_cells, widen(point)),
+        (2, CurveKind::Hilbert) if bits <= 32 => PLANE.encode(widen(point), bits),
+        (3, CurveKind::Hilbert) if bits <= 21 => SPACE.encode(widen(point), bits),
+        (2, CurveKind::Morton) if bits <= 32 => spread::interleave::<2>(widen(point)),
+        (3, CurveKind::Morton) if bits <= 21 => spread::interleave::<3>(widen(point)),
         _ => return K::truncate(any_shape::encode(curve, point)),
     };
     K::truncate(key.into())
@@ -32,13 +33,15 @@ pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
 pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
     let (bits, short_key) = (curve.bits(), key as u64);
     match (point.len(), curve.kind) {
-        (2, Kind::Hilbert) if curve.is_gilbert => {
-            narrow(&gilbert::decode(curve.last_cells, short_key), point)
+        (2, CurveKind::Gilbert) => narrow(&gilbert::decode(curve.last_cells, short_key), point),
+        (2, CurveKind::Hilbert) if bits <= 32 => narrow(&decode_plane(short_key, bits), point),
+        (3, CurveKind::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
+        (2, CurveKind::Morton) if bits <= 32 => {
+            narrow(&spread::deinterleave::<2>(short_key), point)
         }
-        (2, Kind::Hilbert) if bits <= 32 => narrow(&decode_plane(short_key, bits), point),
-        (3, Kind::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
-        (2, Kind::Morton) if bits <= 32 => narrow(&spread::deinterleave::<2>(short_key), point),
-        (3, Kind::Morton) if bits <= 21 => narrow(&spread::deinterleave::<3>(short_key), point),
+        (3, CurveKind::Morton) if bits <= 21 => {
+            narrow(&spread::deinterleave::<3>(short_key), point)
+        }
         _ => any_shape::decode(curve, key, point),
     }
 }

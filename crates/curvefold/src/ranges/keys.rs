@@ -2,8 +2,9 @@
 
 use alloc::format;
 
-use crate::curve::{Kind, MAX_KEY_BITS};
+use crate::curve::MAX_KEY_BITS;
 use crate::error::{check_length, check_parameter};
+use crate::kind::CurveKind;
 use crate::number::{check_type, largest};
 use crate::{Coordinate, Curve, Error, Key, point};
 
@@ -88,8 +89,9 @@ impl Curve {
     fn across(&self, bits: u32) -> u128 {
         match self.kind {
             // 1010..., whose Gray code is all ones.
-            Kind::Hilbert => ones(bits) ^ (ones(bits) / 3),
-            Kind::Morton => ones(bits),
+            CurveKind::Hilbert => ones(bits) ^ (ones(bits) / 3),
+            CurveKind::Morton => ones(bits),
+            CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
         }
     }
 }

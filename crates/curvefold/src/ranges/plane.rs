@@ -10,7 +10,8 @@ use core::array;
 use super::KeyRange;
 use super::capped::append;
 use super::tree::{Margins, Word};
-use crate::curve::{Curve, Kind};
+use crate::curve::Curve;
+use crate::kind::CurveKind;
 
 const STEP: u32 = 3;
 
@@ -93,8 +94,9 @@ fn walk<W: Word>(curve: &Curve, mut margins: [u64; 4], mut sketch: Sketch<W>) ->
         *above += (1 << bits) - (1 << curve.bits());
     }
     let orientation = match curve.kind {
-        Kind::Hilbert => (bits - curve.bits()) as u8 & TRANSPOSED,
-        Kind::Morton => MORTON,
+        CurveKind::Hilbert => (bits - curve.bits()) as u8 & TRANSPOSED,
+        CurveKind::Morton => MORTON,
+        CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
     };
     sketch.visit(0, orientation, bits - STEP, margins);
     sketch.ranges

@@ -8,7 +8,8 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
-use crate::curve::{Curve, Kind, MAX_KEY_BITS};
+use crate::curve::{Curve, MAX_KEY_BITS};
+use crate::kind::CurveKind;
 use crate::number::Integer;
 use crate::point;
 
@@ -78,7 +79,7 @@ impl Margins<u128> {
 
 fn interleaver(curve: &Curve) -> Curve {
     let mut morton = *curve;
-    morton.kind = Kind::Morton;
+    morton.kind = CurveKind::Morton;
     morton
 }
 
@@ -143,8 +144,9 @@ impl<W: Word> Tree<W> {
     /// The box whose keys are those of this one, counted from the curve's end.
     pub fn mirrored(&self, margins: Margins<u128>) -> Margins<u128> {
         margins.reflected(match self.curve.kind {
-            Kind::Hilbert => self.axis_from(self.curve.key_bits() - 1).widen(),
-            Kind::Morton => self.curve.last_key(),
+            CurveKind::Hilbert => self.axis_from(self.curve.key_bits() - 1).widen(),
+            CurveKind::Morton => self.curve.last_key(),
+            CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
         })
     }
 
@@ -152,7 +154,7 @@ impl<W: Word> Tree<W> {
     #[inline(always)]
     pub fn split_at(&self, bit: u32) -> Split<W> {
         let (axes, mask) = (self.curve.axes() as u32, W::ONE << bit);
-        let (rest, turns) = (self.axis_from(bit) ^ mask, self.curve.kind == Kind::Hilbert);
+        let (rest, turns) = (self.axis_from(bit) ^ mask, self.curve.kind == CurveKind::Hilbert);
         Split {
             bit: mask,
             rest,

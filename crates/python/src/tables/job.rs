@@ -3,16 +3,18 @@
 //! Python handles signals only on its main thread, and only when asked. So the work gets a thread
 //! of its own, and the caller's thread keeps asking.
 
+use std::ffi::CString;
 use std::panic::resume_unwind;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use curvefold_table::threads::in_pool;
-use curvefold_table::{Result, Watch};
+use curvefold_base::{Result, Watch};
+use curvefold_table::threads::{cores, in_pool};
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
-use super::keywords::InKeywords;
+use crate::errors::{OrRaise, as_keyword};
 
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
@@ -24,7 +26,7 @@ pub fn run<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce(&Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let threads = threads.unwrap_or(usize::MAX).min(crate::cores());
+    let threads = threads.unwrap_or(usize::MAX).min(cores());
     watched(py, |watch| in_pool(threads, || work(watch)))
 }
 
@@ -47,5 +49,14 @@ fn watched<T: Send>(py: Python<'_>, work: impl FnOnce(&Watch) -> Result<T> + Sen
             Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
         })
     });
-    outcome?.in_keywords()
+    for warning in watch.take_warnings() {
+        // Level 2 is the caller of the package's own function.
+        PyErr::warn(
+            py,
+            &py.get_type::<PyUserWarning>(),
+            &CString::new(warning.spelt(as_keyword))?,
+            2,
+        )?;
+    }
+    outcome?.or_raise()
 }

@@ -1,21 +1,19 @@
 //! Sorts and scores tables, for `curvefold._tables` and `curvefold.spark`.
 
 mod job;
-mod keywords;
 mod options;
 mod plan;
 
 use std::path::PathBuf;
 
-use curvefold_cli::for_python::Picture;
-use curvefold_table::sort::in_memory;
+use curvefold_table::jobs::{self, PictureFile};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
 
-use self::keywords::InKeywords;
 use self::options::{FileOptions, Order};
 use crate::arrow::read_table;
+use crate::errors::OrRaise;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sort, module)?)?;
@@ -23,6 +21,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(argsort, module)?)?;
     module.add_function(wrap_pyfunction!(columns_for, module)?)?;
     module.add_function(wrap_pyfunction!(plan::find_sort_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(options::cube_curve_name, module)?)?;
     module.add_class::<plan::Plan>()
 }
 
@@ -36,15 +35,10 @@ fn sort(
     options: FileOptions,
     plot: Option<PathBuf>,
 ) -> PyResult<(Vec<PathBuf>, String)> {
-    let options = options.with(order)?;
-    let summary = job::run(py, options.threads, |watch| {
-        let open = |path| Picture::of_sort(path, &inputs, &output, options.force);
-        let picture = plot.as_deref().map(open).transpose()?;
-        let summary = curvefold_table::sort::sort(&inputs, &output, &options, watch)?;
-        picture.map(|picture| picture.draw_sort(&summary)).transpose()?;
-        Ok(summary)
-    })?;
-    let comparison = summary.comparison.map(|(_, comparison)| comparison);
+    let options = options.with(order, plot)?;
+    let summary =
+        job::run(py, options.threads, |watch| jobs::sort(&inputs, &output, &options, watch))?;
+    let comparison = summary.comparison.as_ref();
     let members = json!({
         "rows": summary.rows,
         "row_groups": summary.groups,
@@ -66,11 +60,8 @@ fn score(
     force: bool,
 ) -> PyResult<(String, String)> {
     let score = job::run(py, None, |watch| {
-        let picture = plot.map(|path| Picture::of_score(&path, force)).transpose()?;
-        let (score, plot) = curvefold_table::score::score(&inputs, &by, watch)?;
-        watch.check()?;
-        picture.map(|picture| picture.draw_score(&score, &plot)).transpose()?;
-        Ok(score)
+        let picture = plot.map(|path| PictureFile::create(&path, force)).transpose()?;
+        jobs::score(&inputs, &by, picture, watch)
     })?;
     Ok((json!(score).to_string(), score.to_string()))
 }
@@ -81,10 +72,10 @@ fn argsort<'py>(
     order: Order,
     threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    let options = order.options()?;
+    let spec = order.spec()?;
     let (schema, batches) = read_table(table)?;
     let rows = job::run(table.py(), threads, |watch| {
-        let rows = in_memory::argsort(&schema, &batches, &options, watch)?;
+        let rows = curvefold_order::argsort(&schema, &batches, &spec, watch)?;
         Ok(Vec::from_iter(rows.into_iter().map(i64::from)))
     })?;
     Ok(rows.into_pyarray(table.py()))
@@ -92,5 +83,5 @@ fn argsort<'py>(
 
 #[pyfunction]
 fn columns_for(names: Vec<String>, by: Vec<String>) -> PyResult<Vec<usize>> {
-    in_memory::columns_for(&names, &by).in_keywords()
+    curvefold_order::columns_for(&names, &by).or_raise()
 }

@@ -2,35 +2,43 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use bytesize::ByteSize;
-use curvefold_cli::for_python::csv_options;
-use curvefold_table::sort::Options;
+use curvefold::internal::CurveKind;
+use curvefold_csv::options::{Options, decimal_mark, delimiter, stated_type};
+use curvefold_order::{Caps, OrderSpec};
+use curvefold_table::jobs::SortOptions;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use serde_json::{from_value, json};
 
-use super::keywords::InKeywords;
+use crate::errors::OrRaise;
 
 /// The columns, the curve and the scales: all that decides the order.
 #[derive(FromPyObject)]
 pub struct Order(Vec<String>, String, Vec<String>);
 
 impl Order {
-    pub fn options(self) -> PyResult<Options> {
+    pub fn spec(self) -> PyResult<OrderSpec> {
         let Self(by, curve, scales) = self;
-        let curve = from_value(json!(curve.to_lowercase()))
-            .map_err(|_| refusal("curve", &curve, r#"give "hilbert" or "morton""#))?;
-        let scales = scales.iter().map(|scale| {
-            from_value(json!(scale.to_lowercase()))
-                .map_err(|_| refusal("scale", scale, r#"give "rank" or "linear""#))
-        });
-        let scales = scales.collect::<PyResult<_>>()?;
-        let options = Options { by, curve, scales, ..Options::default() };
-        options.check().in_keywords()?;
-        Ok(options)
+        let scales = scales.iter().map(|scale| parsed("scale", scale, str::parse));
+        let spec =
+            OrderSpec { by, curve: cube_curve(&curve)?, scales: scales.collect::<PyResult<_>>()? };
+        spec.check().map(|()| spec).or_raise()
     }
+}
+
+fn cube_curve(name: &str) -> PyResult<CurveKind> {
+    let cubes = CurveKind::ALL.into_iter().filter(|kind| kind.fills_cube());
+    let names = Vec::from_iter(cubes.map(|kind| format!("{:?}", kind.name()))).join(" or ");
+    parsed("curve", name, |name| {
+        CurveKind::named(name).filter(|kind| kind.fills_cube()).ok_or(format!("give {names}"))
+    })
+}
+
+/// The curve's name as `Curve`'s constructor spells it.
+#[pyfunction]
+pub fn cube_curve_name(name: &str) -> PyResult<&'static str> {
+    cube_curve(name).map(CurveKind::name)
 }
 
 #[derive(FromPyObject)]
@@ -45,42 +53,54 @@ pub struct FileOptions {
     no_bbox: bool,
     force: bool,
     no_header: bool,
-    /// The other keywords about CSV, each with a value as its flag takes it.
-    csv: Vec<(String, String)>,
+    delimiter: Option<String>,
+    decimal: Option<String>,
+    encoding: Option<String>,
+    /// Each is `COLUMN=TYPE`.
+    types: Vec<String>,
 }
 
 impl FileOptions {
-    pub fn with(self, order: Order) -> PyResult<Options> {
-        Ok(Options {
-            row_group_size: self.row_group_size,
-            rows_per_file: self.rows_per_file,
-            compression: parsed("compression", self.compression)?,
-            memory: parsed::<ByteSize>("memory", self.memory)?.map(|size| size.as_u64()),
+    pub fn with(self, order: Order, plot: Option<PathBuf>) -> PyResult<SortOptions> {
+        let csv = Options {
+            delimiter: self
+                .delimiter
+                .map(|text| parsed("delimiter", &text, delimiter))
+                .transpose()?,
+            decimal: self.decimal.map(|text| parsed("decimal", &text, decimal_mark)).transpose()?,
+            encoding: self.encoding,
+            no_header: self.no_header,
+            types: self
+                .types
+                .iter()
+                .map(|text| parsed("type", text, stated_type))
+                .collect::<PyResult<_>>()?,
+        };
+        let memory =
+            self.memory.map(|text| parsed("memory", &text, str::parse::<ByteSize>)).transpose()?;
+        Ok(SortOptions {
+            order: order.spec()?,
+            caps: Caps { group_rows: self.row_group_size, file_rows: self.rows_per_file },
+            compression: self
+                .compression
+                .map(|text| parsed("compression", &text, str::parse))
+                .transpose()?,
+            memory: memory.map(|size| size.as_u64()),
             threads: self.threads,
-            temp_dir: self.temp_dir.unwrap_or_else(std::env::temp_dir),
-            csv: curvefold_table::csv::Options { no_header: self.no_header, ..csv(&self.csv)? },
-            add_bbox: !self.no_bbox,
+            temp_dir: self.temp_dir,
+            csv,
+            no_bbox: self.no_bbox,
+            plot,
             force: self.force,
-            ..order.options()?
         })
     }
 }
 
-fn csv(keywords: &[(String, String)]) -> PyResult<curvefold_table::csv::Options> {
-    let mut flags = Vec::new();
-    let mut options = Default::default();
-    // One at a time, so that a refusal is known to be about the last.
-    for (keyword, value) in keywords {
-        flags.push(format!("--{keyword}={value}"));
-        options = csv_options(&flags).map_err(|why| refusal(keyword, value, why))?;
-    }
-    Ok(options)
-}
-
-fn parsed<T: FromStr<Err: Display>>(keyword: &str, text: Option<String>) -> PyResult<Option<T>> {
-    text.map(|text| text.parse().map_err(|why| refusal(keyword, &text, why))).transpose()
-}
-
-fn refusal(keyword: &str, value: &str, why: impl Display) -> PyErr {
-    PyValueError::new_err(format!("`{keyword}` cannot be {value:?}: {why}"))
+fn parsed<T, E: Display>(
+    keyword: &str,
+    text: &str,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> PyResult<T> {
+    parse(text)
+        .map_err(|why| PyValueError::new_err(format!("`{keyword}` cannot be {text:?}: {why}")))
 }

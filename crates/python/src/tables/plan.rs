@@ -4,13 +4,11 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_select::concat::concat_batches;
-use curvefold_table::format::Description;
-use curvefold_table::sort::{Axes, plan};
+use curvefold_order::Axes;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::keywords::InKeywords;
 use super::options::Order;
 use crate::arrow::read_table;
 use crate::errors::OrRaise;
@@ -23,13 +21,13 @@ type Places<'py> = (Bound<'py, PyArray1<i32>>, Bound<'py, PyArray1<i64>>);
 /// For each sort column, a top-level column's position, and then a field's in each struct.
 #[pyfunction]
 pub fn find_sort_columns(table: &Bound<'_, PyAny>, order: Order) -> PyResult<Vec<Vec<usize>>> {
-    let (options, (schema, _)) = (order.options()?, read_table(table)?);
-    let axes = Axes::find(&Description::new(&schema), &options.by).in_keywords()?;
-    Ok(axes.positions().map(<[usize]>::to_vec).collect())
+    let (spec, (schema, _)) = (order.spec()?, read_table(table)?);
+    let axes = Axes::find(&schema, &spec.by).or_raise()?;
+    Ok(axes.positions(&schema))
 }
 
 #[pyclass(frozen, module = "curvefold._native")]
-pub struct Plan(plan::Plan);
+pub struct Plan(curvefold_order::Plan);
 
 #[pymethods]
 impl Plan {
@@ -43,10 +41,10 @@ impl Plan {
     }
 
     #[staticmethod]
-    fn fit(sample: &Bound<'_, PyAny>, order: Order, partitions: usize) -> PyResult<Self> {
-        let (options, batch) = (order.options()?, read_batch(sample)?);
-        let fit = || plan::Plan::fit(&batch, salts(&batch), &options, partitions);
-        sample.py().detach(fit).map(Self).in_keywords()
+    fn fit(sample: &Bound<'_, PyAny>, order: Order, shards: usize) -> PyResult<Self> {
+        let (spec, batch) = (order.spec()?, read_batch(sample)?);
+        let fit = || curvefold_order::Plan::fit(&batch, salts(&batch), &spec, shards);
+        sample.py().detach(fit).map(Self).or_raise()
     }
 
     fn to_json(&self) -> PyResult<String> {
@@ -60,14 +58,14 @@ impl Plan {
 
     #[getter]
     fn is_plain(&self) -> bool {
-        self.0.is_plain()
+        self.0.order.is_plain()
     }
 
-    /// Each row's partition and key.
+    /// Each row's shard and key.
     fn place<'py>(&self, rows: &Bound<'py, PyAny>) -> PyResult<Places<'py>> {
         let (py, batch) = (rows.py(), read_batch(rows)?);
-        let (partitions, keys) = py.detach(|| self.0.place(&batch, salts(&batch))).in_keywords()?;
-        Ok((partitions.into_pyarray(py), keys.into_pyarray(py)))
+        let (shards, keys) = py.detach(|| self.0.place(&batch, salts(&batch))).or_raise()?;
+        Ok((shards.into_pyarray(py), keys.into_pyarray(py)))
     }
 }
 

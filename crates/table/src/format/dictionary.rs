@@ -7,9 +7,13 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, UInt32Array, make_array};
 use arrow_row::{RowConverter, SortField};
 use arrow_schema::DataType;
+use curvefold_base::{Result, refusal};
+use curvefold_order::size;
+use curvefold_order::types::{convert, working};
 
-use super::types::{convert, working};
-use crate::{Error, Result};
+use super::description::Leaf;
+
+pub type Dictionaries = HashMap<Leaf, Dictionary>;
 
 /// The distinct values, numbered in the order in which the input's dictionaries list them.
 #[derive(Debug)]
@@ -31,9 +35,16 @@ impl Dictionary {
         self.bytes
     }
 
-    pub fn extend(&mut self, array: &ArrayRef) -> Result<()> {
+    /// Adds the array's values, and says whether all are within `most_bytes`.
+    pub fn extend(&mut self, array: &ArrayRef, most_bytes: usize) -> Result<bool> {
         const ENTRY_BYTES: usize = 64;
         let values = array.as_any_dictionary_opt().map_or(array, |packed| packed.values());
+        // They are copied twice below. Those of a real dictionary all differ.
+        if array.as_any_dictionary_opt().is_some()
+            && size::of_values(values, 0..values.len()) > most_bytes
+        {
+            return Ok(false);
+        }
         let rows = self.converter.convert_columns(&[convert(values, &self.value_type)?])?;
         for (index, row) in rows.iter().enumerate() {
             if values.is_valid(index) && !self.numbers.contains_key(row.data()) {
@@ -41,7 +52,7 @@ impl Dictionary {
                 self.numbers.insert(row.data().into(), self.numbers.len() as u32);
             }
         }
-        Ok(())
+        Ok(self.bytes <= most_bytes)
     }
 
     /// The declared type of index if it can number every value, or else a wider one.
@@ -68,7 +79,7 @@ impl Dictionary {
     /// The array as indices into `values`, which [`Self::values`] gave.
     pub fn pack(&self, array: &ArrayRef, index: &DataType, values: &ArrayRef) -> Result<ArrayRef> {
         let rows = self.converter.convert_columns(std::slice::from_ref(array))?;
-        let changed = || Error::Data("the input changed while it was being read".into());
+        let changed = || refusal!("the input changed while it was being read");
         let number = |row| self.numbers.get(rows.row(row).data()).copied().ok_or_else(changed);
         let numbers =
             (0..array.len()).map(|row| array.is_valid(row).then(|| number(row)).transpose());

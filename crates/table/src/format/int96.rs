@@ -5,8 +5,8 @@
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, Int64Array};
 use arrow_schema::{DataType, TimeUnit};
-
-use crate::{Error, Result};
+use curvefold_base::{Result, refusal};
+use curvefold_order::types;
 
 pub const WIDTH: i32 = 12;
 const JULIAN_DAY_OF_1970: i128 = 2_440_588;
@@ -23,8 +23,18 @@ pub fn needs_nanoseconds(array: &ArrayRef) -> bool {
     raw.is_some_and(|raw| raw.iter().flatten().any(|bytes| nanoseconds(bytes) % 1000 != 0))
 }
 
+/// As [`types::convert`], which does not know that such bytes are timestamps.
+pub fn convert(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
+    if array.data_type() == target {
+        return Ok(array.clone());
+    }
+    types::convert_leaves(array, target, &mut |leaf, target| {
+        timestamps(leaf, target).unwrap_or_else(|| types::convert(leaf, target))
+    })
+}
+
 /// `None` unless the array holds INT96 values and the target is a timestamp.
-pub fn timestamps(array: &ArrayRef, target: &DataType) -> Option<Result<ArrayRef>> {
+fn timestamps(array: &ArrayRef, target: &DataType) -> Option<Result<ArrayRef>> {
     let (DataType::FixedSizeBinary(WIDTH), DataType::Timestamp(unit, _)) =
         (array.data_type(), target)
     else {
@@ -32,10 +42,9 @@ pub fn timestamps(array: &ArrayRef, target: &DataType) -> Option<Result<ArrayRef
     };
     let count = |bytes| match unit {
         TimeUnit::Nanosecond => i64::try_from(nanoseconds(bytes)).map_err(|_| {
-            Error::Data(
+            refusal!(
                 "an INT96 column has both nanoseconds and dates outside the years 1677 to 2262, \
                  which no other timestamp type can hold; round it to microseconds first"
-                    .into(),
             )
         }),
         // Spark's own sum wraps for its latest dates, and wrapping back restores them.

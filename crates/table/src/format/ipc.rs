@@ -1,9 +1,7 @@
 //! Arrow IPC. Files and streams are read; files are written.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader, UInt64Array};
@@ -12,103 +10,78 @@ use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
 use arrow_schema::{DataType, Schema, SchemaRef};
 use arrow_select::{concat::concat_batches, take::take_record_batch};
+use curvefold_base::{Result, Watch, usage};
+use curvefold_order::types::{convert, convert_leaves, leaf_types, retyped};
+use curvefold_order::{Group, ZoneMap};
 use parquet::basic::Compression as Codec;
 
-use super::description::Leaf;
-use super::dictionary::Dictionary;
-use super::ipc_lengths::{damaged, largest_batch};
-use super::types::{convert, convert_leaves, leaf_types, retyped};
-use super::{
-    Batches, Description, Group, Metadata, Part, ReadOptions, Request, Sink, Source, WriteOptions,
-    size,
-};
-use crate::{Error, Result};
+use super::description::{Description, Leaf, Metadata};
+use super::dictionary::Dictionaries;
+use super::ipc_lengths::{self, Outline, damaged};
+use super::sink::{Sink, WriteOptions};
+use super::source::{Batches, Opened, Part, Request, Source};
+use crate::store::InputFile;
 
-pub const MAGIC: &[u8] = b"ARROW1";
 /// Batches are joined into parts of this size, as opening a part reads the footer again.
 const PART_BYTES: u64 = 32 << 20;
 
-pub struct IpcSource {
-    path: PathBuf,
+struct IpcSource {
+    file: InputFile,
     is_stream: bool,
-    description: Description,
-    parts: Vec<Part>,
     /// For each part, its first batch and its number of batches.
     batches: Vec<(usize, usize)>,
 }
 
-impl IpcSource {
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let check = |bytes: u64| match options.largest_piece {
-            Some(limit) if bytes > limit => Err(Error::Data(format!(
-                "it has a record batch of {} MB, which must be read whole; raise --memory, or \
-                 write the file in smaller batches",
-                bytes / 1_000_000
-            ))),
-            _ => Ok(()),
-        };
-        let mut file = File::open(path)?;
-        let mut magic = [0; MAGIC.len()];
-        file.read_exact(&mut magic).map_err(|_| damaged())?;
-        let is_stream = magic != MAGIC;
-        check(largest_batch(&file, is_stream)?)?;
-        // Only the batches themselves say how many rows they have.
-        let reader = reader(path, is_stream, 0, None)?;
-        let description = Description::new(&reader.schema());
-        let (mut parts, mut batches) = (Vec::<Part>::new(), Vec::new());
-        for (number, batch) in reader.enumerate() {
-            let batch = batch?;
-            if parts.last().is_none_or(|part| !is_stream && part.bytes >= PART_BYTES) {
-                parts.push(Part::default());
-                batches.push((number, 0));
-            }
-            let last = parts.len() - 1;
-            let bytes = size::of_batch(&batch) as u64;
-            let held = bytes.min(batch.get_array_memory_size() as u64);
-            check(held)?;
-            parts[last].rows += batch.num_rows() as u64;
-            parts[last].bytes += bytes;
-            parts[last].reader_bytes = parts[last].reader_bytes.max(2 * held);
-            batches[last].1 += 1;
+pub fn open(file: &InputFile, watch: &Watch) -> Result<Opened> {
+    let Outline { is_stream, schema, messages } =
+        ipc_lengths::outline(&file.open()?, file.bytes(), watch)?;
+    let is_fixed = schema.fields().iter().all(|field| field.data_type().is_primitive());
+    // Every reader loads all the dictionaries of a file. In a stream, each may replace the last.
+    let dictionaries =
+        messages.iter().filter(|message| message.rows.is_none()).map(|message| message.bytes);
+    let dictionaries = match is_stream {
+        true => (dictionaries.clone().max().unwrap_or(0) * schema.flattened_fields().len() as u64)
+            .min(dictionaries.sum()),
+        false => dictionaries.sum(),
+    };
+
+    let (mut parts, mut batches) = (Vec::<Part>::new(), Vec::new());
+    for (number, (rows, bytes)) in
+        messages.iter().filter_map(|batch| Some((batch.rows?, batch.bytes))).enumerate()
+    {
+        if parts.last().is_none_or(|part| !is_stream && part.bytes >= PART_BYTES) {
+            parts.push(Part::default());
+            batches.push((number, 0));
         }
-        Ok(Self { path: path.to_owned(), is_stream, description, parts, batches })
+        let (part, last) = (&mut parts[batches.len() - 1], batches.len() - 1);
+        part.rows = part.rows.checked_add(rows).ok_or_else(damaged)?;
+        part.bytes += bytes;
+        // Slices keep a batch while the next is read, and that is there compressed as well.
+        part.reader_bytes = part.reader_bytes.max(dictionaries + 3 * bytes);
+        part.row_bound = if is_fixed { 0 } else { part.row_bound.max(dictionaries + bytes) };
+        batches[last].1 += 1;
     }
-}
-
-pub fn metadata(path: &Path) -> Result<Metadata> {
-    largest_batch(&File::open(path)?, false)?;
-    Ok(reader(path, false, 0, None)?.schema().metadata().clone())
-}
-
-fn reader(
-    path: &Path,
-    is_stream: bool,
-    first_batch: usize,
-    columns: Option<Vec<usize>>,
-) -> Result<Box<dyn RecordBatchReader>> {
-    let file = File::open(path)?;
-    if is_stream {
-        return Ok(Box::new(StreamReader::try_new_buffered(file, columns).map_err(|_| damaged())?));
-    }
-    let mut reader = FileReader::try_new(file, columns)?;
-    if first_batch > 0 {
-        reader.set_index(first_batch)?;
-    }
-    Ok(Box::new(reader))
+    let source = Box::new(IpcSource { file: file.clone(), is_stream, batches });
+    Ok(Opened {
+        description: Description::new(&schema),
+        parts,
+        zones: None,
+        source,
+        source_bytes: 0,
+    })
 }
 
 impl Source for IpcSource {
-    fn description(&self) -> &Description {
-        &self.description
-    }
-
-    fn parts(&self) -> &[Part] {
-        &self.parts
-    }
-
     fn read(&self, part: usize, request: Request) -> Result<Batches<'_>> {
         let (first, count) = self.batches[part];
-        let reader = reader(&self.path, self.is_stream, first, Some(request.columns.to_vec()))?;
+        let (file, columns) = (self.file.open()?, Some(request.columns.to_vec()));
+        let reader: Box<dyn RecordBatchReader> = if self.is_stream {
+            Box::new(StreamReader::try_new_buffered(file, columns).map_err(|_| damaged())?)
+        } else {
+            let mut reader = FileReader::try_new(file, columns)?;
+            reader.set_index(first)?;
+            Box::new(reader)
+        };
         let wanted = request.rows.map(<[u64]>::to_vec);
         let mut end = 0;
         Ok(Box::new(reader.take(count).map(move |batch| {
@@ -128,7 +101,7 @@ pub struct IpcSink<W: Write> {
     writer: FileWriter<BufWriter<W>>,
     schema: SchemaRef,
     /// A file has one dictionary for a column, which every batch shares.
-    dictionaries: Arc<HashMap<Leaf, Dictionary>>,
+    dictionaries: Arc<Dictionaries>,
     dictionary_values: HashMap<Leaf, ArrayRef>,
 }
 
@@ -139,10 +112,10 @@ impl<W: Write> IpcSink<W> {
             Some(Codec::ZSTD(_)) => Some(CompressionType::ZSTD),
             Some(Codec::LZ4_RAW) => Some(CompressionType::LZ4_FRAME),
             Some(_) => {
-                return Err(Error::Usage("Arrow IPC is compressed with zstd, lz4 or none".into()));
+                return Err(usage!("Arrow IPC is compressed with zstd, lz4 or none"));
             }
         };
-        let dictionaries = description.dictionaries.clone();
+        let dictionaries = options.dictionaries.clone();
         let fields = description.map_leaves(|leaf, field| match field.data_type() {
             DataType::Dictionary(_, values) if !dictionaries.contains_key(&leaf) => {
                 retyped(field, *values.clone())
@@ -188,7 +161,8 @@ impl<W: Write + Send> Sink for IpcSink<W> {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, _: Metadata) -> Result<()> {
-        Ok(self.writer.into_inner()?.flush()?)
+    fn finish(self: Box<Self>, _: Metadata) -> Result<Option<ZoneMap>> {
+        self.writer.into_inner()?.flush()?;
+        Ok(None)
     }
 }

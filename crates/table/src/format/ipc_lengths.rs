@@ -1,69 +1,99 @@
-//! Checks the lengths that Arrow IPC states. Its reader allocates them unchecked, and a failed
-//! allocation ends the process.
+//! Reads the headers of Arrow IPC's messages, and checks the lengths that they state. The library
+//! allocates those unchecked, and a failed allocation ends the process.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-
+use arrow_ipc::convert::fb_to_schema;
 use arrow_ipc::reader::read_footer_length;
 use arrow_ipc::{Message, root_as_footer, root_as_message};
+use arrow_schema::Schema;
+use curvefold_base::{Error, Result, Watch, refusal};
 
-use crate::{Error, Result};
+use crate::store::Handle;
 
+pub const MAGIC: &[u8] = b"ARROW1";
 /// zstd at its best stores a block of 128 KiB in 4 bytes, and lz4 does less.
 const MAX_COMPRESSION: u64 = 1 << 15;
 
 pub fn damaged() -> Error {
-    Error::Data("it is cut short, damaged or not Arrow IPC".into())
+    refusal!("it is cut short, damaged or not Arrow IPC")
 }
 
-/// The size of the largest batch of records or of dictionary values, once it is decompressed.
-pub fn largest_batch(file: &File, is_stream: bool) -> Result<u64> {
-    let file = Bounded { file, length: file.metadata()?.len() };
-    let largest = if is_stream { file.largest_in_stream() } else { file.largest_in_file() };
-    let largest = largest.ok_or_else(damaged)?;
+/// A batch of records, or of a dictionary's values.
+pub struct Stated {
+    /// `None` for anything but records.
+    pub rows: Option<u64>,
+    /// Once it is decompressed.
+    pub bytes: u64,
+}
+
+pub struct Outline {
+    pub is_stream: bool,
+    pub schema: Schema,
+    /// Those of records are in their order.
+    pub messages: Vec<Stated>,
+}
+
+pub fn outline(file: &Handle, length: u64, watch: &Watch) -> Result<Outline> {
+    let file = Bounded { file, length, watch };
+    let is_stream = file.bytes(0, MAGIC.len() as u64).ok_or_else(damaged)? != MAGIC;
+    let found = if is_stream { file.in_stream() } else { file.in_file() };
+    watch.check()?;
+    let (schema, messages) = found.ok_or_else(damaged)?;
+    let largest = messages.iter().map(|message| message.bytes).max().unwrap_or(0);
     match usize::try_from(largest).map(|bytes| Vec::<u8>::new().try_reserve_exact(bytes)) {
-        Ok(Ok(())) => Ok(largest),
-        _ => Err(Error::Data(format!(
-            "it states a batch of {} MB, which does not fit in memory",
-            largest / 1_000_000
-        ))),
+        Ok(Ok(())) => Ok(Outline { is_stream, schema, messages }),
+        _ => Err(refusal!(
+            "it states a batch of ",
+            largest / 1_000_000,
+            " MB, which does not fit in memory"
+        )),
     }
 }
 
 /// Every method gives `None` if a length or a position leads outside the file.
 struct Bounded<'a> {
-    file: &'a File,
+    file: &'a Handle,
     length: u64,
+    watch: &'a Watch,
 }
 
 impl Bounded<'_> {
-    fn largest_in_file(&self) -> Option<u64> {
+    fn in_file(&self) -> Option<(Schema, Vec<Stated>)> {
         let tail = self.length.checked_sub(10)?;
         let length = read_footer_length(self.array(tail)?).ok()? as u64;
         let footer = self.bytes(tail.checked_sub(length)?, length)?;
         let footer = root_as_footer(&footer).ok()?;
-        let mut blocks = footer.recordBatches().into_iter().chain(footer.dictionaries()).flatten();
-        blocks.try_fold(0, |largest, block| {
+        let blocks = footer.recordBatches().into_iter().chain(footer.dictionaries()).flatten();
+        let messages = blocks.map(|block| {
             let start = block.offset().try_into().ok()?;
             let body = self.end(start, block.metaDataLength().into())?;
             let end = self.end(body, block.bodyLength())?;
-            let (header, _) = self.header(start)?;
-            Some(self.unpacked(root_as_message(&header).ok()?, body, end)?.max(largest))
-        })
+            self.stated(root_as_message(&self.header(start)?.0).ok()?, body, end)
+        });
+        let messages: Vec<_> = messages.collect::<Option<_>>()?;
+        let records = messages.iter().filter(|message| message.rows.is_some()).count();
+        (records == footer.recordBatches().map_or(0, |blocks| blocks.len()))
+            .then_some((fb_to_schema(footer.schema()?), messages))
     }
 
     /// A stream must close with its end mark, or else one that was cut between batches would pass.
-    fn largest_in_stream(&self) -> Option<u64> {
-        let (mut start, mut largest) = (0, 0);
+    fn in_stream(&self) -> Option<(Schema, Vec<Stated>)> {
+        let schema = fb_to_schema(root_as_message(&self.header(0)?.0).ok()?.header_as_schema()?);
+        let (mut start, mut messages) = (0, Vec::new());
         loop {
             let (header, body) = self.header(start)?;
             if header.is_empty() {
-                return (body == self.length).then_some(largest);
+                return (body == self.length).then_some((schema, messages));
             }
             let message = root_as_message(&header).ok()?;
             start = self.end(body, message.bodyLength())?;
-            largest = largest.max(self.unpacked(message, body, start)?);
+            messages.push(self.stated(message, body, start)?);
         }
+    }
+
+    fn stated(&self, message: Message, body: u64, end: u64) -> Option<Stated> {
+        self.watch.check().ok()?;
+        let rows = message.header_as_record_batch().map(|batch| batch.length().try_into());
+        Some(Stated { rows: rows.transpose().ok()?, bytes: self.unpacked(message, body, end)? })
     }
 
     /// The message that starts here, and where its body starts.
@@ -95,9 +125,7 @@ impl Bounded<'_> {
 
     fn bytes(&self, start: u64, length: u64) -> Option<Vec<u8>> {
         self.end(start, length.try_into().ok()?)?;
-        let (mut file, mut bytes) = (self.file, vec![0; length.try_into().ok()?]);
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
-        Some(bytes)
+        self.file.bytes(start, length.try_into().ok()?).ok()
     }
 
     fn array<const N: usize>(&self, start: u64) -> Option<[u8; N]> {

@@ -1,25 +1,23 @@
 //! Writes one file, in any format, with its geometry described.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{ArrowError, SchemaRef};
-use parquet::errors::ParquetError;
+use arrow_schema::SchemaRef;
+use curvefold_base::Result;
+use curvefold_order::bounds::Bounds;
+use curvefold_order::types::working_schema;
+use curvefold_order::{Group, ZoneMap};
 use rayon::prelude::*;
 
-use super::geo::{self, Bounds, Geometry};
-use super::types::working_schema;
-use super::{Compression, Description, Format, Group, Metadata, Sink};
-use crate::{Error, Result};
-
-#[derive(Clone, Debug, Default)]
-pub struct WriteOptions {
-    /// `None` is the format's default: zstd 3 for Parquet, and none for Arrow IPC.
-    pub compression: Option<Compression>,
-    /// Gives each geometry that has no statistics a column of boxes to be pruned by.
-    pub add_coverings: bool,
-}
+use super::csv::CsvSink;
+use super::description::{Description, Metadata};
+use super::geo::{self, Geometry};
+use super::ipc::IpcSink;
+use super::kind::Format;
+use super::parquet::ParquetSink;
+use super::sink::{Sink, WriteOptions};
 
 pub struct Writer<'a> {
     sink: Box<dyn Sink + 'a>,
@@ -55,7 +53,11 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        let sink = format.create(out, &description, options)?;
+        let sink: Box<dyn Sink> = match format {
+            Format::Parquet => Box::new(ParquetSink::create(out, &description, options)?),
+            Format::Ipc => Box::new(IpcSink::create(out, &description, options)?),
+            Format::Csv => Box::new(CsvSink::create(out, &description)?),
+        };
         let schema = working_schema(&description.schema());
         Ok(Self { sink, schema, metadata: description.metadata, geometries })
     }
@@ -71,28 +73,17 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        self.sink.write(&groups).map_err(unwrap_io)
+        self.sink.write(&groups)
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// Gives the statistics of the groups, if the format has any.
+    pub fn finish(mut self) -> Result<Option<ZoneMap>> {
         for Measured { geometry, bounds, .. } in &self.geometries {
             if geometry.lacks_bounds {
                 geo::declare_bounds(&mut self.metadata, geometry, *bounds)?;
             }
         }
-        self.sink.finish(self.metadata).map_err(unwrap_io)
-    }
-}
-
-/// A full disk or a closed pipe is the same error in every format.
-fn unwrap_io(error: Error) -> Error {
-    match error {
-        Error::Arrow(ArrowError::IoError(_, cause)) => cause.into(),
-        Error::Parquet(ParquetError::External(cause)) => match cause.downcast::<io::Error>() {
-            Ok(cause) => Error::Io(*cause),
-            Err(cause) => ParquetError::External(cause).into(),
-        },
-        other => other,
+        self.sink.finish(self.metadata)
     }
 }
 

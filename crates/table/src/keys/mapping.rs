@@ -1,39 +1,33 @@
 //! From columns of coordinates to a column of keys, and back, whatever file they came from.
 
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, UInt64Type};
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, PrimitiveArray, UInt32Array,
+};
 use arrow_schema::DataType;
+use arrow_select::take::take;
 use curvefold::geo::Scheme;
 use curvefold::internal::KeyType;
 use curvefold::{Curve, Grid};
+use curvefold_base::{Message, Setting, message, names, refusal};
+use curvefold_csv::number::Fault;
 
-use super::Geo;
-use crate::{Error, names};
+use super::column::{WIDE, complete_rows, wide_keys};
+use super::geo::Geo;
+use super::recipe::Recipe;
+use super::refusal::{Refusal, outside};
 
-/// Values without nulls: rows that have one never reach a [`Mapping`].
-#[derive(Clone, Debug)]
-pub(super) enum Column {
-    Whole(Vec<u128>),
-    Signed(Vec<i64>),
-    Float(Vec<f64>),
-    Text(Vec<String>),
-}
-
-impl Column {
-    pub(super) fn truncate(&mut self, rows: usize) {
-        match self {
-            Self::Whole(values) => values.truncate(rows),
-            Self::Signed(values) => values.truncate(rows),
-            Self::Float(values) => values.truncate(rows),
-            Self::Text(values) => values.truncate(rows),
-        }
-    }
-
-    fn wholes(&self) -> &[u128] {
-        if let Self::Whole(values) = self { values } else { &[] }
-    }
-
-    pub(super) fn floats(&self) -> &[f64] {
-        if let Self::Float(values) = self { values } else { &[] }
-    }
+/// Makes the columns `added` from the columns `read`.
+#[derive(Clone, Copy)]
+pub struct Addition<'a> {
+    pub mapping: &'a Mapping,
+    pub read: &'a [String],
+    pub added: &'a [String],
+    /// What the file is to say of the added column.
+    pub recipe: Option<&'a Recipe>,
 }
 
 /// A way to give points keys.
@@ -60,36 +54,28 @@ pub struct Mapping {
     pub direction: Direction,
 }
 
-/// A value that cannot be mapped. The reason reads on from the value, and ends with the remedy.
-#[derive(Debug)]
-pub(super) struct Refusal {
-    pub row: usize,
-    pub column: usize,
-    pub reason: String,
-}
-
 impl Mapping {
-    /// An empty column of the type that the mapping reads.
-    pub(super) fn empty_input(&self) -> Column {
+    pub(super) fn input_type(&self) -> DataType {
         match (self.direction, &self.system) {
-            (Direction::Encode, System::Floats(..) | System::Geo(_)) => Column::Float(Vec::new()),
-            (Direction::Decode, System::Geo(geo)) => match geo.codec.scheme().key_type() {
-                KeyType::U64 => Column::Whole(Vec::new()),
-                KeyType::I64 => Column::Signed(Vec::new()),
-                _ => Column::Text(Vec::new()),
+            (Direction::Encode, System::Floats(..) | System::Geo(_)) => DataType::Float64,
+            (Direction::Encode, _) => DataType::UInt64,
+            (_, System::Geo(geo)) => match geo.codec.scheme().key_type() {
+                KeyType::U64 => DataType::UInt64,
+                KeyType::I64 => DataType::Int64,
+                _ => DataType::LargeUtf8,
             },
-            _ => Column::Whole(Vec::new()),
+            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
+                if curve.key_bits() > 64 {
+                    WIDE
+                } else {
+                    DataType::UInt64
+                }
+            }
         }
     }
 
-    pub(super) fn reads_keys_as_text(&self) -> bool {
-        match (self.direction, &self.system) {
-            (Direction::Encode, _) => false,
-            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
-                curve.key_bits() > 64
-            }
-            (_, System::Geo(geo)) => geo.codec.scheme().key_type() == KeyType::Text,
-        }
+    pub(crate) fn reads_keys_as_text(&self) -> bool {
+        [WIDE, DataType::LargeUtf8].contains(&self.input_type())
     }
 
     /// The type of the new columns: signed wherever that holds every value, as Spark needs.
@@ -97,7 +83,7 @@ impl Mapping {
         let integers_of = |bits| match bits {
             ..64 => DataType::Int64,
             64 => DataType::UInt64,
-            _ => DataType::FixedSizeBinary(16),
+            _ => WIDE,
         };
         match (self.direction, &self.system) {
             (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
@@ -115,130 +101,179 @@ impl Mapping {
         }
     }
 
-    /// Why a number that is negative, or has a fraction, cannot be read as whole.
-    pub(super) fn not_whole(&self) -> &'static str {
-        match self.direction {
-            Direction::Encode if matches!(self.system, System::Rectangle(_)) => {
-                "is not a cell, which is a whole number from 0, written in full"
+    /// Why a value cannot be read. With no mapping, it was to be a float.
+    pub(super) fn explain(mapping: Option<&Self>, fault: Fault) -> Message {
+        const WHOLE: &str = "which is a whole number from 0, written in full";
+        match (fault, mapping) {
+            (Fault::TooLarge, Some(mapping)) => mapping.too_large(),
+            (Fault::NotWhole, Some(Self { direction: Direction::Decode, .. })) => {
+                message!("is not a key, {WHOLE}")
             }
-            Direction::Encode => {
-                "is not a cell, which is a whole number from 0, written in full; \
-                 for other values, give --bounds LO:HI,LO:HI or --bounds auto"
+            (Fault::NotWhole, Some(Self { system: System::Rectangle(_), .. })) => {
+                message!("is not a cell, {WHOLE}")
             }
-            Direction::Decode => "is not a key, which is a whole number from 0, written in full",
+            (Fault::NotWhole, Some(_)) => {
+                message!(
+                    "is not a cell, {WHOLE}; for other values, give ",
+                    Setting::BOUNDS.to("LO:HI,LO:HI"),
+                    " or ",
+                    Setting::BOUNDS.to("auto")
+                )
+            }
+            (Fault::Ambiguous, _) => {
+                message!(
+                    "could have decimals or grouped thousands; pass ",
+                    Setting::DECIMAL.to("point"),
+                    " or ",
+                    Setting::DECIMAL.to("comma")
+                )
+            }
+            _ => message!("is not a number; correct it, or in a table leave it empty"),
         }
     }
 
     /// Why a whole number is past the curve's last cell or key.
-    pub(super) fn too_large(&self) -> String {
-        let (curve, shape, flag) = match &self.system {
+    fn too_large(&self) -> Message {
+        let (curve, shape, setting) = match &self.system {
             System::Geo(geo) => return geo.not_a_key(),
             System::Rectangle(curve) => {
-                let sides: Vec<_> = curve.sides().map(|side| side.to_string()).collect();
-                let size = sides.join("x");
+                let size = Setting::SIZE
+                    .to(Vec::from_iter(curve.sides().map(|side| side.to_string())).join("x"));
                 if self.direction == Direction::Encode {
-                    return format!("is outside --size {size}, whose cells count from 0");
+                    return message!("is outside ", size, ", whose cells count from 0");
                 }
-                (curve, format!("--size {size}"), "--size")
+                (curve, message!(size), Setting::SIZE)
             }
             System::Cells(curve) | System::Floats(curve, _) => {
                 let (axes, bits) = (curve.axes(), curve.bits());
                 if self.direction == Direction::Encode {
-                    return format!(
-                        "is above {}, the last cell of {bits} bits; raise --bits, or give --bounds",
-                        u64::MAX >> (64 - bits)
+                    let remedy = message!("raise ", Setting::BITS, ", or give ", Setting::BOUNDS);
+                    return message!(
+                        "is above ",
+                        u64::MAX >> (64 - bits),
+                        ", the last cell of {bits} bits; ",
+                        remedy
                     );
                 }
-                (curve, format!("{axes} axes of {bits} bits"), "--bits")
+                (curve, message!("{axes} axes of {bits} bits"), Setting::BITS)
             }
         };
-        let last = curve.last_key();
-        format!(
-            "is above {last}, the last key of {shape}; give the {flag} that it was encoded with"
-        )
+        let remedy = message!("give the ", setting, " that it was encoded with");
+        message!("is above ", curve.last_key(), ", the last key of ", shape, "; ", remedy)
     }
 
     /// Refuses a new column's name if the table has one like it.
-    pub(super) fn check_free(&self, taken: &[String], name: &str) -> crate::Result<()> {
-        let Some(taken) = taken.iter().find(|taken| names::alike(taken, name)) else {
-            return Ok(());
-        };
-        let flag = if self.direction == Direction::Encode { "--column" } else { "--into" };
-        Err(Error::Data(format!(
-            "there already is a column {taken:?}; choose another name with {flag}"
-        )))
-    }
-
-    pub(super) fn apply(&self, columns: &[Column]) -> Result<Vec<Column>, Refusal> {
-        match (self.direction, &self.system) {
-            (Direction::Encode, System::Geo(geo)) => Ok(vec![geo.encode(columns)?]),
-            (Direction::Decode, System::Geo(geo)) => geo.decode(&columns[0]),
-            (Direction::Encode, System::Cells(curve) | System::Rectangle(curve)) => {
-                self.encode(curve, &self.narrow(columns)?)
-            }
-            (Direction::Encode, System::Floats(curve, grid)) => {
-                self.encode(curve, &cells_of(grid, columns)?)
-            }
-            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
-                let widen =
-                    |cells: Vec<u64>| Column::Whole(cells.into_iter().map(u128::from).collect());
-                Ok(self.decode(curve, &columns[0])?.into_iter().map(widen).collect())
-            }
-            (Direction::Decode, System::Floats(curve, grid)) => {
-                let cells = self.decode(curve, &columns[0])?;
-                let mut centers = vec![vec![0.0; cells[0].len()]; cells.len()];
-                grid.center_columns(&slices(&cells), &mut slices_mut(&mut centers))
-                    .map_err(|error| refusal(&error, self.too_large()))?;
-                Ok(centers.into_iter().map(Column::Float).collect())
-            }
+    pub(super) fn check_free(
+        &self,
+        taken: &[impl AsRef<str>],
+        name: &str,
+    ) -> curvefold_base::Result<()> {
+        let setting =
+            if self.direction == Direction::Encode { Setting::COLUMN } else { Setting::INTO };
+        match taken.iter().map(AsRef::as_ref).find(|taken| names::alike(taken, name)) {
+            Some(taken) => Err(refusal!(
+                "there already is a column {taken:?}; choose another name with ",
+                setting
+            )),
+            None => Ok(()),
         }
     }
 
-    fn narrow(&self, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
-        let narrow_column = |(column, values): (usize, &Column)| {
-            let refusal = |row| Refusal { row, column, reason: self.too_large() };
-            let cells = values.wholes().iter().enumerate();
-            cells.map(|(row, &cell)| u64::try_from(cell).map_err(|_| refusal(row))).collect()
+    /// The columns have the input type. A row with a null gets nulls, and integers come unsigned
+    /// unless a scheme's are signed.
+    pub(super) fn apply(&self, columns: &[ArrayRef]) -> Result<Vec<ArrayRef>, Refusal> {
+        let (columns, Some(present)) = complete_rows(columns) else {
+            return self.apply_to_all(columns);
         };
-        columns.iter().enumerate().map(narrow_column).collect()
+        let results = self.apply_to_all(&columns).map_err(|refusal| Refusal {
+            row: present.values().set_indices().nth(refusal.row).unwrap_or(0),
+            ..refusal
+        })?;
+        let mut numbers = 0..;
+        let numbers = UInt32Array::from_iter(
+            present.values().iter().map(|is_present| is_present.then(|| numbers.next())?),
+        );
+        Ok(results
+            .iter()
+            .map(|result| take(result, &numbers, None).expect("each number has a result"))
+            .collect())
     }
 
-    fn encode(&self, curve: &Curve, cells: &[Vec<u64>]) -> Result<Vec<Column>, Refusal> {
-        let mut keys = vec![0; cells[0].len()];
-        curve
-            .encode_columns(&slices(cells), &mut keys)
-            .map_err(|error| refusal(&error, self.too_large()))?;
-        Ok(vec![Column::Whole(keys)])
-    }
-
-    fn decode(&self, curve: &Curve, keys: &Column) -> Result<Vec<Vec<u64>>, Refusal> {
-        let mut cells = vec![vec![0; keys.wholes().len()]; curve.axes()];
-        curve
-            .decode_columns(keys.wholes(), &mut slices_mut(&mut cells))
-            .map_err(|error| refusal(&error, self.too_large()))?;
-        Ok(cells)
+    fn apply_to_all(&self, columns: &[ArrayRef]) -> Result<Vec<ArrayRef>, Refusal> {
+        let refusal = |error| Refusal::of(&error, self.too_large());
+        match (self.direction, &self.system) {
+            (Direction::Encode, System::Geo(geo)) => {
+                Ok(vec![geo.encode(&values::<Float64Type>(columns))?])
+            }
+            (Direction::Decode, System::Geo(geo)) => {
+                Ok(arrays::<Float64Type>(geo.decode(&columns[0])?))
+            }
+            (Direction::Encode, System::Cells(curve) | System::Rectangle(curve)) => {
+                encode(curve, &values::<UInt64Type>(columns)).map_err(refusal)
+            }
+            (Direction::Encode, System::Floats(curve, grid)) => {
+                encode(curve, &slices(&cells_of(grid, columns)?)).map_err(refusal)
+            }
+            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
+                decode(curve, &columns[0]).map(arrays::<UInt64Type>).map_err(refusal)
+            }
+            (Direction::Decode, System::Floats(curve, grid)) => {
+                let cells = decode(curve, &columns[0]).map_err(refusal)?;
+                let mut centers = vec![vec![0.0; cells[0].len()]; cells.len()];
+                grid.center_columns(&slices(&cells), &mut slices_mut(&mut centers))
+                    .map_err(refusal)?;
+                Ok(arrays::<Float64Type>(centers))
+            }
+        }
     }
 }
 
-fn cells_of(grid: &Grid, columns: &[Column]) -> Result<Vec<Vec<u64>>, Refusal> {
-    let values: Vec<_> = columns.iter().map(Column::floats).collect();
-    let mut cells = vec![vec![0; values[0].len()]; values.len()];
-    grid.cell_columns(&values, &mut slices_mut(&mut cells)).map_err(|error| {
-        refusal(&error, outside(grid.bounds().nth(error.axis().unwrap_or(0)).unwrap_or_default()))
-    })?;
+fn encode(curve: &Curve, cells: &[&[u64]]) -> Result<Vec<ArrayRef>, curvefold::Error> {
+    if curve.key_bits() <= 64 {
+        let mut keys = vec![0; cells[0].len()];
+        curve.encode_columns(cells, &mut keys)?;
+        return Ok(arrays::<UInt64Type>(vec![keys]));
+    }
+    let mut keys = vec![0u128; cells[0].len()];
+    curve.encode_columns(cells, &mut keys)?;
+    keys.iter_mut().for_each(|key| *key = key.to_be());
+    Ok(vec![Arc::new(FixedSizeBinaryArray::new(size_of::<u128>() as i32, keys.into(), None))])
+}
+
+fn decode(curve: &Curve, keys: &ArrayRef) -> Result<Vec<Vec<u64>>, curvefold::Error> {
+    let mut cells = vec![vec![0; keys.len()]; curve.axes()];
+    match keys.as_primitive_opt::<UInt64Type>() {
+        Some(keys) => curve.decode_columns(keys.values(), &mut slices_mut(&mut cells)),
+        None => curve.decode_columns(
+            &Vec::from_iter(wide_keys(keys).flatten()),
+            &mut slices_mut(&mut cells),
+        ),
+    }?;
     Ok(cells)
 }
 
-pub(super) fn outside((lo, hi): (f64, f64)) -> String {
-    format!(
-        "is outside the bounds {lo:?}:{hi:?}; list --bounds in the order of the axes, widen them, \
-         or pass --clamp"
-    )
+fn cells_of(grid: &Grid, columns: &[ArrayRef]) -> Result<Vec<Vec<u64>>, Refusal> {
+    let mut cells = vec![vec![0; columns[0].len()]; columns.len()];
+    grid.cell_columns(&values::<Float64Type>(columns), &mut slices_mut(&mut cells)).map_err(
+        |error| {
+            Refusal::of(
+                &error,
+                outside(grid.bounds().nth(error.axis().unwrap_or(0)).unwrap_or_default()),
+            )
+        },
+    )?;
+    Ok(cells)
 }
 
-/// Lengths and types are right by construction here, so the library can only refuse a value.
-pub(super) fn refusal(error: &curvefold::Error, reason: String) -> Refusal {
-    Refusal { row: error.row().unwrap_or(0), column: error.axis().unwrap_or(0), reason }
+fn values<T: ArrowPrimitiveType>(columns: &[ArrayRef]) -> Vec<&[T::Native]> {
+    columns.iter().map(|column| &column.as_primitive::<T>().values()[..]).collect()
+}
+
+fn arrays<T: ArrowPrimitiveType>(columns: Vec<Vec<T::Native>>) -> Vec<ArrayRef> {
+    columns
+        .into_iter()
+        .map(|values| Arc::new(PrimitiveArray::<T>::new(values.into(), None)) as _)
+        .collect()
 }
 
 fn slices<T>(columns: &[Vec<T>]) -> Vec<&[T]> {

@@ -1,11 +1,11 @@
-//! How a column's keys were made, as the footer of a Parquet or Arrow IPC file records it.
+//! How a column's keys were made, as a Parquet or Arrow IPC file records it.
 
+use curvefold_base::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::Result;
 use crate::format::Metadata;
-use crate::format::footer::{self, KEYS, unreadable};
+use crate::format::provenance::{self, KEYS, unreadable};
 
 /// A curve with its bits or size, or a scheme with its level. Members are named as the flags are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,9 +26,9 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub(super) fn read(metadata: &Metadata, column: &str) -> Result<Option<Self>> {
-        let footer = footer::read(metadata)?;
-        let Some(entry) = footer.get(KEYS).and_then(|keys| keys.get(column)) else {
+    pub(crate) fn read(metadata: &Metadata, column: &str) -> Result<Option<Self>> {
+        let members = provenance::read(metadata)?;
+        let Some(entry) = members.get(KEYS).and_then(|keys| keys.get(column)) else {
             return Ok(None);
         };
         let recipe = Self::deserialize(entry).map_err(unreadable)?;
@@ -41,9 +41,9 @@ impl Recipe {
     }
 
     pub(super) fn write(&self, metadata: &mut Metadata, column: &str) -> Result<()> {
-        let mut footer = footer::read(metadata)?;
-        footer.entry(KEYS).or_insert(json!({}))[column] = json!(self);
-        footer::write(metadata, footer);
+        let mut members = provenance::read(metadata)?;
+        members.entry(KEYS).or_insert(json!({}))[column] = json!(self);
+        provenance::write(metadata, members);
         Ok(())
     }
 }

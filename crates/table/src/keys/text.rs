@@ -2,23 +2,29 @@
 
 use std::io::{Read, Write};
 
-use super::values::{Values, push_parsed};
-use super::{Column, Job, Mapping, Refusal};
-use crate::csv::number::{Fault, Marks, is_null};
-use crate::csv::{Chunk, Header, Options, Reader, Records, push_field};
-use crate::in_order::map_in_order;
-use crate::{Error, Result};
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+use curvefold_base::threads::map_in_order;
+use curvefold_base::{Error, Result, refusal};
+use curvefold_csv::number::{Fault, Notation, is_null};
+use curvefold_csv::{Chunk, Header, Options, Reader, Records, push_field};
 
-pub(super) fn extend(
+use super::column::{Builder, complete_rows, wide_keys};
+use super::mapping::{Addition, Mapping};
+use super::refusal::Refusal;
+
+pub fn extend(
     input: impl Read + Send,
     out: &mut (dyn Write + Send),
-    job: &Job,
+    addition: &Addition,
     options: &Options,
     threads: usize,
 ) -> Result<()> {
-    let Job { mapping, read, added, .. } = *job;
-    let Reader { encoding, header, marks, chunks } = Reader::open(input, read, options)?;
-    let parser = Parser { header: &header, marks, mapping: Some(mapping) };
+    let Addition { mapping, read, added, .. } = *addition;
+    let Reader { encoding, header, notation, chunks } = Reader::open(input, read, options)?;
+    let parser = Parser { header: &header, notation, mapping: Some(mapping) };
 
     // It waits for the first rows, so that a small file with an error prints nothing.
     let mut top =
@@ -26,9 +32,8 @@ pub(super) fn extend(
     let extend_chunk = |chunk: Chunk| {
         let (rows, values) = parser.parse(&chunk)?;
         let results =
-            values.map(mapping).map_err(|refusal| parser.locate(&chunk, &rows, refusal))?;
-        let rows = rows.iter().zip(values.present);
-        encoding.encode(append(&chunk.text, rows, &results, header.delimiter, marks))
+            mapping.apply(&values).map_err(|refusal| parser.locate(&chunk, &rows, refusal))?;
+        encoding.encode(append(&chunk.text, &rows, &results, header.delimiter, notation))
     };
     map_in_order(threads, chunks.small(), extend_chunk, |text| {
         out.write_all(&std::mem::take(&mut top))?;
@@ -39,21 +44,21 @@ pub(super) fn extend(
 }
 
 /// Gives `visit` the columns as floats, in the rows that have all of them.
-pub(super) fn scan(
+pub fn scan(
     input: impl Read + Send,
     read: &[String],
     options: &Options,
     threads: usize,
-    mut visit: impl FnMut(&[Column]) + Send,
+    mut visit: impl FnMut(&[ArrayRef]) + Send,
 ) -> Result<()> {
-    let Reader { header, marks, chunks, .. } = Reader::open(input, read, options)?;
-    let parser = Parser { header: &header, marks, mapping: None };
+    let Reader { header, notation, chunks, .. } = Reader::open(input, read, options)?;
+    let parser = Parser { header: &header, notation, mapping: None };
     map_in_order(
         threads,
         chunks.small(),
         |chunk| parser.parse(&chunk),
         |(_, values)| {
-            visit(&values.columns);
+            visit(&complete_rows(&values).0);
             Ok(())
         },
     )
@@ -61,21 +66,28 @@ pub(super) fn scan(
 
 /// Maps one point or key, as typed on the command line, to comma-separated text.
 pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
-    let (marks, mut values) = (Marks::stated(b'.'), Values::new(Some(mapping), texts.len()));
+    let notation = Notation::stated(b'.');
     if let Some(text) = texts.iter().find(|text| is_null(text.as_bytes())) {
-        return Err(Error::Data(format!("{text:?} is null, and there is nothing to map")));
+        return Err(refusal!("{text:?} is null, and there is nothing to map"));
     }
-    let results = values
-        .push_row(|index, column| match push_parsed(column, texts[index].as_bytes(), marks)? {
-            true => Ok(true),
-            false => Err(Fault::NotNumber),
+    let parse = |(column, text): (usize, &String)| {
+        let mut builder = Builder::new(&mapping.input_type());
+        let value = builder.parse(text.as_bytes(), notation).map(|()| builder.finish());
+        let value = value
+            .and_then(|value| if value.is_valid(0) { Ok(value) } else { Err(Fault::NotNumber) });
+        value.map_err(|fault| Refusal {
+            row: 0,
+            column,
+            reason: Mapping::explain(Some(mapping), fault),
         })
-        .and_then(|()| values.map(mapping))
-        .map_err(|Refusal { column, reason, .. }| {
-            Error::Data(format!("{:?} {reason}", texts[column]))
-        })?;
-    let row = Row { start: 0, end: 0, missing_fields: 0 };
-    let text = append(b"", [(&row, true)].into_iter(), &results, b',', marks);
+    };
+    let values = texts.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
+    let results = values.and_then(|values| mapping.apply(&values));
+    let results = results.map_err(|Refusal { column, reason, .. }| {
+        refusal!(format!("{:?} ", texts[column]), reason)
+    })?;
+    let text =
+        append(b"", &[Row { start: 0, end: 0, missing_fields: 0 }], &results, b',', notation);
     Ok(String::from_utf8_lossy(&text[1..]).into_owned())
 }
 
@@ -99,15 +111,17 @@ struct Row {
 
 struct Parser<'a> {
     header: &'a Header,
-    marks: Marks,
+    notation: Notation,
     /// Without one, columns are read as floats.
     mapping: Option<&'a Mapping>,
 }
 
-impl<'a> Parser<'a> {
-    fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Values<'a>)> {
+impl Parser<'_> {
+    fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Vec<ArrayRef>)> {
         let Header { delimiter, wanted, names, .. } = self.header;
-        let (mut rows, mut values) = (Vec::new(), Values::new(self.mapping, wanted.len()));
+        let data_type = self.mapping.map_or(DataType::Float64, Mapping::input_type);
+        let (mut rows, mut builders) =
+            (Vec::new(), Vec::from_iter(wanted.iter().map(|_| Builder::new(&data_type))));
         let mut records = Records::new(&chunk.text, *delimiter);
         while let Some(record) = records.next() {
             if record.len() != names.len() && record.is_blank() {
@@ -118,13 +132,14 @@ impl<'a> Parser<'a> {
                 end: self.header.end_of_columns(chunk, &record)?,
                 missing_fields: names.len().saturating_sub(record.len()),
             });
-            values
-                .push_row(|index, column| {
-                    push_parsed(column, record.field(wanted[index]), self.marks)
-                })
-                .map_err(|refusal| self.locate(chunk, &rows, refusal))?;
+            for (column, (builder, &position)) in builders.iter_mut().zip(wanted).enumerate() {
+                builder.parse(record.field(position), self.notation).map_err(|fault| {
+                    let reason = Mapping::explain(self.mapping, fault);
+                    self.locate(chunk, &rows, Refusal { row: rows.len() - 1, column, reason })
+                })?;
+            }
         }
-        Ok((rows, values))
+        Ok((rows, builders.into_iter().map(Builder::finish).collect()))
     }
 
     fn locate(&self, chunk: &Chunk, rows: &[Row], refusal: Refusal) -> Error {
@@ -133,51 +148,61 @@ impl<'a> Parser<'a> {
         let field = records.next().map_or(&[][..], |record| record.field(column));
         let value = format!("{:.60}", String::from_utf8_lossy(field).trim());
         let (line, name) = (chunk.line_at(start), &self.header.names[column]);
-        Error::Data(format!("line {line}, column {name:?}: {value:?} {}", refusal.reason))
+        refusal!("line {line}, column {name:?}: {value:?} ", refusal.reason)
     }
 }
 
-/// `rows` come with whether they have values in `results`.
-fn append<'a>(
+fn append(
     text: &[u8],
-    rows: impl ExactSizeIterator<Item = (&'a Row, bool)>,
-    results: &[Column],
+    rows: &[Row],
+    results: &[ArrayRef],
     delimiter: u8,
-    marks: Marks,
+    notation: Notation,
 ) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len() + 24 * rows.len() * results.len());
-    let (mut copied, mut index) = (0, 0);
-    for (row, is_present) in rows {
+    let writers = Vec::from_iter(results.iter().map(|column| writer(column, delimiter, notation)));
+    let (nulls, mut copied) = (results[0].nulls(), 0);
+    for (number, row) in rows.iter().enumerate() {
         out.extend_from_slice(&text[copied..row.end]);
         out.resize(out.len() + row.missing_fields, delimiter);
-        for column in results {
+        for write in &writers {
             out.push(delimiter);
-            if is_present {
-                push_value(&mut out, column, index, delimiter, marks);
+            if nulls.is_none_or(|nulls| nulls.is_valid(number)) {
+                write(&mut out, number);
             }
         }
-        (copied, index) = (row.end, index + usize::from(is_present));
+        copied = row.end;
     }
     out.extend_from_slice(&text[copied..]);
     out
 }
 
-#[inline]
-fn push_value(out: &mut Vec<u8>, column: &Column, index: usize, delimiter: u8, marks: Marks) {
-    let mut digits = itoa::Buffer::new();
-    match column {
-        Column::Whole(values) => out.extend_from_slice(match u64::try_from(values[index]) {
-            Ok(short) => digits.format(short).as_bytes(),
-            Err(_) => digits.format(values[index]).as_bytes(),
+type WriteRow<'a> = Box<dyn Fn(&mut Vec<u8>, usize) + 'a>;
+
+fn writer(column: &ArrayRef, delimiter: u8, notation: Notation) -> WriteRow<'_> {
+    fn digits<'a, T: itoa::Integer + 'a>(values: impl AsRef<[T]> + 'a) -> WriteRow<'a> {
+        Box::new(move |out, row| {
+            out.extend_from_slice(itoa::Buffer::new().format(values.as_ref()[row]).as_bytes())
+        })
+    }
+    match column.data_type() {
+        DataType::UInt64 => digits(column.as_primitive::<UInt64Type>().values()),
+        DataType::FixedSizeBinary(_) => {
+            digits(Vec::from_iter(wide_keys(column).map(Option::unwrap_or_default)))
+        }
+        // A minus sign can be the delimiter.
+        DataType::Int64 => Box::new(move |out, row| {
+            let key = column.as_primitive::<Int64Type>().value(row);
+            push_field(out, itoa::Buffer::new().format(key).as_bytes(), delimiter)
         }),
-        Column::Signed(values) => {
-            push_field(out, digits.format(values[index]).as_bytes(), delimiter)
-        }
-        Column::Text(values) => push_field(out, values[index].as_bytes(), delimiter),
-        Column::Float(values) => {
-            let mut text = format!("{:?}", values[index]).into_bytes();
-            text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = marks.decimal);
+        DataType::Float64 => Box::new(move |out, row| {
+            let mut text =
+                format!("{:?}", column.as_primitive::<Float64Type>().value(row)).into_bytes();
+            text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = notation.decimal);
             push_field(out, &text, delimiter);
-        }
+        }),
+        _ => Box::new(move |out, row| {
+            push_field(out, column.as_string::<i64>().value(row).as_bytes(), delimiter)
+        }),
     }
 }

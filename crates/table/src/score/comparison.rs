@@ -1,113 +1,111 @@
-//! The before and after that `sort` ends with. It reads only footers, and `sort`'s own sample.
+//! The before and after that `sort` ends with, from its own sample and the statistics it has seen.
 
-use std::fmt::{self, Display};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use arrow_array::RecordBatch;
-use serde::Serialize;
+use curvefold_base::words::{count, percent};
+use curvefold_base::{Message, Result, Setting, message};
+use curvefold_order::zones::RankedZones;
+use curvefold_order::{Sample, Workload, ZoneMap};
+use curvefold_picture::{Format, chart};
 
-use super::boxes::Boxes;
-use super::column::Column;
-use super::groups::Groups;
-use super::plot::{Order, Plot};
-use super::ranks::RankedAxis;
-use super::report::percent;
-use super::{SELECTIVITIES, sample};
-use crate::Result;
-use crate::format::{Description, Format};
+use super::filters::SELECTIVITIES;
+use super::plot::{Arrangement, plot};
 
-/// Query boxes, and what they read of a table before it is sorted.
+/// Query boxes, and the row groups of a table before it is sorted.
 #[derive(Debug)]
 pub struct Baseline {
-    columns: Vec<Column>,
-    axes: Vec<RankedAxis>,
-    boxes: Boxes,
-    before: Option<Groups>,
+    sample: Sample,
+    workload: Workload,
+    /// `None` if the input has no statistics.
+    groups: Option<RankedZones>,
+}
+
+/// Shares of the table's rows, for the same boxes.
+#[derive(Debug)]
+pub struct Comparison {
+    /// The partition that was measured, if the table has any.
+    pub partition: PathBuf,
+    pub before: Option<f64>,
+    pub after: f64,
+    baseline: Baseline,
+    groups: RankedZones,
 }
 
 impl Baseline {
-    /// Call this before the output replaces anything. `None` if no sampled row can centre a box.
-    ///
-    /// `sample` is evenly spread rows of the table that `description` describes, in order, with
-    /// just the columns that `by` needs. Unless all `inputs` are Parquet, there is no before.
-    pub fn measure(
-        description: &Description,
-        by: &[String],
-        sample: &RecordBatch,
-        inputs: &[PathBuf],
-    ) -> Result<Option<Self>> {
-        let (found, columns) = Column::find(description, by)?;
-        let axes = RankedAxis::all(&sample::values(&found, sample)?)?;
-        let Some(boxes) = Boxes::draw(&axes, SELECTIVITIES[0]) else { return Ok(None) };
-        let is_parquet =
-            |path: &PathBuf| matches!(Format::of_file(path), Ok(Some(Format::Parquet)));
-        let has_groups = !inputs.is_empty() && inputs.iter().all(is_parquet);
-        let before = has_groups.then(|| Groups::read(inputs, &columns, &axes)).transpose()?;
-        Ok(Some(Self { columns, axes, boxes, before }))
+    /// `None` if no sampled row can centre a box, or the statistics cannot be compared with it.
+    pub fn new(sample: Sample, zones: Option<&[ZoneMap]>) -> Option<Self> {
+        let workload = Workload::draw(&sample, 0..sample.axes.count(), SELECTIVITIES[0])?;
+        let groups = zones.map(|zones| RankedZones::new(zones, &sample)).transpose().ok()?;
+        Some(Self { sample, workload, groups })
     }
 
-    /// Runs the same boxes on the sorted Parquet files.
-    pub fn compare(&self, outputs: &[PathBuf]) -> Result<Comparison> {
-        let after = Groups::read(outputs, &self.columns, &self.axes)?;
-        let read = |groups: &Groups| self.boxes.share_read(&groups.spans, &groups.rows);
-        Ok(Comparison {
-            matched: self.boxes.matched,
-            before: self.before.as_ref().map(read),
-            after: read(&after),
-            row_groups: after.rows.len(),
-        })
+    pub fn compare(self, sorted: &[ZoneMap], partition: &Path) -> Option<Comparison> {
+        let groups = RankedZones::new(sorted, &self.sample).ok()?;
+        let read = |groups| self.workload.share_read(groups);
+        let (before, after) = (self.groups.as_ref().map(read), read(&groups));
+        Some(Comparison { partition: partition.to_owned(), before, after, baseline: self, groups })
     }
 }
 
-/// A table before it was sorted, and its files after.
-#[derive(Debug)]
-pub struct Change {
-    pub baseline: Baseline,
-    pub outputs: Vec<PathBuf>,
-}
-
-impl Change {
-    /// Before and after. An input without row groups is cut into groups of the output's sizes.
-    pub fn plots(&self) -> Result<[Plot; 2]> {
-        let Baseline { columns, axes, before, .. } = &self.baseline;
-        let after = Groups::read(&self.outputs, columns, axes)?;
-        let before = match before {
-            Some(groups) => groups,
-            None => &Groups::of_sample(&after.rows, axes),
-        };
-        let plot = |groups, order| Plot::new(columns, axes, groups, order);
-        Ok([plot(before, Order::AsSampled), plot(&after, Order::Sorted)])
-    }
-}
-
-/// Shares of the table's rows, for the same boxes. It displays as a line or two for people.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Comparison {
-    pub matched: f64,
-    pub before: Option<f64>,
-    pub after: f64,
-    pub row_groups: usize,
-}
-
-impl Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let after = percent(self.after);
-        write!(f, "A query that matches {} of the rows reads {after}", percent(self.matched))?;
+impl Comparison {
+    /// A line or two for people.
+    pub fn message(&self) -> Message {
+        let (matched, after) = (percent(self.baseline.workload.matched), percent(self.after));
+        let smaller = message!("try a smaller ", Setting::ROW_GROUP_SIZE, ".");
         // Shares that print alike are called alike.
-        match self.before.map(|before| (before > self.after, percent(before))) {
-            None if after == percent(1.0) => write!(f, " of them.")?,
-            None => write!(f, " of them, down from 100% in a format with no statistics.")?,
-            Some((_, before)) if before == after => write!(f, " of them, as it did before.")?,
-            Some((true, before)) => write!(f, " of them, down from {before}.")?,
-            Some((false, before)) => write!(
-                f,
-                " of them, up from {before}.\nThe input was better for such queries: keep it, or \
-                 try a smaller --row-group-size."
-            )?,
+        let change = match self.before.map(|before| (before > self.after, percent(before))) {
+            None if after == percent(1.0) => message!("."),
+            None => message!(", down from 100% in a format with no statistics."),
+            Some((_, before)) if before == after => message!(", as it did before."),
+            Some((true, before)) => message!(", down from {before}."),
+            Some((false, before)) => message!(
+                ", up from {before}.\nThe input was better for such queries: keep it, or ",
+                smaller.clone()
+            ),
+        };
+        let partition = self.named_partition().map(|name| format!("{name}: ")).unwrap_or_default();
+        let message = message!(
+            "{partition}A query that matches {matched} of the rows reads {after} of them",
+            change
+        );
+        match self.groups.rows.len() == 1 && self.before.is_none_or(|before| before >= self.after) {
+            true => message!(message, "\nOne row group leaves nothing to skip: ", smaller),
+            false => message,
         }
-        if self.row_groups == 1 && self.before.is_none_or(|before| before >= self.after) {
-            write!(f, "\nOne row group leaves nothing to skip: try a smaller --row-group-size.")?;
-        }
-        Ok(())
+    }
+
+    fn named_partition(&self) -> Option<String> {
+        Some(self.partition.display().to_string()).filter(|name| !name.is_empty())
+    }
+
+    pub fn draw(&self, format: Format, title: String) -> Result<Vec<u8>> {
+        let Baseline { sample, workload, groups: input } = &self.baseline;
+        let groups = |zones: &RankedZones| count(zones.rows.len() as u64, "row group");
+        let mut note = match input {
+            Some(input) => format!(
+                "The boxes are {} before, and {} after.",
+                groups(input),
+                groups(&self.groups)
+            ),
+            None => format!(
+                "The boxes are {}. Before shows the input in groups of the same sizes.",
+                groups(&self.groups)
+            ),
+        };
+        note += &format!(" A query matches {} of the rows.", percent(workload.matched));
+        note.extend(
+            self.named_partition().map(|name| format!(" This is {name}, the largest partition.")),
+        );
+        let input = match input {
+            Some(input) => input,
+            None => &RankedZones::of_sample(&self.groups.rows, sample),
+        };
+        let heading = |when, share| format!("{when}: a query reads {}", percent(share));
+        let before = (
+            heading("Before", self.before.unwrap_or(1.0)),
+            plot(sample, input, Arrangement::AsSampled),
+        );
+        let after = (heading("After", self.after), plot(sample, &self.groups, Arrangement::Sorted));
+        chart::draw(format, title, note, &[before, after])
     }
 }

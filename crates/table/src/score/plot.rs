@@ -1,80 +1,48 @@
 //! What a picture of a table's row groups shows. Places run from 0 to 1 along each side.
 
-use super::boxes::Span;
-use super::column::Column;
-use super::groups::Groups;
-use super::ranks::RankedAxis;
-use super::report::count;
-use super::scale::{Scale, Side};
-use crate::sample::positions;
+use curvefold_base::words::count;
+use curvefold_order::Sample;
+use curvefold_order::ranks::RankedAxis;
+use curvefold_order::sample::positions;
+use curvefold_order::zones::{RankedZones, Span};
+use curvefold_picture::chart::{GroupBox, Panel, Plot, Side};
+
+use super::ruler::Ruler;
 
 const DOTS: u64 = 4096;
 
-/// One arrangement of a table's rows in groups.
-#[derive(Debug)]
-pub struct Plot {
-    pub row_groups: usize,
-    /// One for each two axes.
-    pub panels: Vec<Panel>,
-}
-
-#[derive(Debug)]
-pub struct Panel {
-    /// Across, and then up. A single axis is shown against the rows' order.
-    pub sides: [Side; 2],
-    pub rows: Vec<[f64; 2]>,
-    /// The sampled rows that are too far out to be shown, as a share of the sample.
-    pub outside: f64,
-    pub boxes: Vec<GroupBox>,
-}
-
-/// A group has two of these if it crosses the antimeridian, and none if it holds only nulls.
-#[derive(Debug)]
-pub struct GroupBox {
-    pub group: usize,
-    /// From and to, on each side. Without statistics, that is all of it.
-    pub extents: [[f64; 2]; 2],
-    pub has_statistics: bool,
-}
-
 /// The order of the rows in the groups.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(super) enum Arrangement {
     AsSampled,
     Sorted,
 }
 
-impl Plot {
-    pub(super) fn new(
-        columns: &[Column],
-        axes: &[RankedAxis],
-        groups: &Groups,
-        order: Order,
-    ) -> Self {
-        // Geometries come first, so that no panel parts an x from its y.
-        let (geometries, others): (Vec<_>, Vec<_>) = columns.iter().partition(|c| c.is_geometry());
-        let mut shown = Vec::new();
-        for column in geometries.into_iter().chain(others) {
-            let suffixes = if column.is_geometry() { [" x", " y"] } else { [""; 2] };
-            shown.extend(column.axes.clone().zip(suffixes).map(|(axis, suffix)| ShownAxis {
-                scale: Scale::new(format!("{}{suffix}", column.name), &axes[axis]),
-                sample: &axes[axis],
-                spans: &groups.spans[axis],
-            }));
-        }
-        let panels = match &shown[..] {
-            [only] => vec![only.against_order(&groups.rows, order)],
-            _ => Vec::from_iter(shown.chunks(2).map(|pair| match pair {
-                [x, y] => x.against(y),
-                _ => shown[0].against(&pair[0]),
-            })),
-        };
-        Self { row_groups: groups.rows.len(), panels }
+pub(super) fn plot(sample: &Sample, groups: &RankedZones, order: Arrangement) -> Plot {
+    // Geometries come first, so that no panel parts an x from its y.
+    let (geometries, others): (Vec<_>, Vec<_>) =
+        sample.axes.columns().partition(|(column, _)| column.is_geometry);
+    let mut shown = Vec::new();
+    for (column, axes) in geometries.into_iter().chain(others) {
+        let suffixes = if column.is_geometry { [" x", " y"] } else { [""; 2] };
+        shown.extend(axes.zip(suffixes).map(|(axis, suffix)| ShownAxis {
+            ruler: Ruler::new(column.name() + suffix, &sample.ranked[axis]),
+            sample: &sample.ranked[axis],
+            spans: &groups.spans[axis],
+        }));
     }
+    let panels = match &shown[..] {
+        [only] => vec![only.against_order(&groups.rows, order)],
+        _ => Vec::from_iter(shown.chunks(2).map(|pair| match pair {
+            [x, y] => x.against(y),
+            _ => shown[0].against(&pair[0]),
+        })),
+    };
+    Plot { row_groups: groups.rows.len(), panels }
 }
 
 struct ShownAxis<'a> {
-    scale: Scale<'a>,
+    ruler: Ruler<'a>,
     sample: &'a RankedAxis,
     spans: &'a [Span],
 }
@@ -89,10 +57,10 @@ impl ShownAxis<'_> {
                 boxes.extend(extents.map(|extents| GroupBox { group, extents, has_statistics }));
             }
         }
-        self.panel(up.scale.side.clone(), boxes, |row, random| up.place(row, random))
+        self.panel(up.ruler.side.clone(), boxes, |row, random| up.place(row, random))
     }
 
-    fn against_order(&self, group_rows: &[u64], order: Order) -> Panel {
+    fn against_order(&self, group_rows: &[u64], order: Arrangement) -> Panel {
         let total: u64 = group_rows.iter().sum();
         let (mut boxes, mut end) = (Vec::new(), 0);
         for (group, rows) in group_rows.iter().enumerate() {
@@ -111,9 +79,13 @@ impl ShownAxis<'_> {
         let ranks = &self.sample.ranks;
         let with_values = ranks.iter().flatten().count() as f64 / ranks.len() as f64;
         self.panel(side, boxes, |row, random| match order {
-            Order::AsSampled => Some((row as f64 + 0.5) / ranks.len() as f64),
+            Arrangement::AsSampled => Some((row as f64 + 0.5) / ranks.len() as f64),
             // Rows without a value are sorted last.
-            Order::Sorted => Some(with_values * within(self.sample.shares(ranks[row]?), random)),
+            Arrangement::Sorted => {
+                let (runs, rank) = (&self.sample.runs, ranks[row]?);
+                let run = &runs[runs.partition_point(|run| run.rank < rank)];
+                Some(with_values * within(self.sample.shares(run), random))
+            }
         })
     }
 
@@ -125,17 +97,17 @@ impl ShownAxis<'_> {
     ) -> Panel {
         let mut random = fastrand::Rng::with_seed(0);
         let chosen = positions(self.sample.ranks.len() as u64, DOTS);
-        let places = chosen.iter().filter_map(|&row| {
+        let dots = chosen.iter().filter_map(|&row| {
             Some([self.place(row as usize, &mut random)?, height(row as usize, &mut random)?])
         });
         let is_inside = |place: &[f64; 2]| place.iter().all(|at| (0.0..=1.0).contains(at));
-        let (rows, outside): (Vec<_>, Vec<_>) = places.partition(is_inside);
+        let (rows, outside): (Vec<_>, Vec<_>) = dots.partition(is_inside);
         let outside = outside.len() as f64 / chosen.len() as f64;
-        Panel { sides: [self.scale.side.clone(), up], rows, outside, boxes }
+        Panel { sides: [self.ruler.side.clone(), up], rows, outside, boxes }
     }
 
     fn place(&self, row: usize, random: &mut fastrand::Rng) -> Option<f64> {
-        Some(within(self.scale.band(self.sample.ranks[row]?), random))
+        Some(within(self.ruler.band(self.sample.ranks[row]?), random))
     }
 
     fn is_known(&self, group: usize) -> bool {
@@ -143,7 +115,7 @@ impl ShownAxis<'_> {
     }
 
     fn extents(&self, group: usize) -> Vec<[f64; 2]> {
-        let end = |rank, end: usize| self.scale.band(rank)[end].clamp(0.0, 1.0);
+        let end = |rank, end: usize| self.ruler.band(rank)[end].clamp(0.0, 1.0);
         match self.spans[group] {
             Span::Unknown => vec![[0.0, 1.0]],
             Span::Empty => Vec::new(),

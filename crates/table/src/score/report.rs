@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use curvefold_base::words::{count, percent};
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
@@ -67,26 +68,4 @@ impl Display for Score {
         }
         Ok(())
     }
-}
-
-/// A share to two significant digits; 100% stands only for the whole.
-pub fn percent(share: f64) -> String {
-    let percent = share * 100.0;
-    match percent {
-        100.0.. => "100%".into(),
-        99.5.. => ">99%".into(),
-        9.95.. => format!("{percent:.0}%"),
-        0.995.. => format!("{percent:.1}%"),
-        0.0995.. => format!("{percent:.2}%"),
-        _ => format!("{percent:.3}%"),
-    }
-}
-
-/// As in "1,024 rows".
-pub fn count(number: u64, noun: &str) -> String {
-    let mut digits = number.to_string();
-    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(comma, ',');
-    }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }

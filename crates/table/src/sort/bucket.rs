@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use curvefold_base::Result;
+use curvefold_order::{Order, keyed};
 use rayon::prelude::*;
 
 use super::reorder::{Reordering, inverse};
 use super::spill::{Extent, Spill};
-use super::{Keying, Keys};
-use crate::Result;
 
 /// What sorting needs for a row besides the row.
 const SORTING_BYTES: u64 = 24;
@@ -31,19 +31,19 @@ pub struct Piece {
     pub chunk: u64,
     pub rows: u64,
     pub bytes: u64,
-    pub place: Place,
+    pub storage: Storage,
 }
 
-pub enum Place {
+pub enum Storage {
     Held(Arc<RecordBatch>, Range<usize>),
     Spilled(Arc<Spill>, Extent),
 }
 
 impl Piece {
     pub fn load(&self) -> Result<RecordBatch> {
-        match &self.place {
-            Place::Held(chunk, rows) => Ok(chunk.slice(rows.start, rows.len())),
-            Place::Spilled(spill, extent) => spill.read(*extent),
+        match &self.storage {
+            Storage::Held(chunk, rows) => Ok(chunk.slice(rows.start, rows.len())),
+            Storage::Spilled(spill, extent) => spill.read(*extent),
         }
     }
 }
@@ -57,10 +57,10 @@ impl Bucket {
         self.pieces.iter().map(|piece| weight(piece.rows, piece.bytes)).sum()
     }
 
-    pub fn sorted(self, keying: &Keying) -> Result<RecordBatch> {
+    pub fn sorted(self, order: &Order) -> Result<RecordBatch> {
         let batches = self.pieces.iter().map(Piece::load).collect::<Result<Vec<_>>>()?;
-        let places = inverse(&Keys::of_keyed(&batches, keying)?.order());
-        let reordering = Reordering::new(&batches, places);
+        let targets = inverse(&keyed::keys(&batches, order)?.argsort());
+        let reordering = Reordering::new(&batches, targets);
         let columns = (0..batches[0].num_columns()).into_par_iter().map(|i| reordering.column(i));
         Ok(RecordBatch::try_new(batches[0].schema(), columns.collect::<Result<_>>()?)?)
     }

@@ -1,123 +1,223 @@
-//! Shares the memory limit out among the stages.
+//! Shares the memory limit out among the stages. Sizes are in bytes.
 //!
-//! What the program and the footers leave is split into rows *held* between reading and writing,
-//! and room to *work* in. Reading works on a chunk for each reader, with its regrouped copy.
-//! Writing works on a wave of buckets with its sorted copy, the wave before it, the start of a row
-//! group, and the encoded form of those two and of the groups before them. Not all is shared out,
-//! as the allocator keeps more than is in use.
+//! Some memory is *fixed*: the program, and what grows with the table's files, columns and rows.
+//! Of the rest, two thirds are room to *work* in, first for reading and then for writing. Rows are
+//! *held* between the two in most of the last third, and the remainder is the allocator's slack.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use curvefold_base::{Error, Message, Result, Setting, message, refusal};
+use curvefold_order::Caps;
 
-use rayon::prelude::*;
-use sysinfo::System;
-
-use super::Options;
-use crate::format::Table;
-use crate::format::types::leaf_types;
-use crate::{Error, Result};
+use crate::dataset::Shape;
+use crate::format::batch_bytes;
 
 pub const MIN_MEMORY: u64 = 128_000_000;
 
 const MIB: u64 = 1 << 20;
-/// The program's code, its stacks, what it keeps of the sample, and the allocator's slack.
+/// The program's code, its stacks, and the sample.
 const PROGRAM: u64 = 40 * MIB;
 /// What a thread needs to be of use.
 const THREAD: u64 = 40 * MIB;
-/// The most bytes in a row group, before encoding.
-const GROUP: u64 = 128 * MIB;
-/// A column chunk's entry in the footer, with its page index.
+/// A column's schemas and its encoder.
+const COLUMN: u64 = 4000;
+/// A column chunk's entry in the output's footer, with its page index.
 const CHUNK_FOOTER: u64 = 1900;
+/// A bucket's record of one piece, in a list that doubles as it grows.
+const PIECE_RECORD: u64 = 128;
 /// A bucket of this size is reordered in cache.
 const BUCKET: u64 = 4 * MIB;
+/// Larger chunks make reading no faster.
+const LARGEST_CHUNK: u64 = 32 * MIB;
+/// A reader has its chunk, that chunk regrouped by bucket, and the keys and positions between them.
+const CHUNK_COPIES: u64 = 3;
+/// Writing has a wave of buckets three times: loaded, sorted, and the wave before. It has the start
+/// of a group, and two waves and two groups encoded. A group is as large as two waves.
+const GROUPS_IN_WORK: u64 = 5;
+/// A row is in each of those waves. An encoder has a value in its dictionary, in its page, in the
+/// page compressed, and as the least and greatest of both the page and the chunk.
+const ROW_COPIES: u64 = 10;
+/// Rows up to this size get no terms of their own, as the slack covers them.
+const ORDINARY_ROW: u64 = 128 << 10;
 
-pub fn default_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    (system.total_memory().min(container) / 2).max(MIN_MEMORY)
+/// What the user allows.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub memory: u64,
+    pub threads: u64,
+    pub caps: Caps,
+    /// Whether the output is Parquet, whose footer has an entry for each column of each group.
+    pub has_footer: bool,
 }
 
-pub fn threads(wanted: Option<usize>, memory: u64) -> usize {
-    const MOST: u64 = 256;
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    wanted.unwrap_or_else(cores).min(((memory - PROGRAM) / THREAD).clamp(1, MOST) as usize)
-}
-
-/// glibc returns freed memory to the system beyond twice the largest mapping that it has freed, and
-/// the next chunk then faults it all in again. So this frees a large one, which is never touched.
-pub fn let_allocator_reuse(memory: u64) {
-    let bytes = (memory / rayon::current_num_threads() as u64 / 16).min(30 * MIB);
-    std::hint::black_box(Vec::<u8>::with_capacity(bytes as usize));
-}
-
-/// Sizes are in bytes.
 #[derive(Clone, Debug)]
 pub struct Budget {
+    limits: Limits,
+    shape: Shape,
+    /// The rows that stay in memory between reading and writing.
     pub held: u64,
-    readers: usize,
+    pub readers: usize,
     /// What a reader collects before it regroups the rows by bucket.
     pub chunk: u64,
+    /// The size that buckets aim for, and that above which one is split again.
     pub bucket: u64,
     pub largest_bucket: u64,
-    /// More buckets than this would cut a chunk into pieces too small to be worth their upkeep.
     pub most_buckets: u64,
+    /// The buckets that are sorted at once.
     pub wave: u64,
+    /// The most in a row group, before encoding.
     pub group: u64,
+    pub groups_at_once: usize,
 }
 
-impl Budget {
-    pub fn new(memory: u64, table: &Table, options: &Options) -> Result<Self> {
-        let threads = rayon::current_num_threads() as u64;
-        let fields = table.schema().fields().iter();
-        let leaves = fields.map(|field| leaf_types(field.data_type()).len() as u64).sum::<u64>();
-        let file_rows = table.rows().min(options.rows_per_file.unwrap_or(u64::MAX));
-        let groups = file_rows / options.row_group_size * 3 / 2;
-        let footers = groups
-            .saturating_mul(leaves * CHUNK_FOOTER)
-            .saturating_add(table.footer_bytes() as u64);
-        let reader = table.parts().iter().map(|part| part.reader_bytes).max().unwrap_or(0);
+impl Limits {
+    /// As many of the `wanted` threads as this memory can keep busy.
+    pub fn threads_within(memory: u64, wanted: usize) -> usize {
+        const MOST: u64 = 256;
+        wanted.min((memory.saturating_sub(PROGRAM) / THREAD).clamp(1, MOST) as usize)
+    }
 
-        let needed = (MIN_MEMORY / 2 + PROGRAM / 2).saturating_add(footers).saturating_add(reader);
-        if memory < needed {
-            let cause = if reader > footers {
-                "the input's pages or batches are large"
-            } else {
-                "the footers list very many row groups and columns"
-            };
-            let needed = needed.div_ceil(1_000_000);
-            return Err(Error::Data(format!("this needs --memory {needed}MB or more, as {cause}")));
-        }
-
-        let free = memory - PROGRAM - footers;
-        // An encoder has several copies of a value: in its dictionary, its page and its statistics.
-        let row = table.parts().iter().map(|part| part.bytes / part.rows.max(1)).max();
-        let free = free - row.unwrap_or(0).saturating_mul(16 * threads).min(free / 2);
-        let work = (free / 3 * 2).min((1024 * MIB).max(threads * 256 * MIB));
-        let reading = work / 3 * 2;
-        let readers = (reading / (reader + 16 * MIB)).clamp(1, threads);
-        let chunk = ((reading / readers).saturating_sub(reader) / 3).clamp(4 * MIB, 32 * MIB);
-        let largest_bucket = work / 10;
-        let wave = largest_bucket.min(threads * 6 * BUCKET);
-        Ok(Self {
-            held: (free - work).saturating_sub(reader.saturating_sub(reading / 2)) / 4 * 3,
-            readers: readers as usize,
-            chunk,
-            bucket: BUCKET.min(wave / 3),
-            largest_bucket,
-            most_buckets: (chunk / ((48 + leaves) << 10)).max(16),
-            wave,
-            group: GROUP.min(work / 5),
+    /// A refusal asks for enough, even if a row fills a page and strings unpack to twice the size.
+    pub fn budget(self, shape: &Shape) -> Result<Budget> {
+        self.share_out(shape).ok_or_else(|| {
+            let largest_row = shape.largest_row.max(shape.row_bound);
+            self.too_little(
+                shape,
+                &Shape { largest_row, bytes: shape.bytes.saturating_mul(2), ..*shape },
+            )
         })
     }
 
-    /// Runs the numbered tasks on as many threads as may read at once.
-    pub fn read_each(&self, tasks: usize, run: impl Fn(usize) -> Result<()> + Sync) -> Result<()> {
-        let next = AtomicUsize::new(0);
-        (0..self.readers).into_par_iter().with_max_len(1).try_for_each(|_| {
-            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let outcome = claims.take_while(|&task| task < tasks).try_for_each(&run);
-            // After a failure, the other readers find nothing left to do.
-            outcome.inspect_err(|_| next.store(tasks, Ordering::Relaxed))
+    /// Smaller row groups need less room to work in, but a larger footer.
+    fn share_out(self, shape: &Shape) -> Option<Budget> {
+        let least = 2 * batch_bytes(shape.leaves);
+        let sizes =
+            std::iter::successors(Some(Caps::group_bytes(shape.leaves)), |size| Some(size / 8 * 7));
+        sizes
+            .take_while(|&group| group >= least)
+            .find_map(|group| self.with_groups_of(group, shape))
+    }
+
+    fn output_footer(self, group: u64, shape: &Shape) -> u64 {
+        let file_rows = shape.rows.min(self.caps.file_rows.unwrap_or(u64::MAX));
+        let file_bytes = (shape.bytes / shape.rows.max(1)).saturating_mul(file_rows);
+        // Groups are cut at between half of their cap and all of it.
+        let groups = (file_rows / self.caps.group_rows).max(file_bytes / group) / 2 * 3 + 1;
+        groups.saturating_mul(shape.leaves * if self.has_footer { CHUNK_FOOTER } else { 0 })
+    }
+
+    fn with_groups_of(self, group: u64, shape: &Shape) -> Option<Budget> {
+        let Self { memory, threads, .. } = self;
+        // Smaller pieces than this would not be worth the upkeep of their columns.
+        let least_piece = (48 + shape.leaves) << 10;
+        let piece_records = shape.bytes / least_piece * PIECE_RECORD;
+        let fixed = [
+            PROGRAM,
+            shape.open_bytes,
+            shape.leaves * COLUMN,
+            piece_records,
+            self.output_footer(group, shape),
+        ];
+        let free = fixed.into_iter().try_fold(memory, u64::checked_sub)?;
+
+        // Large rows get room in one encoder, and in more if a third of the memory allows.
+        let row_copies = shape.largest_row.saturating_sub(ORDINARY_ROW).checked_mul(ROW_COPIES)?;
+        let encoders = (free / 3 / row_copies.max(1)).clamp(1, threads);
+        let large_rows = encoders * row_copies;
+        let work = (free.checked_sub(large_rows)? / 3 * 2)
+            .min((1024 * MIB).max(threads * 256 * MIB).max(GROUPS_IN_WORK * group));
+        if work < GROUPS_IN_WORK * group {
+            return None;
+        }
+
+        // A reader's batch can exceed its size by a row, which is there as stored and as converted.
+        let reader = shape.reader_bytes.saturating_add(shape.row_bound);
+        let least_chunk = 2 * batch_bytes(shape.leaves);
+        let least_reading = reader.checked_add(CHUNK_COPIES * least_chunk)?;
+        let reading = (work / 3 * 2).max(least_reading);
+        let readers = (reading / least_reading).min(threads);
+        let chunk =
+            ((reading / readers - reader) / CHUNK_COPIES).min(LARGEST_CHUNK.max(4 * least_chunk));
+        // What readers free may stay with the allocator, so a large reader's room is not used again.
+        let writing = work + large_rows;
+        let unshared = free
+            .checked_sub(reading)?
+            .min(free - writing)
+            .saturating_sub(reader.saturating_sub(work / 3));
+
+        let (largest_bucket, bucket) = (work / GROUPS_IN_WORK / 2, BUCKET.max(least_chunk));
+        let wave = largest_bucket.min(threads * 6 * bucket);
+        // Tiny groups cost more than their bytes, so only so many column chunks are encoded at once.
+        const CHUNKS_AT_ONCE: u64 = 2048;
+        let groups_at_once = if encoders < threads {
+            encoders
+        } else {
+            CHUNKS_AT_ONCE.div_ceil(shape.leaves.max(1))
+        };
+        Some(Budget {
+            limits: self,
+            shape: *shape,
+            held: unshared / 4 * 3,
+            readers: readers as usize,
+            chunk,
+            bucket: bucket.min(wave / 3),
+            largest_bucket,
+            most_buckets: (chunk / least_piece).max(16),
+            wave,
+            group,
+            groups_at_once: groups_at_once as usize,
         })
+    }
+
+    fn too_little(self, known: &Shape, worst: &Shape) -> Error {
+        const MB: u64 = 1_000_000;
+        let amounts = std::iter::successors(Some(self.memory / MB + 1), |amount| {
+            amount.checked_add(amount / 32)
+        });
+        let is_enough =
+            |amount: &u64| Self { memory: amount * MB, ..self }.share_out(worst).is_some();
+        let Some(amount) = amounts.take_while(|&amount| amount < 1 << 32).find(is_enough) else {
+            return refusal!("it is damaged, or too large for any machine to sort");
+        };
+        let causes: [(u64, Message); 4] = [
+            (known.open_bytes, message!("the footers list very many row groups and columns")),
+            (known.reader_bytes, message!("the input's pages or batches are large")),
+            (known.largest_row.saturating_mul(ROW_COPIES), message!("some rows are very large")),
+            (
+                self.output_footer(4 * BUCKET, known),
+                message!(
+                    "the output's footers will list very many row groups and \
+                columns, which ",
+                    Setting::ROWS_PER_FILE,
+                    " would cut"
+                ),
+            ),
+        ];
+        let (_, cause) = causes.into_iter().max_by_key(|&(bytes, _)| bytes).unwrap_or_default();
+        refusal!(
+            "this needs more memory, as ",
+            cause,
+            "; ",
+            Setting::MEMORY.to(format!("{amount}MB")),
+            " is enough"
+        )
+    }
+}
+
+impl Budget {
+    /// Rows up to about this size need not be measured one by one.
+    pub(super) fn expected_row(&self) -> u64 {
+        self.shape.largest_row.max(ORDINARY_ROW)
+    }
+
+    /// The budget for writing, once all the rows have been seen. Footers can understate them.
+    pub(super) fn corrected(&self, bytes: u64, largest_row: u64) -> Result<Self> {
+        if bytes / 9 * 8 <= self.shape.bytes && largest_row <= self.expected_row() {
+            return Ok(self.clone());
+        }
+        let shape = Shape {
+            bytes: bytes.max(self.shape.bytes),
+            largest_row: largest_row.max(self.shape.largest_row),
+            ..self.shape
+        };
+        self.limits.share_out(&shape).ok_or_else(|| self.limits.too_little(&shape, &shape))
     }
 }

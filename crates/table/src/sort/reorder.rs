@@ -1,6 +1,6 @@
 //! Puts rows in another order.
 //!
-//! Flat columns are read in sequence, and each value is written to its place. Fetching the values in
+//! Flat columns are read in sequence, and each value is written to its target. Fetching the values in
 //! their new order would wait on a cache miss for each, and would need the batches joined first.
 
 use std::sync::{Arc, OnceLock};
@@ -14,13 +14,12 @@ use arrow_array::{
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 use arrow_schema::DataType;
 use arrow_select::{concat::concat, take::take};
-
-use crate::Result;
+use curvefold_base::Result;
 
 pub struct Reordering<'a> {
     batches: &'a [RecordBatch],
     /// For each row, its new position.
-    places: Vec<u32>,
+    targets: Vec<u32>,
     /// For each new position, its row.
     order: OnceLock<UInt32Array>,
 }
@@ -35,9 +34,9 @@ pub fn inverse(permutation: &[u32]) -> Vec<u32> {
 }
 
 impl<'a> Reordering<'a> {
-    /// `places` gives each row of the batches a position of its own.
-    pub fn new(batches: &'a [RecordBatch], places: Vec<u32>) -> Self {
-        Self { batches, places, order: OnceLock::new() }
+    /// `targets` gives each row of the batches a position of its own.
+    pub fn new(batches: &'a [RecordBatch], targets: Vec<u32>) -> Self {
+        Self { batches, targets, order: OnceLock::new() }
     }
 
     pub fn column(&self, column: usize) -> Result<ArrayRef> {
@@ -48,24 +47,24 @@ impl<'a> Reordering<'a> {
             DataType::LargeBinary => self.strings::<LargeBinaryType>(column),
             _ => {
                 let pieces = Vec::from_iter(self.pieces(column).map(|(piece, _)| piece));
-                let order = self.order.get_or_init(|| inverse(&self.places).into());
+                let order = self.order.get_or_init(|| inverse(&self.targets).into());
                 Ok(take(&concat(&pieces)?, order, None)?)
             }
         }
     }
 
-    /// Each batch's array, with the places of its rows.
+    /// Each batch's array, with the targets of its rows.
     fn pieces(&self, column: usize) -> impl Iterator<Item = (&dyn Array, &[u32])> {
-        self.batches.iter().scan(&self.places[..], move |places, batch| {
-            Some((&**batch.column(column), places.split_off(..batch.num_rows())?))
+        self.batches.iter().scan(&self.targets[..], move |targets, batch| {
+            Some((&**batch.column(column), targets.split_off(..batch.num_rows())?))
         })
     }
 
     fn numbers<T: ArrowPrimitiveType>(&self, column: usize, like: &PrimitiveArray<T>) -> ArrayRef {
-        let mut values = vec![T::default_value(); self.places.len()];
-        for (piece, places) in self.pieces(column) {
-            for (&value, &place) in piece.as_primitive::<T>().values().iter().zip(places) {
-                values[place as usize] = value;
+        let mut values = vec![T::default_value(); self.targets.len()];
+        for (piece, targets) in self.pieces(column) {
+            for (&value, &target) in piece.as_primitive::<T>().values().iter().zip(targets) {
+                values[target as usize] = value;
             }
         }
         let array = PrimitiveArray::<T>::new(values.into(), self.nulls(column));
@@ -73,18 +72,18 @@ impl<'a> Reordering<'a> {
     }
 
     fn strings<T: ByteArrayType<Offset = i64>>(&self, column: usize) -> Result<ArrayRef> {
-        let pieces = self.pieces(column).map(|(piece, places)| (piece.as_bytes::<T>(), places));
+        let pieces = self.pieces(column).map(|(piece, targets)| (piece.as_bytes::<T>(), targets));
         let pieces = Vec::from_iter(pieces);
-        let rows = self.places.len();
+        let rows = self.targets.len();
         let (offsets, bytes) = match common_length(&pieces) {
             Some(length) => (
                 OffsetBuffer::from_repeated_length(length, rows),
-                moved_bytes(&pieces, rows * length, |place| place * length),
+                moved_bytes(&pieces, rows * length, |target| target * length),
             ),
             None => {
                 let offsets = moved_offsets(&pieces, rows);
                 let bytes =
-                    moved_bytes(&pieces, offsets[rows] as usize, |place| offsets[place] as usize);
+                    moved_bytes(&pieces, offsets[rows] as usize, |target| offsets[target] as usize);
                 (OffsetBuffer::new(offsets.into()), bytes)
             }
         };
@@ -93,22 +92,22 @@ impl<'a> Reordering<'a> {
 
     fn nulls(&self, column: usize) -> Option<NullBuffer> {
         self.pieces(column).find(|(piece, _)| piece.null_count() > 0)?;
-        let mut valid = BooleanBufferBuilder::new(self.places.len());
-        valid.append_n(self.places.len(), true);
-        for (piece, places) in self.pieces(column) {
+        let mut valid = BooleanBufferBuilder::new(self.targets.len());
+        valid.append_n(self.targets.len(), true);
+        for (piece, targets) in self.pieces(column) {
             let Some(nulls) = piece.nulls() else { continue };
             for row in (!nulls.inner()).set_indices() {
-                valid.set_bit(places[row] as usize, false);
+                valid.set_bit(targets[row] as usize, false);
             }
         }
         Some(valid.finish().into())
     }
 }
 
-/// Arrays of strings, each with the places of its rows.
+/// Arrays of strings, each with the targets of its rows.
 type Strings<'a, T> = [(&'a GenericByteArray<T>, &'a [u32])];
 
-/// Codes, flags and points all have one length, and their places then need no looking up.
+/// Codes, flags and points all have one length, and their targets then need no looking up.
 fn common_length<T: ByteArrayType<Offset = i64>>(pieces: &Strings<T>) -> Option<usize> {
     let first = pieces.iter().find_map(|(piece, _)| piece.offsets().lengths().next())?;
     let all_are = |piece: &GenericByteArray<T>| piece.offsets().lengths().all(|n| n == first);
@@ -117,9 +116,9 @@ fn common_length<T: ByteArrayType<Offset = i64>>(pieces: &Strings<T>) -> Option<
 
 fn moved_offsets<T: ByteArrayType<Offset = i64>>(pieces: &Strings<T>, rows: usize) -> Vec<i64> {
     let mut offsets = vec![0; rows + 1];
-    for &(piece, places) in pieces {
-        for (length, &place) in piece.offsets().lengths().zip(places) {
-            offsets[place as usize + 1] = length as i64;
+    for &(piece, targets) in pieces {
+        for (length, &target) in piece.offsets().lengths().zip(targets) {
+            offsets[target as usize + 1] = length as i64;
         }
     }
     let mut end = 0;
@@ -136,11 +135,11 @@ fn moved_bytes<T: ByteArrayType<Offset = i64>>(
     start_of: impl Fn(usize) -> usize,
 ) -> Vec<u8> {
     let mut bytes = vec![0; total];
-    for &(piece, places) in pieces {
+    for &(piece, targets) in pieces {
         let source = piece.value_data();
-        for (edges, &place) in piece.offsets().windows(2).zip(places) {
+        for (edges, &target) in piece.offsets().windows(2).zip(targets) {
             let value = &source[edges[0] as usize..edges[1] as usize];
-            copy(value, &mut bytes[start_of(place as usize)..][..value.len()]);
+            copy(value, &mut bytes[start_of(target as usize)..][..value.len()]);
         }
     }
     bytes

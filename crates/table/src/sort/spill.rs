@@ -1,8 +1,6 @@
-//! Batches in a temporary file. It has no name, so it goes with the process however that ends.
+//! Batches in a temporary file.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
 use std::sync::Mutex;
 
 use arrow_array::RecordBatch;
@@ -11,14 +9,15 @@ use arrow_ipc::reader::FileDecoder;
 use arrow_ipc::writer::StreamWriter;
 use arrow_ipc::{Block, MetadataVersion};
 use arrow_schema::SchemaRef;
+use curvefold_base::threads::lock;
+use curvefold_base::{Result, refusal};
 
-use crate::threads::lock;
-use crate::{Error, Result};
+use crate::store::{Handle, Scratch};
 
 pub struct Spill {
-    /// Made at the first write.
-    file: Mutex<Option<File>>,
-    folder: PathBuf,
+    /// The file, which is made at the first write, and the bytes of it that are spoken for.
+    file: Mutex<(Option<Handle>, u64)>,
+    scratch: Scratch,
     schema: SchemaRef,
 }
 
@@ -30,8 +29,8 @@ pub struct Extent {
 }
 
 impl Spill {
-    pub fn new(folder: &Path, schema: SchemaRef) -> Self {
-        Self { file: Mutex::new(None), folder: folder.to_owned(), schema }
+    pub fn new(scratch: &Scratch, schema: SchemaRef) -> Self {
+        Self { file: Mutex::default(), scratch: scratch.clone(), schema }
     }
 
     pub fn write(&self, batches: impl Iterator<Item = RecordBatch>) -> Result<Vec<Extent>> {
@@ -40,11 +39,9 @@ impl Spill {
             encoder.get_mut().clear();
             encoder.write(&batch)?;
             let message = encoder.get_ref();
-            self.with_file(|file| {
-                let start = file.seek(SeekFrom::End(0))?;
-                file.write_all(message)?;
-                Ok(Extent { start, length: message.len() })
-            })
+            let (file, start) = self.reserve(message.len())?;
+            file.at(start).write_all(message).map_err(|cause| self.scratch.cannot_spill(cause))?;
+            Ok(Extent { start, length: message.len() })
         };
         batches.map(append).collect()
     }
@@ -52,31 +49,27 @@ impl Spill {
     pub fn read(&self, Extent { start, length }: Extent) -> Result<RecordBatch> {
         // A message starts with a marker and its header's length, of four bytes each.
         const PREFIX: i32 = 8;
-        let mut message = vec![0; length];
-        self.with_file(|file| {
-            file.seek(SeekFrom::Start(start))?;
-            file.read_exact(&mut message)
-        })?;
+        let message = self
+            .reserve(0)?
+            .0
+            .bytes(start, length)
+            .map_err(|cause| self.scratch.cannot_spill(cause))?;
         let header = PREFIX + i32::from_le_bytes(std::array::from_fn(|i| message[4 + i]));
         let block = Block::new(0, header, length as i64 - i64::from(header));
         let decoder = FileDecoder::new(self.schema.clone(), MetadataVersion::V5);
         let batch = decoder.read_record_batch(&block, &Buffer::from_vec(message))?;
-        batch.ok_or_else(|| Error::Data("a temporary file is damaged".into()))
+        batch.ok_or_else(|| refusal!("a temporary file is damaged"))
     }
 
-    fn with_file<T>(&self, act: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
-        let outcome = match &mut *lock(&self.file) {
-            Some(file) => act(file),
-            none => tempfile::tempfile_in(&self.folder).and_then(|file| act(none.insert(file))),
+    /// The file, and where these many bytes may be written in it.
+    fn reserve(&self, length: usize) -> Result<(Handle, u64)> {
+        let (file, end) = &mut *lock(&self.file);
+        let file = match file {
+            Some(file) => file,
+            none => none
+                .insert(self.scratch.create().map_err(|cause| self.scratch.cannot_spill(cause))?),
         };
-        outcome.map_err(|cause| {
-            Error::System(
-                cause.kind(),
-                format!(
-                    "cannot spill rows to {}: {cause}; choose another --temp-dir or raise --memory",
-                    self.folder.display()
-                ),
-            )
-        })
+        *end += length as u64;
+        Ok((file.clone(), *end - length as u64))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use curvefold::{Curve, Region};
+use curvefold_base::Result;
+use curvefold_picture::cover;
+use curvefold_table::jobs::PictureFile;
 
-use super::{Args, float_intervals};
+use super::args::{Args, float_intervals};
 use crate::failure::usage;
-use crate::picture::{PictureFile, cover};
 
 const MAX_RANGES: usize = 1024;
 
@@ -26,7 +27,7 @@ pub fn draw(args: &Args, path: &Path, curve: Curve, region: &Region) -> Result<(
         boxes.extend(xs.iter().flat_map(|&x| ys.iter().map(move |&y| [x, y])));
     }
     let title = format!("Key ranges for the box {}", args.query);
-    cover::draw(file, title, curve, &boxes, &ranges)
+    file.save(|format| cover::draw(format, title, curve, &boxes, &ranges))
 }
 
 /// The cells that the box touches on each axis: two spans where it wraps, and else one.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use curvefold::{Curve, KeyRange, Region};
+use curvefold_base::Result;
 
 use crate::failure::usage;
 
@@ -10,7 +11,7 @@ use crate::failure::usage;
 /// refuses a depth over 1,000.
 const GROUP: usize = 32;
 
-pub fn check(curve: &Curve, column: &str) -> anyhow::Result<()> {
+pub fn check(curve: &Curve, column: &str) -> Result<()> {
     if curve.key_bits() > 63 {
         return Err(usage(format!(
             "--format sql needs keys of at most 63 bits, not {}: SQLite would compare larger ones \
@@ -25,12 +26,7 @@ pub fn check(curve: &Curve, column: &str) -> anyhow::Result<()> {
 }
 
 /// A `max_ranges` of 0 asks for the exact ranges. The curve and column have passed [`check`].
-pub fn write(
-    out: &mut impl Write,
-    region: &Region,
-    max_ranges: usize,
-    column: &str,
-) -> anyhow::Result<()> {
+pub fn write(out: &mut impl Write, region: &Region, max_ranges: usize, column: &str) -> Result<()> {
     let cap = if max_ranges == 0 { usize::MAX } else { max_ranges };
     let ranges = region.ranges(cap).map_err(|error| usage(format!("--max-ranges: {error}")))?;
     write_any_of(out, &format!("\"{}\"", column.replace('"', "\"\"")), &ranges)?;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Read;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use curvefold_base::{Error, Result, refusal};
 use num_bigint::BigInt;
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -16,7 +16,9 @@ const MAX_WORD: usize = 100;
 pub fn read_text(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "the input is over the limit of 256 MiB");
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(refusal!("the input is over the limit of 256 MiB"));
+    }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
@@ -37,11 +39,13 @@ impl<'a> Numbers<'a> {
         T: TryFrom<BigInt> + PartialOrd + Display,
     {
         let Some(word) = self.next_word() else {
-            ensure!(self.position > 0, "the input is empty; it must start with {name}");
-            bail!(self.fault(format!("the input ends where {name} should follow")));
+            if self.position == 0 {
+                return Err(refusal!("the input is empty; it must start with {name}"));
+            }
+            return Err(self.fault(format!("the input ends where {name} should follow")));
         };
         let Some(value) = parse(word) else {
-            bail!(self.fault(format!("{name} must be a whole number, not {}", quote(word))));
+            return Err(self.fault(format!("{name} must be a whole number, not {}", quote(word))));
         };
         T::try_from(value)
             .ok()
@@ -55,7 +59,9 @@ impl<'a> Numbers<'a> {
         let mut cases = Vec::new();
         for done in 0..count {
             if self.text[self.position..].trim_start().is_empty() {
-                bail!(self.fault(format!("the count is {count}, but the input ends after {done}")));
+                return Err(
+                    self.fault(format!("the count is {count}, but the input ends after {done}"))
+                );
             }
             cases.push(case(self)?);
         }
@@ -70,10 +76,10 @@ impl<'a> Numbers<'a> {
     }
 
     /// An error on the line of the last word read. Lines end in LF, CRLF or CR.
-    pub fn fault(&self, message: impl Display) -> anyhow::Error {
+    pub fn fault(&self, message: impl Display) -> Error {
         let read = &self.text[..self.position];
         let line = 1 + read.matches(['\n', '\r']).count() - read.matches("\r\n").count();
-        anyhow!("line {line}: {message}")
+        refusal!("line {line}: {message}")
     }
 
     fn next_word(&mut self) -> Option<&'a str> {

@@ -8,9 +8,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
+use curvefold_base::{InFile, Result};
+use curvefold_table::jobs::PictureFile;
 
-use crate::picture::PictureFile;
 use input::Numbers;
 use problems::Solution;
 
@@ -48,13 +48,10 @@ enum Problem {
     Dragon,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
     let solution = match args.file.filter(|path| path.as_os_str() != "-") {
-        Some(path) => File::open(&path)
-            .map_err(anyhow::Error::from)
-            .and_then(|file| solve(args.problem, file))
-            .with_context(|| path.display().to_string())?,
+        Some(path) => solve(args.problem, File::open(&path).in_file(&path)?).in_file(&path)?,
         None => solve(args.problem, io::stdin())?,
     };
     if let Some(picture) = picture {
@@ -65,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(output.flush()?)
 }
 
-fn solve(problem: Problem, source: impl Read) -> anyhow::Result<Solution> {
+fn solve(problem: Problem, source: impl Read) -> Result<Solution> {
     let text = input::read_text(source)?;
     let mut numbers = Numbers::new(&text);
     match problem {
@@ -122,7 +119,7 @@ mod tests {
             match solve(problem, &bytes[..]) {
                 Ok(solution) => solution.write(&mut io::sink())?,
                 Err(error) => {
-                    let message = error.to_string();
+                    let message = error.spelt(crate::failure::as_flag);
                     let starts = ["line ", "the input is empty"];
                     prop_assert!(starts.iter().any(|start| message.starts_with(start)), "{message}");
                 }

@@ -1,12 +1,13 @@
 //! Pictures of the answers.
 
-use anyhow::{Context, Result, ensure};
 use curvefold::Curve;
 use curvefold::dragon::Dragon;
+use curvefold_base::{Result, refusal};
+use curvefold_picture::curves::{Board, CLEAR_ORDER, Field, Pen, grid, is_solid, mark};
+use curvefold_picture::{AREA, Canvas, Page, Point, View, color};
+use curvefold_table::jobs::PictureFile;
 
 use super::problems::{Solution, Trip};
-use crate::picture::curves::{Board, CLEAR_ORDER, Field, Pen, grid, is_solid, mark};
-use crate::picture::{AREA, Canvas, Page, PictureFile, Point, View, color};
 
 const MAX_TRIPS: usize = 16;
 /// Each square then has a pixel.
@@ -97,7 +98,7 @@ fn draw_cell(
     let board = Board::new(sketch.drawn, page.panel(0));
     let hidden_bits = sketch.exact.key_bits() - sketch.drawn.key_bits();
     let reached = (sketch.exact.encode::<u128>(&cell)? >> hidden_bits) as u64;
-    file.save(&page, |canvas| {
+    file.paint(&page, |canvas| {
         board.grid(canvas);
         board.whole_path(canvas, Pen::plain(color::PALE))?;
         board.path(canvas, Pen::default(), [0, reached])?;
@@ -111,7 +112,9 @@ fn draw_cell(
 
 fn draw_trips(file: PictureFile, trips: &[Trip]) -> Result<()> {
     let count = trips.len();
-    ensure!((1..=MAX_TRIPS).contains(&count), "--plot shows 1 to {MAX_TRIPS} cases, not {count}");
+    if !(1..=MAX_TRIPS).contains(&count) {
+        return Err(refusal!("--plot shows 1 to {MAX_TRIPS} cases, not {count}"));
+    }
     let sketches = trips.iter().map(|trip| Sketch::new(Curve::hilbert, trip.order));
     let sketches = sketches.collect::<Result<Vec<_>>>()?;
     let headings = trips.iter().zip(&sketches);
@@ -121,7 +124,7 @@ fn draw_trips(file: PictureFile, trips: &[Trip]) -> Result<()> {
         [if count == 1 { AREA } else { AREA / 2.0 }; 2],
         headings.map(|(trip, sketch)| format!("{}: {} m", sketch.note(), trip.metres())).collect(),
     );
-    file.save(&page, |canvas| {
+    file.paint(&page, |canvas| {
         for (index, (trip, sketch)) in trips.iter().zip(&sketches).enumerate() {
             let (board, ends) =
                 (Board::new(sketch.drawn, page.panel(index)), [trip.house, trip.office]);
@@ -139,21 +142,22 @@ fn draw_squares(file: PictureFile, dragons: &[Dragon], squares: u64) -> Result<(
     let count = dragons.len();
     let field = Field::around(dragons).filter(|_| count <= MAX_DRAGONS);
     let field =
-        field.with_context(|| format!("--plot shows 1 to {MAX_DRAGONS} dragons, not {count}"))?;
+        field.ok_or_else(|| refusal!("--plot shows 1 to {MAX_DRAGONS} dragons, not {count}"))?;
     let [width, height] = field.size;
-    ensure!(
-        width.max(height) <= MAX_SPAN,
-        "the dragons span {width} × {height} points, but --plot shows at most {MAX_SPAN} each way"
-    );
+    if width.max(height) > MAX_SPAN {
+        return Err(refusal!(
+            "the dragons span {width} × {height} points, but --plot shows at most {MAX_SPAN} each way"
+        ));
+    }
     let steps = dragons.iter().map(|dragon| u128::from(dragon.steps())).sum();
-    file.format.check_steps(steps).map_err(anyhow::Error::msg)?;
+    file.format.check_steps(steps).map_err(|why| refusal!(why))?;
 
     let title = format!("Squares with all four corners on a dragon: {squares}");
     let [left, top] = field.corner;
     let (right, bottom) = (left + width as i64 - 1, top + height as i64 - 1);
     let (page, view) =
         field.page(title, format!("x from {left} to {right}, y from {top} down to {bottom}"));
-    file.save(&page, |canvas| {
+    file.paint(&page, |canvas| {
         if !is_solid(&view) {
             shade_squares(canvas, &view, &field, dragons);
         }

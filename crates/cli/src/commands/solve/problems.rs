@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
 use curvefold::Curve;
 use curvefold::dragon::{Dragon, count_squares};
 use curvefold::internal::{MAX_COUNTED_STEPS, MAX_DRAGON_START};
+use curvefold_base::Result;
 use num_bigint::BigUint;
 
 use super::input::Numbers;
@@ -67,7 +67,7 @@ pub fn z(input: &mut Numbers) -> Result<Solution> {
 pub fn walk(input: &mut Numbers) -> Result<Solution> {
     let side = input.read("the side n", 1, 1u128 << MAX_ORDER)?;
     if !side.is_power_of_two() {
-        bail!(input.fault(format!("the side n must be a power of two, not {side}")));
+        return Err(input.fault(format!("the side n must be a power of two, not {side}")));
     }
     let cell = read_cell(input, "the step m", side.ilog2())?;
     input.end("as the problem takes only n m")?;
@@ -94,7 +94,7 @@ pub fn dragon(input: &mut Numbers) -> Result<Solution> {
         let dragon = Dragon::new(generation, [x, y], direction)?;
         steps += dragon.steps();
         if steps > MAX_COUNTED_STEPS {
-            bail!(input.fault(format!(
+            return Err(input.fault(format!(
                 "generation {generation} brings the steps to {steps} in all, but the limit is \
                  {MAX_COUNTED_STEPS} (2^34)"
             )));

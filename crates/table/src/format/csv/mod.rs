@@ -4,23 +4,10 @@
 //! own bytes, and that is all that is written.
 
 mod arrays;
-mod infer;
-mod losses;
 mod read;
 mod scan;
 mod write;
 
-pub(super) use self::infer::Kind;
-pub(super) use read::CsvSource;
+pub use read::open;
+pub use scan::CsvOptions;
 pub(super) use write::CsvSink;
-
-use crate::csv::Encoding;
-
-/// How to write records back as their file had them.
-#[derive(Clone, Debug)]
-pub(super) struct Style {
-    encoding: Encoding,
-    /// Title lines and the header row, without its line end.
-    top: Vec<u8>,
-    line_end: &'static [u8],
-}

@@ -5,16 +5,17 @@ use std::io::Write;
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use curvefold_base::{Result, refusal};
+use curvefold_csv::push_field;
+use curvefold_order::{Group, ZoneMap};
 use rayon::prelude::*;
 
-use super::Style;
-use crate::csv::push_field;
-use crate::format::{Description, Group, Metadata, Sink};
-use crate::{Error, Result};
+use crate::format::description::{CsvStyle, Description, Metadata};
+use crate::format::sink::Sink;
 
-pub(in crate::format) struct CsvSink<W> {
+pub struct CsvSink<W> {
     out: W,
-    style: Option<Style>,
+    style: Option<CsvStyle>,
     /// The header, until it goes out with the first rows.
     top: Vec<u8>,
 }
@@ -23,13 +24,14 @@ impl<W: Write> CsvSink<W> {
     pub fn create(out: W, description: &Description) -> Result<Self> {
         if let Some(nested) = description.fields.iter().find(|field| field.data_type().is_nested())
         {
-            return Err(Error::Data(format!(
-                "CSV cannot hold the nested column {:?}; write Parquet or Arrow IPC",
-                nested.name()
-            )));
+            return Err(refusal!(
+                "CSV cannot hold the nested column ",
+                format!("{:?}", nested.name()),
+                "; write Parquet or Arrow IPC"
+            ));
         }
         let top = match &description.csv {
-            Some(Style { encoding, top, line_end }) => {
+            Some(CsvStyle { encoding, top, line_end }) => {
                 let line_end = if top.is_empty() { &[][..] } else { line_end };
                 encoding.encode([encoding.bom(), top, line_end].concat())?
             }
@@ -62,13 +64,14 @@ impl<W: Write + Send> Sink for CsvSink<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>, _: Metadata) -> Result<()> {
+    fn finish(mut self: Box<Self>, _: Metadata) -> Result<Option<ZoneMap>> {
         self.out.write_all(&self.top)?;
-        Ok(self.out.flush()?)
+        self.out.flush()?;
+        Ok(None)
     }
 }
 
-fn own_records(batch: &RecordBatch, style: &Style) -> Result<Vec<u8>> {
+fn own_records(batch: &RecordBatch, style: &CsvStyle) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     for record in batch.column(batch.num_columns() - 1).as_binary::<i64>().iter().flatten() {
         text.extend_from_slice(record);

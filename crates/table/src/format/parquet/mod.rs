@@ -1,44 +1,14 @@
-//! Parquet.
+//! Parquet. A row group is a part.
 
 mod encoding;
+mod footer;
+mod pages;
 mod read;
 mod schema;
+mod statistics;
+mod types;
 mod write;
 
-use std::str::FromStr;
-
-use parquet::basic::{BrotliLevel, Compression as Codec, GzipLevel, ZstdLevel};
-
-pub use self::read::{ParquetSource, metadata};
-pub use self::schema::Origin;
-pub use self::write::ParquetSink;
-
-/// A codec and its level, spelt as in `zstd:3`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Compression(pub(super) Codec);
-
-impl FromStr for Compression {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let codec = || {
-            let text = text.to_lowercase();
-            let (name, level) = match text.split_once(':') {
-                Some((name, level)) => (name, Some(level.parse::<u8>().ok()?)),
-                None => (&*text, None),
-            };
-            Some(match (name, level) {
-                ("none" | "uncompressed", None) => Codec::UNCOMPRESSED,
-                ("snappy", None) => Codec::SNAPPY,
-                ("lz4", None) => Codec::LZ4_RAW,
-                ("zstd", _) => Codec::ZSTD(ZstdLevel::try_new(level.unwrap_or(3).into()).ok()?),
-                ("gzip", _) => Codec::GZIP(GzipLevel::try_new(level.unwrap_or(6).into()).ok()?),
-                ("brotli", _) => {
-                    Codec::BROTLI(BrotliLevel::try_new(level.unwrap_or(4).into()).ok()?)
-                }
-                _ => return None,
-            })
-        };
-        codec().map(Self).ok_or("give zstd[:1-22], gzip[:0-9], brotli[:0-11], snappy, lz4 or none")
-    }
-}
+pub use footer::{open, opening_bytes};
+pub use types::Schemas;
+pub use write::ParquetSink;

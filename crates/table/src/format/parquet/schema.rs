@@ -1,69 +1,17 @@
 //! Carries a Parquet schema from input to output. Going through Arrow's types would drop field
 //! ids, logical types such as ENUM, and a geometry's CRS.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
+use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
+use curvefold_base::{Result, refusal};
+use curvefold_order::types::{leaf_types, map_leaves, retyped, working};
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit as Unit, Type as Physical};
-use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use crate::format::Description;
-use crate::format::types::{leaf_types, map_leaves, retyped, working};
-use crate::{Error, Result};
-
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub(super) schema: SchemaDescPtr,
-    /// The Arrow types that the writer stored beside the schema.
-    pub(super) arrow_hint: Option<Fields>,
-    /// Leaf columns, by position.
-    pub(super) bloom_filters: BTreeSet<usize>,
-}
-
-impl Origin {
-    pub fn logical_type(&self, column: usize) -> Option<&LogicalType> {
-        self.schema.root_schema().get_fields().get(column)?.get_basic_info().logical_type_ref()
-    }
-
-    /// Checks what equal Arrow types leave open.
-    pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let meaning = |leaf: &ColumnDescriptor| match leaf.logical_type_ref() {
-            Some(logical @ (LogicalType::Geometry(_) | LogicalType::Geography(_))) => {
-                format!("{logical:?}")
-            }
-            Some(LogicalType::Uuid) => "UUID".into(),
-            _ => match leaf.converted_type() {
-                kind @ (ConvertedType::JSON | ConvertedType::BSON | ConvertedType::INTERVAL) => {
-                    kind.to_string()
-                }
-                _ => "plain".into(),
-            },
-        };
-        let id = |leaf: &ColumnDescriptor| field_id(leaf.self_type());
-        for (ours, theirs) in self.schema.columns().iter().zip(other.schema.columns()) {
-            let name = ours.path();
-            if meaning(ours) != meaning(theirs) {
-                let (ours, theirs) = (meaning(ours), meaning(theirs));
-                return Err(Error::Data(format!(
-                    "the logical type or CRS of {name} is {theirs:.120}, not {ours:.120}"
-                )));
-            }
-            if let (Some(ours), Some(theirs)) = (id(ours), id(theirs))
-                && ours != theirs
-            {
-                return Err(Error::Data(format!("the field id of {name} is {theirs}, not {ours}")));
-            }
-        }
-        self.bloom_filters.extend(&other.bloom_filters);
-        Ok(())
-    }
-}
-
-fn field_id(node: &Type) -> Option<i32> {
-    node.get_basic_info().has_id().then(|| node.get_basic_info().id())
-}
+use crate::format::description::Description;
+use crate::format::origin::field_id;
 
 /// Rebuilds a tree with some leaves replaced.
 pub fn replace_leaves(
@@ -155,10 +103,11 @@ fn stored(field: &Field, bare: &[bool]) -> Result<FieldRef> {
         matches!(leaf, Union(..) | Struct(_) | Interval(arrow_schema::IntervalUnit::MonthDayNano))
     };
     if let Some(leaf) = leaf_types(field.data_type()).into_iter().find(is_foreign) {
-        return Err(Error::Data(format!(
-            "Parquet cannot hold the type {leaf} of column {:?}; write an .arrow file",
-            field.name()
-        )));
+        return Err(refusal!(
+            "Parquet cannot hold the type {leaf} of column ",
+            format!("{:?}", field.name()),
+            "; write an .arrow file"
+        ));
     }
     let mut bare = bare.iter();
     Ok(map_leaves(&field, &mut |leaf| match leaf.data_type() {

@@ -8,9 +8,14 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Fields, Schema};
+use curvefold_base::Result;
+use curvefold_order::bounds::{Bounds, of_plain_point};
+use curvefold_order::ranks::PREFIX_BYTES;
+use curvefold_order::types::{convert, leaf_arrays, leaf_types};
+use curvefold_order::{Axes, Group, ZoneMap, size};
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
-use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
+use parquet::basic::{Compression as Codec, Encoding, LogicalType, ZstdLevel};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::statistics::Statistics;
@@ -19,15 +24,11 @@ use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStati
 use parquet::schema::types::{SchemaDescriptor, Type};
 use rayon::prelude::*;
 
-use super::encoding;
 use super::schema::{self, Column};
-use crate::Result;
-use crate::format::geo::{self, Bounds, Geometry};
-use crate::format::types::{convert, leaf_arrays, leaf_types};
-use crate::format::{Description, Group, Metadata, Sink, WriteOptions, size};
-
-/// Strings that differ only after this many bytes cannot be told apart by a row group's statistics.
-const STATISTICS_BYTES: usize = 256;
+use super::{encoding, statistics};
+use crate::format::description::{Description, Metadata};
+use crate::format::geo::{self, Geometry};
+use crate::format::sink::{Sink, WriteOptions};
 
 /// For each top-level column, a chunk for each leaf.
 type EncodedGroup = Vec<Vec<ArrowColumnChunk>>;
@@ -39,6 +40,7 @@ pub struct ParquetSink<W: Write> {
     encoded: Vec<EncodedGroup>,
     /// `None` if the input was Parquet without Arrow types.
     arrow_hint: Option<Fields>,
+    axes: Option<Axes>,
 }
 
 /// Encodes one top-level column.
@@ -85,7 +87,7 @@ impl<W: Write + Send> ParquetSink<W> {
             encoders.push(Encoder { column, schema, codec, bloom_filters, geometry });
         }
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
-        Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint })
+        Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint, axes: options.axes.clone() })
     }
 }
 
@@ -125,7 +127,7 @@ impl Encoder {
         let Some(geometry) = &self.geometry else { return Ok(None) };
         let mut values = pieces.iter().flat_map(|piece| piece.as_binary::<i64>()).flatten();
         let points =
-            values.try_fold(Bounds::EMPTY, |all, wkb| Some(all.union(geo::of_plain_point(wkb)?)));
+            values.try_fold(Bounds::EMPTY, |all, wkb| Some(all.union(of_plain_point(wkb)?)));
         let mut bounds = points.unwrap_or(Bounds::EMPTY);
         if points.is_none() && geometry.is_spherical {
             for piece in pieces {
@@ -144,17 +146,23 @@ impl Encoder {
         let mut properties = WriterProperties::builder()
             .set_compression(self.codec)
             .set_write_batch_size(4096)
-            .set_statistics_truncate_length(Some(STATISTICS_BYTES));
+            .set_statistics_truncate_length(Some(PREFIX_BYTES));
         for (position, leaf) in self.schema.columns().iter().enumerate() {
             let values: Vec<_> = leaves.iter().map(|piece| &piece[position]).collect();
             let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));
+            // pyarrow reads a dictionary column from no other encoding.
+            let direct = if is_dictionary {
+                Encoding::PLAIN
+            } else {
+                encoding::direct(leaf.physical_type())
+            };
             let path = || leaf.path().clone();
             properties = properties
                 .set_column_dictionary_enabled(
                     path(),
                     is_dictionary || encoding::dictionary_pays(&values),
                 )
-                .set_column_encoding(path(), encoding::direct(leaf.physical_type()));
+                .set_column_encoding(path(), direct);
             if self.bloom_filters.contains(&position) {
                 let count = values.iter().map(|piece| piece.len() as u64).sum::<u64>();
                 properties = properties
@@ -190,7 +198,7 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<()> {
+    fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<Option<ZoneMap>> {
         append(&mut self.file, self.encoded)?;
         let mut pairs = Vec::from_iter(metadata.clone());
         pairs.sort_unstable();
@@ -201,8 +209,9 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         for (key, value) in pairs {
             self.file.append_key_value_metadata(KeyValue::new(key, value));
         }
-        self.file.close()?;
-        Ok(())
+        let footer = self.file.close()?;
+        // A report that cannot be made is no reason to lose the file.
+        Ok(self.axes.and_then(|axes| statistics::zone_map(&footer, &axes).ok()))
     }
 }
 

@@ -1,0 +1,76 @@
+//! Whatever the bytes, the parsers give a value or a refusal, and lose nothing.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::date::Moment;
+use crate::number::Notation;
+use crate::{Options, Reader, Records};
+
+/// Text made of these pieces gets much further into a parser than random bytes would.
+fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = Vec<u8>> {
+    let piece = select(Vec::from_iter(pieces.split('~'))).prop_map(|text| text.as_bytes().to_vec());
+    let piece = prop_oneof![30 => piece, 1 => any::<u8>().prop_map(|byte| vec![byte])];
+    prop::collection::vec(piece, 0..most).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_whole_number_is_the_same_as_a_float(
+        field in text("0~1~000~234~9223372036854775807~.~,~e~E-~-~+~−~ ~\u{a0}~'~\"~inf~nan", 7),
+        decimal in select(&b".,"[..]),
+    ) {
+        for notation in [Notation::POINT, Notation::stated(decimal)] {
+            let float = notation.float(&field);
+            if let Ok(whole) = notation.whole(&field) {
+                prop_assert_eq!(float, Ok(whole.map(|whole| whole as f64)));
+            }
+            if let Some(integer) = notation.integer(&field) {
+                prop_assert_eq!(float, Ok(Some(integer as f64)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_date_reads_the_same_once_it_is_written_in_full(
+        date in select(&["", "2020-02-29", "9999-12-31", "0000-01-01", "1/2/20", "1 Feb 2020"][..]),
+        rest in text("T23:59~ 1:05~:60~:07~.5~ PM~Z~+23:59~-05~+é~ ~,~/~-~12~2020~March", 5),
+        day_first: bool,
+    ) {
+        let moment = Moment::parse(&[date.as_bytes(), &rest].concat(), day_first);
+        if let Some(moment) = moment.filter(|moment| !moment.has_zone) {
+            let full = format!("{:?}", moment.at);
+            prop_assert_eq!(Moment::parse(full.as_bytes(), true).map(|m| m.at), Some(moment.at));
+        }
+    }
+
+    #[test]
+    fn the_header_and_the_chunks_are_the_whole_text(
+        input in text("x,y\n~y;x\r\n~x~y~1~2,5~,~;~\t~\"~\"\"~\n~\r~ ~é", 20),
+        no_header: bool,
+    ) {
+        let wanted = if no_header { ["1", "2"] } else { ["x", "y"] }.map(String::from);
+        let options = Options { no_header, ..Options::default() };
+        let Ok(reader) = Reader::open(&input[..], &wanted, &options) else { return Ok(()) };
+        let (header, mut whole) = (&reader.header, reader.header.text.clone());
+        for chunk in reader.chunks {
+            let Ok(chunk) = chunk else { return Ok(()) };
+            let mut records = Records::new(&chunk.text, header.delimiter);
+            while let Some(record) = records.next() {
+                let end = header.end_of_columns(&chunk, &record).unwrap_or(record.span.end);
+                prop_assert!(record.span.start <= end);
+                prop_assert!(matches!(chunk.text.get(record.span.end), None | Some(b'\r' | b'\n')));
+            }
+            whole.extend(chunk.text);
+        }
+        prop_assert_eq!(&whole, &input);
+    }
+}

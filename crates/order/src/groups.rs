@@ -1,0 +1,211 @@
+//! Cuts sorted rows into row groups and files.
+//!
+//! A group that straddles the edge of a large cell has a large box. So between half its cap and
+//! the cap, a group ends where neighbouring keys differ in the highest bit. A file ends likewise,
+//! but its rows do not fit in memory, so the sample says at which key.
+
+use std::collections::VecDeque;
+
+use arrow_array::RecordBatch;
+use curvefold_base::Result;
+
+use crate::keys::{FullKey, MISSING, cell_edge};
+use crate::order::Order;
+use crate::{keyed, size};
+
+/// The rows of one row group, in as many pieces as they came in.
+pub type Group = Vec<RecordBatch>;
+
+/// The most rows in a row group, and in a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Caps {
+    pub group_rows: u64,
+    pub file_rows: Option<u64>,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self { group_rows: Self::GROUP_ROWS, file_rows: None }
+    }
+}
+
+impl Caps {
+    pub const GROUP_ROWS: u64 = 122_880;
+
+    /// The most bytes in a group, before encoding. With thousands of columns there are more, or the
+    /// footer would grow with the square of their number.
+    pub fn group_bytes(leaves: u64) -> u64 {
+        (128 << 20).max(leaves * (64 << 10))
+    }
+}
+
+/// Decides where groups and files end.
+pub struct Cutter<'a> {
+    order: &'a Order,
+    group_rows: u64,
+    file_rows: u64,
+    /// The keys of the sample, ascending.
+    sample: Vec<u64>,
+    total_rows: u64,
+    pending: Pending,
+    rows_cut: u64,
+    rows_in_file: u64,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(order: &'a Order, sample: &[FullKey], total_rows: u64, caps: Caps) -> Self {
+        Self {
+            order,
+            group_rows: caps.group_rows,
+            file_rows: caps.file_rows.unwrap_or(u64::MAX),
+            sample: sample.iter().map(|key| key.word).collect(),
+            total_rows,
+            pending: Pending::default(),
+            rows_cut: 0,
+            rows_in_file: 0,
+        }
+    }
+
+    /// Takes the next sorted rows, which are keyed.
+    pub fn push(&mut self, keyed: Vec<RecordBatch>) {
+        self.pending.0.extend(keyed);
+    }
+
+    /// The next group, and whether its file ends with it; or `None` if that takes more rows.
+    pub fn next_group(&mut self, most_bytes: usize) -> Result<Option<(Group, bool)>> {
+        let pending = &self.pending;
+        let rows = pending.rows();
+        let room = self.file_rows - self.rows_in_file;
+        let mut cap = self.group_rows.min(room).min(rows as u64) as usize;
+        if pending.bytes(cap) > most_bytes {
+            cap = first_where(1, cap, |count| pending.bytes(count + 1) > most_bytes);
+        }
+        let has_all = self.rows_cut + rows as u64 == self.total_rows;
+        if rows == 0 || (cap == rows && !has_all) {
+            return Ok(None);
+        }
+        // Rows with missing values get groups of their own, which they cannot widen.
+        let file_end = self.file_end().filter(|&key| key > pending.word(0));
+        let barrier =
+            file_end.into_iter().chain((pending.word(0) < MISSING).then_some(MISSING)).min();
+        let (length, ends_file) = match barrier {
+            Some(key) if pending.word(cap.min(rows - 1)) >= key => {
+                let length = first_where(1, cap, |row| pending.word(row) >= key);
+                (
+                    length,
+                    length as u64 == room
+                        || file_end.is_some_and(|end| pending.word(length) >= end),
+                )
+            }
+            _ if cap == rows => (rows, false),
+            _ => (self.best_cut(cap)?, cap as u64 == room),
+        };
+        self.rows_cut += length as u64;
+        self.rows_in_file = if ends_file { 0 } else { self.rows_in_file + length as u64 };
+        Ok(Some((self.pending.take(length), ends_file)))
+    }
+
+    /// The length of a group, from half of `cap` to `cap`. There is a row after those.
+    fn best_cut(&self, cap: usize) -> Result<usize> {
+        let (pending, least) = (&self.pending, cap.div_ceil(2));
+        if !self.order.is_plain() {
+            let edge = cell_edge(pending.word(least - 1), pending.word(cap));
+            return Ok(
+                edge.map_or(cap, |edge| first_where(least, cap, |row| pending.word(row) >= edge))
+            );
+        }
+        // One column has no cells, but equal values are best kept together.
+        let value = |row| -> Result<_> {
+            let keys = self.order.keys(&pending.row(row))?;
+            Ok((keys.words[0], keys.tie(0).to_vec()))
+        };
+        let next = value(cap)?;
+        let run = first_where(least - 1, cap, |row| value(row).is_ok_and(|value| value == next));
+        Ok(if run < least { cap } else { run })
+    }
+
+    /// The key at which the open file should end, if it has several groups and is not the last.
+    fn file_end(&self) -> Option<u64> {
+        let start = self.rows_cut - self.rows_in_file;
+        if self.order.is_plain()
+            || self.file_rows <= self.group_rows
+            || self.total_rows - start <= self.file_rows
+        {
+            return None;
+        }
+        let key_at = |row: u64| {
+            let index =
+                u128::from(start + row) * self.sample.len() as u128 / u128::from(self.total_rows);
+            self.sample[index as usize]
+        };
+        // A sample places a key only roughly, and the cap on rows is strict.
+        let margin =
+            if self.sample.len() as u64 == self.total_rows { 0 } else { self.file_rows / 20 };
+        cell_edge(key_at(self.file_rows.div_ceil(2) - 1), key_at(self.file_rows - margin))
+    }
+}
+
+/// The first of `low..high` from which `holds` is true, or else `high`.
+fn first_where(mut low: usize, mut high: usize, holds: impl Fn(usize) -> bool) -> usize {
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if holds(middle) { (low, middle) } else { (middle + 1, high) };
+    }
+    low
+}
+
+/// Sorted rows, with their keys, that are in no group yet.
+#[derive(Default)]
+struct Pending(VecDeque<RecordBatch>);
+
+impl Pending {
+    fn rows(&self) -> usize {
+        self.0.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    fn locate(&self, mut row: usize) -> (&RecordBatch, usize) {
+        let mut batch = 0;
+        while row >= self.0[batch].num_rows() {
+            row -= self.0[batch].num_rows();
+            batch += 1;
+        }
+        (&self.0[batch], row)
+    }
+
+    fn word(&self, row: usize) -> u64 {
+        let (batch, row) = self.locate(row);
+        keyed::words(batch)[row]
+    }
+
+    fn row(&self, row: usize) -> RecordBatch {
+        let (batch, row) = self.locate(row);
+        batch.slice(row, 1)
+    }
+
+    /// The size of the first rows.
+    fn bytes(&self, mut rows: usize) -> usize {
+        let bytes = self.0.iter().map_while(|batch| {
+            let here = rows.min(batch.num_rows());
+            rows -= here;
+            (here > 0).then(|| size::of_rows(batch, 0..here))
+        });
+        bytes.sum()
+    }
+
+    /// Removes the first rows, and gives them without their keys.
+    fn take(&mut self, mut rows: usize) -> Group {
+        let mut group = Vec::new();
+        while rows > 0
+            && let Some(mut batch) = self.0.pop_front()
+        {
+            if batch.num_rows() > rows {
+                self.0.push_front(batch.slice(rows, batch.num_rows() - rows));
+                batch = batch.slice(0, rows);
+            }
+            rows -= batch.num_rows();
+            batch.remove_column(batch.num_columns() - 1);
+            group.push(batch);
+        }
+        group
+    }
+}

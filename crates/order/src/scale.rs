@@ -1,0 +1,196 @@
+//! Maps an axis's values to cells, keeping their order.
+
+use std::borrow::Borrow;
+
+use arrow_array::{Array, LargeBinaryArray};
+use curvefold_base::{Result, refusal};
+use serde::{Deserialize, Serialize};
+
+use crate::ranks::{RankedAxis, Run};
+use crate::search;
+use crate::spec::ScaleKind;
+use crate::values::Values;
+
+/// With this many a rank is known to a thousandth, and the search stays in the first-level cache.
+const KNOTS: usize = 1024;
+/// Up to this many distinct values share the axis evenly, however often each one occurs.
+const FEW_VALUES: usize = 32;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    Integer(Knots<i64>),
+    Wide(Knots<i128>),
+    Float(Knots<f64>),
+    Bytes(Knots<Vec<u8>>),
+}
+
+/// Ascending values with their places on the axis, from 0 to 1. Other values are interpolated, and
+/// those beyond the ends go to the ends. A linear scale has two knots.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Knots<T> {
+    values: Vec<T>,
+    places: Vec<f64>,
+}
+
+impl Scale {
+    pub fn fit(kind: ScaleKind, sample: &RankedAxis) -> Self {
+        let runs = &sample.runs[..];
+        match &sample.axis.values {
+            Values::Integer(v) => Self::Integer(fit(kind, runs, |row| v[row])),
+            Values::Wide(v) => Self::Wide(fit(kind, runs, |row| v[row])),
+            Values::Float(v) => {
+                let start = runs.partition_point(|run| v[run.row] == f64::NEG_INFINITY);
+                let end = runs.partition_point(|run| v[run.row] < f64::INFINITY);
+                Self::Float(fit(kind, &runs[start..end], |row| v[row]))
+            }
+            Values::Bytes(v) => Self::Bytes(fit(kind, runs, |row| v.value(row).to_vec())),
+        }
+    }
+
+    /// Whether its knots ascend, which one that was stored has yet to show.
+    pub fn is_sound(&self) -> bool {
+        fn ascend<T: PartialOrd>(knots: &Knots<T>) -> bool {
+            knots.values.len() == knots.places.len() && knots.values.is_sorted_by(|a, b| a < b)
+        }
+        match self {
+            Self::Integer(knots) => ascend(knots),
+            Self::Wide(knots) => ascend(knots),
+            Self::Float(knots) => ascend(knots),
+            Self::Bytes(knots) => ascend(knots),
+        }
+    }
+
+    pub fn cells(&self, values: &Values, bits: u32) -> Result<Vec<u32>> {
+        let (cells, last) = (f64::from(1u32 << bits), (1 << bits) - 1);
+        let cell = |place: f64| ((place * cells) as u32).min(last);
+        Ok(match (self, values) {
+            (Self::Integer(knots), Values::Integer(v)) => knots.number_cells(v, cell),
+            (Self::Wide(knots), Values::Wide(v)) => knots.number_cells(v, cell),
+            (Self::Float(knots), Values::Float(v)) => knots.number_cells(v, cell),
+            (Self::Bytes(knots), Values::Bytes(v)) => knots.string_cells(v, cell),
+            _ => return Err(refusal!("a sort column's type is not that of its sample")),
+        })
+    }
+}
+
+fn fit<T>(kind: ScaleKind, runs: &[Run], value_at: impl Fn(usize) -> T) -> Knots<T> {
+    let length = |run: &Run| (run.counts[1] - run.counts[0]) as usize;
+    let rows: usize = runs.iter().map(length).sum();
+    let step = rows.div_ceil(KNOTS);
+    let mut knots = Knots { values: Vec::new(), places: Vec::new() };
+    let (mut below, mut next_knot) = (0, 0);
+    for (number, run) in runs.iter().enumerate() {
+        let is_last = number + 1 == runs.len();
+        let place = match kind {
+            ScaleKind::Linear if number == 0 => Some(0.0),
+            ScaleKind::Linear => is_last.then_some(1.0),
+            ScaleKind::Rank if runs.len() <= FEW_VALUES => Some(number as f64 / runs.len() as f64),
+            ScaleKind::Rank => (below >= next_knot || length(run) >= step || is_last)
+                .then(|| below as f64 / rows as f64),
+        };
+        if let Some(place) = place {
+            knots.values.push(value_at(run.row));
+            knots.places.push(place);
+            next_knot = below + step;
+        }
+        below += length(run);
+    }
+    knots
+}
+
+impl Knots<Vec<u8>> {
+    /// Leading words are compared first, as numbers, and only equal ones as strings.
+    fn string_cells(&self, array: &LargeBinaryArray, cell: impl Fn(f64) -> u32) -> Vec<u32> {
+        let knot_words: Vec<_> = self.values.iter().map(|knot| leading_word(knot)).collect();
+        let words: Vec<_> = array.iter().map(|v| leading_word(v.unwrap_or_default())).collect();
+        let mut cells = vec![0; words.len()];
+        search::each(
+            &knot_words,
+            &words,
+            |knot, word| knot <= word,
+            |row, mut above| {
+                let value = if array.is_valid(row) { array.value(row) } else { &[] };
+                if above > 0
+                    && knot_words[above - 1] == words[row]
+                    && *self.values[above - 1] > *value
+                {
+                    above = self.values[..above].partition_point(|knot| **knot <= *value);
+                }
+                cells[row] = cell(self.place(value, above));
+            },
+        );
+        cells
+    }
+}
+
+impl<T> Knots<T> {
+    fn number_cells(&self, values: &[T], cell: impl Fn(f64) -> u32) -> Vec<u32>
+    where
+        T: Between + Copy,
+    {
+        let mut cells = vec![0; values.len()];
+        let found = |row: usize, above| cells[row] = cell(self.place(&values[row], above));
+        search::each(&self.values, values, |knot, value| knot <= value, found);
+        cells
+    }
+
+    /// `above` is the first knot that is greater than the value.
+    #[inline]
+    fn place<V: Between + ?Sized>(&self, value: &V, above: usize) -> f64
+    where
+        T: Borrow<V>,
+    {
+        let Some(below) = above.checked_sub(1) else { return 0.0 };
+        let Some(high) = self.values.get(above) else { return self.places[below] };
+        let fraction = value.fraction(self.values[below].borrow(), high.borrow());
+        self.places[below] + fraction * (self.places[above] - self.places[below])
+    }
+}
+
+trait Between: PartialOrd {
+    /// How far this is on the way from `low` to `high`, where low ≤ self < high.
+    fn fraction(&self, low: &Self, high: &Self) -> f64;
+}
+
+// Integers are subtracted before they become floats, which would lose their low bits.
+impl Between for i64 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        self.abs_diff(*low) as f64 / high.abs_diff(*low) as f64
+    }
+}
+
+impl Between for i128 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        self.abs_diff(*low) as f64 / high.abs_diff(*low) as f64
+    }
+}
+
+impl Between for f64 {
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        match high - low {
+            f64::INFINITY => (self / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0),
+            width => (self - low) / width,
+        }
+    }
+}
+
+impl Between for [u8] {
+    /// By the bytes after those that `low` and `high`, and so all between them, share.
+    fn fraction(&self, low: &Self, high: &Self) -> f64 {
+        if self == low {
+            return 0.0;
+        }
+        let shared = low.iter().zip(high).take_while(|(a, b)| a == b).count();
+        let [value, low, high] = [self, low, high].map(|bytes| leading_word(&bytes[shared..]));
+        (value - low) as f64 / (high - low).max(1) as f64
+    }
+}
+
+/// The first eight bytes as a number that orders as they do.
+pub fn leading_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_be_bytes(word),
+        None => bytes.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
+}

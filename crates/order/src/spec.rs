@@ -1,0 +1,58 @@
+//! The order that a user asks for, before it is fitted to any rows.
+
+use curvefold::internal::CurveKind;
+use curvefold_base::{Result, Setting, usage};
+use serde::Serialize;
+
+use crate::axes::MAX_AXES;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScaleKind {
+    #[default]
+    Rank,
+    Linear,
+}
+
+impl std::str::FromStr for ScaleKind {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name.to_lowercase().as_str() {
+            "rank" => Ok(Self::Rank),
+            "linear" => Ok(Self::Linear),
+            _ => Err(r#"give "rank" or "linear""#),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct OrderSpec {
+    /// Empty for the primary geometry.
+    pub by: Vec<String>,
+    pub curve: CurveKind,
+    /// None for ranks, one for all columns, or one for each.
+    pub scales: Vec<ScaleKind>,
+}
+
+impl OrderSpec {
+    pub fn check(&self) -> Result<()> {
+        let (columns, given) = (self.by.len().max(1), self.scales.len());
+        if columns > MAX_AXES {
+            Err(usage!(Setting::BY, " takes at most {MAX_AXES} columns"))
+        } else if given > 1 && given != columns {
+            Err(usage!(
+                Setting::SCALE,
+                " has {given} values; give one, or one for each column of ",
+                Setting::BY,
+                " ({columns})"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn scale_of(&self, column: usize) -> ScaleKind {
+        self.scales.get(column).or(self.scales.first()).copied().unwrap_or_default()
+    }
+}

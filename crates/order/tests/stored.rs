@@ -1,0 +1,55 @@
+//! An order that was stored gives the same keys, now and in every later release.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use curvefold_order::{Axes, Order, OrderSpec, Sample};
+
+const VERSION_1: &str = r#"PINNED"#;
+
+fn fitted(batch: &RecordBatch, by: &[&str]) -> Order {
+    let spec =
+        OrderSpec { by: by.iter().map(|&name| name.into()).collect(), ..OrderSpec::default() };
+    let axes = Axes::find(batch.schema_ref(), &spec.by).unwrap();
+    Order::fit(
+        &spec,
+        &Sample::of_batches(axes, batch.schema_ref(), std::slice::from_ref(batch)).unwrap(),
+    )
+}
+
+fn rows(count: i64) -> RecordBatch {
+    let numbers = || (0..count).map(|row| row * 7919 % count);
+    let columns: [(_, ArrayRef); _] = [
+        ("whole", Arc::new(Int64Array::from_iter_values(numbers()))),
+        ("float", Arc::new(Float64Array::from_iter_values(numbers().map(|n| (n as f64).sin())))),
+        ("text", Arc::new(StringArray::from_iter_values(numbers().map(|n| n.to_string())))),
+    ];
+    RecordBatch::try_from_iter(columns).unwrap()
+}
+
+#[test]
+fn an_order_gives_unseen_rows_the_same_keys_after_it_is_stored() {
+    let batch = rows(5000);
+    for by in [&["float", "text", "whole"][..], &["text"]] {
+        let order = fitted(&batch.slice(0, 2000), by);
+        let copy = Order::from_json(&order.to_json()).unwrap();
+        assert_eq!(copy.keys(&batch).unwrap().words, order.keys(&batch).unwrap().words);
+    }
+}
+
+#[test]
+fn version_1_keeps_its_keys() {
+    let order = fitted(&rows(3), &["whole", "float", "text"]);
+    println!("{} {:?}", order.to_json(), order.keys(&rows(5)).unwrap().words);
+    assert_eq!(Order::from_json(VERSION_1).unwrap().keys(&rows(5)).unwrap().words[..], [0]);
+}
+
+#[test]
+fn a_later_or_damaged_order_is_refused() {
+    let refusal = |from, to| {
+        Order::from_json(&VERSION_1.replacen(from, to, 1)).unwrap_err().spelt(|_| String::new())
+    };
+    assert!(refusal(r#""version":1"#, r#""version":2"#).contains("upgrade curvefold"));
+    assert!(refusal("false", "true").contains("damaged"));
+    assert!(refusal("{", "").contains("cannot be read"));
+}

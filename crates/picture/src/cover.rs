@@ -1,0 +1,158 @@
+//! A box of two axes, and the stretches of the curve that cover it.
+//!
+//! The picture shows only the neighbourhood of the ranges. Where that has too many cells to see,
+//! the path is that of a coarser curve, but the shading and the box stay exact.
+
+use curvefold::{Curve, Error, KeyRange};
+
+use crate::canvas::{Canvas, Point, Rect};
+use crate::color::{self, Color};
+use crate::curves::{CLEAR_ORDER, Pen, grid, has_labels, label};
+use crate::format::Format;
+use crate::layout::{Page, View};
+
+/// A first and a last cell, on each of the two axes.
+pub type Cells = [(u64, u64); 2];
+
+/// A label has room for three digits.
+const MAX_LABEL: u128 = 999;
+
+pub fn draw(
+    format: Format,
+    title: String,
+    curve: Curve,
+    boxes: &[Cells],
+    ranges: &[KeyRange<u128>],
+) -> curvefold_base::Result<Vec<u8>> {
+    let window = Window::around(curve, ranges)?;
+    let (page, view) = window.page(title, note(boxes, ranges));
+    format.render(&page, |canvas| {
+        for (index, range) in ranges.iter().enumerate() {
+            for square in squares(curve, range) {
+                canvas.fill(window.rect(&view, square?), color::distinct(index).tint());
+            }
+        }
+        grid(canvas, &view, window.size);
+        window.paths(canvas, &view, ranges)?;
+        for &cells in boxes {
+            canvas.outline(window.rect(&view, cells), 4.0, color::INK);
+        }
+        Ok(())
+    })
+}
+
+fn note(boxes: &[Cells], ranges: &[KeyRange<u128>]) -> String {
+    let side = |(first, last): (u64, u64)| (last - first) as f64 + 1.0;
+    let wanted: f64 = boxes.iter().map(|&[x, y]| side(x) * side(y)).sum();
+    let covered: f64 = ranges.iter().map(|range| (range.end() - range.start()) as f64 + 1.0).sum();
+    match ranges.len() {
+        0 => "The box misses the bounds, so there are no ranges".into(),
+        1 => format!("One range holds {:.2} times the cells of the box", covered / wanted),
+        count => format!("{count} ranges hold {:.2} times the cells of the box", covered / wanted),
+    }
+}
+
+/// The fewest aligned squares that make up a range.
+fn squares(curve: Curve, range: &KeyRange<u128>) -> impl Iterator<Item = Result<Cells, Error>> {
+    let (mut next, end) = (Some(range.start()), range.end());
+    std::iter::from_fn(move || {
+        let start = next?;
+        let fits = (end - start).checked_add(1).map_or(128, u128::ilog2);
+        let level = start.trailing_zeros().min(fits) / 2;
+        let within = ((1u128 << level) - 1) as u64;
+        let last = start | u128::from(within) << level | u128::from(within);
+        next = (last < end).then(|| last + 1);
+        let mut cell = [0u64; 2];
+        Some(curve.decode(start, &mut cell).map(|()| cell.map(|at| (at & !within, at | within))))
+    })
+}
+
+/// The part of the grid that is shown, in tiles of `2^level` cells a side.
+struct Window {
+    curve: Curve,
+    level: u32,
+    corner: [u64; 2],
+    size: [u64; 2],
+}
+
+impl Window {
+    /// With a tile to spare on each side, or the whole grid if there are no ranges.
+    fn around(curve: Curve, ranges: &[KeyRange<u128>]) -> Result<Self, Error> {
+        let last_cell = u64::MAX >> (64 - curve.bits());
+        let [mut lo, mut hi] = [[last_cell; 2], [0; 2]];
+        for square in ranges.iter().flat_map(|range| squares(curve, range)) {
+            for (axis, (first, last)) in square?.into_iter().enumerate() {
+                (lo[axis], hi[axis]) = (lo[axis].min(first), hi[axis].max(last));
+            }
+        }
+        if ranges.is_empty() {
+            (lo, hi) = (hi, lo);
+        }
+        let span = (hi[0] - lo[0]).max(hi[1] - lo[1]);
+        let level = (u64::BITS - span.leading_zeros()).saturating_sub(CLEAR_ORDER);
+        let corner = lo.map(|cell| (cell >> level).saturating_sub(1));
+        let far = hi.map(|cell| (cell >> level).saturating_add(1).min(last_cell >> level));
+        Ok(Self { curve, level, corner, size: [0, 1].map(|axis| far[axis] - corner[axis] + 1) })
+    }
+
+    fn page(&self, title: String, note: String) -> (Page, View) {
+        let note = match self.level {
+            0 => note,
+            level => format!("{note}. A step drawn is 2^{level} cells"),
+        };
+        let size = self.size.map(|tiles| tiles as f64);
+        let page = Page::of_cells(title, note, size);
+        let view =
+            View { data: Rect { min: [0.0; 2], max: size }, frame: page.panel(0), y_up: true };
+        (page, view)
+    }
+
+    fn rect(&self, view: &View, cells: Cells) -> Rect {
+        let place = |axis: usize, cell: u64, edge: f64| {
+            ((cell - (self.corner[axis] << self.level)) as f64 + edge)
+                / f64::from(self.level).exp2()
+        };
+        let min = [0, 1].map(|axis| place(axis, cells[axis].0, 0.0));
+        view.rect(min, [0, 1].map(|axis| place(axis, cells[axis].1, 1.0)))
+    }
+
+    /// The tiles in the order of the curve: the coarser curve's key, and the centre.
+    fn tiles(&self) -> Result<Vec<(u128, Point)>, Error> {
+        let places = (0..self.size[0]).flat_map(|x| (0..self.size[1]).map(move |y| [x, y]));
+        let tile = |place: [u64; 2]| {
+            let cell = [0, 1].map(|axis| (self.corner[axis] + place[axis]) << self.level);
+            let key = self.curve.encode::<u128>(&cell)? >> (2 * self.level);
+            Ok((key, place.map(|at| at as f64 + 0.5)))
+        };
+        let mut tiles = places.map(tile).collect::<Result<Vec<_>, Error>>()?;
+        tiles.sort_unstable_by_key(|&(key, _)| key);
+        Ok(tiles)
+    }
+
+    fn paths(
+        &self,
+        canvas: &mut dyn Canvas,
+        view: &View,
+        ranges: &[KeyRange<u128>],
+    ) -> Result<(), Error> {
+        let tiles = self.tiles()?;
+        let mut colors = vec![color::PALE; tiles.len()];
+        let mut join = |stretch: &[(u128, Point)], color: Color| {
+            let centers = stretch.iter().map(|&(_, center)| center);
+            Pen::plain(color).draw(canvas, view, stretch.len() as u64, centers);
+        };
+        tiles.chunk_by(|a, b| a.0 + 1 == b.0).for_each(|stretch| join(stretch, color::PALE));
+        for (index, range) in ranges.iter().enumerate() {
+            let first = tiles.partition_point(|&(key, _)| key < range.start() >> (2 * self.level));
+            let end = tiles.partition_point(|&(key, _)| key <= range.end() >> (2 * self.level));
+            join(&tiles[first..end], color::distinct(index));
+            colors[first..end].fill(color::distinct(index));
+        }
+        if has_labels(view) && self.level == 0 && tiles.iter().all(|&(key, _)| key <= MAX_LABEL) {
+            for ((key, center), color) in tiles.into_iter().zip(colors) {
+                label(canvas, view, view.point(center), key, color);
+            }
+        }
+        Ok(())
+    }
+}

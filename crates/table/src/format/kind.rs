@@ -1,0 +1,92 @@
+//! The formats, and how a file shows which it has.
+
+use std::io::Read;
+use std::path::Path;
+
+use curvefold_base::{Error, InFile, Result, refusal, usage};
+
+use super::ipc_lengths;
+use crate::store::InputFile;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Parquet,
+    Ipc,
+    Csv,
+}
+
+impl Format {
+    pub const NAMES: &str = "Parquet (.parquet), Arrow IPC (.arrow) or CSV (.csv)";
+
+    pub fn from_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "parquet" | "geoparquet" | "parq" | "pq" => Some(Self::Parquet),
+            "arrow" | "feather" | "ipc" => Some(Self::Ipc),
+            "csv" | "tsv" | "psv" => Some(Self::Csv),
+            _ => None,
+        }
+    }
+
+    /// The format that an output's extension names. `remedy` is what else the command accepts.
+    pub fn of_output(path: &Path, remedy: &str) -> Result<Self> {
+        Self::from_extension(path).ok_or_else(|| {
+            let names = Self::NAMES;
+            usage!("the output's extension must name its format, {names}; or {remedy}")
+        })
+    }
+
+    /// A folder's files are like the first input, unless that is CSV by default alone.
+    pub fn of_folder(folder: &Path, first_input: &InputFile) -> Result<Self> {
+        Ok(Self::from_extension(folder).or(Self::of_file(first_input)?).unwrap_or(Self::Parquet))
+    }
+
+    /// The format of an existing file: by its first bytes, as Hive's files have no extension.
+    pub fn of_file(file: &InputFile) -> Result<Option<Self>> {
+        let (mut start, path) = (Vec::new(), &file.path);
+        if file.stamp.is_none() {
+            return Ok(Some(Self::Csv));
+        }
+        file.read_from_start()?.take(6).read_to_end(&mut start).in_file(path)?;
+        Ok(match &start[..] {
+            [b'P', b'A', b'R', b'1', ..] => Some(Self::Parquet),
+            ipc_lengths::MAGIC => Some(Self::Ipc),
+            _ if path.extension().is_some_and(|extension| extension == "arrows") => Some(Self::Ipc),
+            _ => Self::from_extension(path),
+        })
+    }
+
+    /// The format of a file that a user named, which is CSV unless it is in a well-known other.
+    pub fn of_named(file: &InputFile) -> Result<Self> {
+        match Self::of_file(file)? {
+            Some(format) => Ok(format),
+            None => refuse_foreign(&file.path).in_file(&file.path).map(|()| Self::Csv),
+        }
+    }
+
+    pub fn csv_among_others() -> Error {
+        refusal!("CSV cannot be read along with other formats")
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Parquet => "parquet",
+            Self::Ipc => "arrow",
+            Self::Csv => "csv",
+        }
+    }
+}
+
+/// Read as CSV, these would fail with a baffling complaint about their fields.
+fn refuse_foreign(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let remedy = match &*extension {
+        "gpkg" | "shp" | "fgb" | "geojson" | "kml" | "gpx" => {
+            "convert it to GeoParquet, with GeoPandas or ogr2ogr"
+        }
+        "gz" | "zst" | "bz2" | "xz" | "zip" => "unpack it first; CSV can come through a pipe, as -",
+        "xlsx" | "xls" | "ods" | "json" | "jsonl" | "ndjson" | "db" | "sqlite" | "duckdb"
+        | "orc" | "avro" | "npy" | "las" | "laz" | "ply" => "export it as one of those",
+        _ => return Ok(()),
+    };
+    Err(refusal!("only ", Format::NAMES, " can be read, not .{extension}; {remedy}"))
+}

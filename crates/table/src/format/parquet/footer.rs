@@ -1,0 +1,146 @@
+//! Opens a Parquet file. Its footer is read once, and only what reading needs is kept of it.
+
+use curvefold_base::{Error, Result, Watch, refusal};
+use curvefold_order::Axes;
+use parquet::basic::{PageType, Type as Physical};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataOptions,
+    ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
+};
+
+use super::read::{Chunk, ParquetSource, RowGroup, varies_in_size};
+use super::types::Schemas;
+use super::{pages, statistics};
+use crate::format::panics::catch_panics;
+use crate::format::source::{Opened, Part};
+use crate::store::{Handle, InputFile};
+
+/// The footer's length and the magic number, which end the file.
+const TAIL_BYTES: u64 = 8;
+/// A row group, and a column chunk, up to which all its pages together can be taken for one.
+const SMALL_GROUP: u64 = 8 << 20;
+const SMALL_CHUNK: u64 = 64 << 10;
+/// What a codec keeps for each column that is being read.
+const DECOMPRESSOR_BYTES: u64 = 100_000;
+
+pub fn opening_bytes(file: &InputFile) -> Result<u64> {
+    /// The library takes over 400 bytes for a column chunk that is stored in as few as 45.
+    const PARSED_OVER_STORED: u64 = 10;
+    Ok(PARSED_OVER_STORED * footer_length(&file.open()?, file.bytes())?)
+}
+
+pub fn open(
+    file: &InputFile,
+    by: Option<&[String]>,
+    schemas: &Schemas,
+    watch: &Watch,
+) -> Result<Opened> {
+    let handle = file.open()?;
+    let footer = read_footer(&handle, file.bytes(), by.is_some())?;
+    let (mut description, decoding, mut source_bytes) = schemas.describe(footer.file_metadata())?;
+    let axes = by.and_then(|by| Axes::find(&description.schema(), by).ok());
+    let zones = axes.map(|axes| catch_panics(|| statistics::zone_map(&footer, &axes)));
+
+    let (mut parts, mut groups) = (Vec::new(), Vec::with_capacity(footer.num_row_groups()));
+    for group in footer.row_groups() {
+        watch.check()?;
+        let (part, page_bytes) = measure(group, &handle, file.bytes())?;
+        let chunks = group.columns().iter().map(Chunk::of).collect();
+        groups.push(RowGroup { rows: part.rows, chunks, page_bytes });
+        parts.push(part);
+        source_bytes += (size_of::<RowGroup>() + group.num_columns() * size_of::<Chunk>()) as u64;
+        if let Some(origin) = &mut description.parquet {
+            let has_filter = |&leaf: &usize| group.column(leaf).bloom_filter_offset().is_some();
+            origin.bloom_filters.extend((0..group.num_columns()).filter(has_filter));
+        }
+    }
+    let source = Box::new(ParquetSource { file: file.clone(), decoding, groups });
+    Ok(Opened { description, parts, zones, source, source_bytes })
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    refusal!("it is cut short, damaged or not Parquet that curvefold can read ({cause})")
+}
+
+fn footer_length(file: &Handle, length: u64) -> Result<u64> {
+    let before_tail =
+        length.checked_sub(TAIL_BYTES).ok_or_else(|| unreadable("it has no footer"))?;
+    let tail = FooterTail::try_from(&file.bytes(before_tail, TAIL_BYTES as usize)?[..])
+        .map_err(unreadable)?;
+    match tail.metadata_length() as u64 {
+        _ if tail.is_encrypted_footer() => {
+            Err(refusal!("it is encrypted; write a copy that is not"))
+        }
+        stated if stated > before_tail => Err(unreadable("its footer is longer than itself")),
+        stated => Ok(stated),
+    }
+}
+
+fn read_footer(file: &Handle, length: u64, with_statistics: bool) -> Result<ParquetMetaData> {
+    use ParquetStatisticsPolicy::{KeepAll, SkipAll};
+    let stored = footer_length(file, length)?;
+    let bytes = file.bytes(length - TAIL_BYTES - stored, stored as usize)?;
+    let decode = |policy| {
+        let options = ParquetMetaDataOptions::new()
+            .with_column_stats_policy(policy)
+            .with_encoding_stats_as_mask(false);
+        catch_panics(|| {
+            ParquetMetaDataReader::decode_metadata_with_options(&bytes, Some(&options))
+                .map_err(unreadable)
+        })
+    };
+    // Statistics that cannot be decoded skip nothing, and do not keep the rows from being read.
+    with_statistics.then(|| decode(KeepAll).ok()).flatten().map_or_else(|| decode(SkipAll), Ok)
+}
+
+/// The part, and the bytes of one page of each column whose values vary in size.
+fn measure(group: &RowGroupMetaData, file: &Handle, length: u64) -> Result<(Part, u64)> {
+    // The bound keeps the sums below from overflowing.
+    let count = |stated: i64| {
+        let possible = u64::try_from(stated).ok().filter(|&count| count < 1 << 44);
+        possible.ok_or_else(|| refusal!("its footer states a negative size, or an impossible one"))
+    };
+    let sizes = group.columns().iter().map(|chunk| count(chunk.uncompressed_size()));
+    let is_small = sizes.sum::<Result<u64>>()? <= SMALL_GROUP;
+    let mut part = Part { rows: count(group.num_rows())?, ..Part::default() };
+    let (mut page_bytes, mut largest_page) = (0, 0);
+    for chunk in group.columns() {
+        count(chunk.compressed_size())?;
+        count(chunk.dictionary_page_offset().unwrap_or(0).min(chunk.data_page_offset()))?;
+        let stored = count(chunk.uncompressed_size())?;
+        let (width, strings) = match chunk.column_type() {
+            Physical::BOOLEAN => (1, 0),
+            Physical::INT32 | Physical::FLOAT => (4, 0),
+            Physical::FIXED_LEN_BYTE_ARRAY => {
+                (count(chunk.column_descr().type_length().into())?, 0)
+            }
+            Physical::BYTE_ARRAY => {
+                (8, chunk.unencoded_byte_array_data_bytes().map_or(Ok(stored), count)?)
+            }
+            _ => (8, 0),
+        };
+        let bytes = count(chunk.num_values())?.saturating_mul(width).saturating_add(strings);
+        part.bytes = part.bytes.saturating_add(bytes);
+
+        let [dictionary, page] = match is_small || stored <= SMALL_CHUNK || is_one_page(chunk) {
+            true => [0, stored],
+            false => pages::survey(file, length, chunk)?,
+        };
+        part.reader_bytes += dictionary + page + DECOMPRESSOR_BYTES.min(stored);
+        largest_page = largest_page.max(page).max(dictionary);
+        if varies_in_size(chunk.column_descr()) {
+            // A batch of these keeps the page that it starts in while it opens the next.
+            part.reader_bytes += page.min(stored.saturating_sub(dictionary + page));
+            part.row_bound += page.max(dictionary);
+            page_bytes += page;
+        }
+    }
+    // While a page is decompressed, its compressed bytes and the page before it are there too.
+    part.reader_bytes += 2 * largest_page;
+    Ok((part, page_bytes))
+}
+
+fn is_one_page(chunk: &ColumnChunkMetaData) -> bool {
+    let kinds = chunk.page_encoding_stats().map(Vec::as_slice);
+    matches!(kinds, Some([only]) if only.count == 1 && only.page_type != PageType::DICTIONARY_PAGE)
+}

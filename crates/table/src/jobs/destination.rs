@@ -1,0 +1,73 @@
+//! Where a sort's output and its picture go. What can be refused is refused before the work.
+
+use std::path::{self, Path};
+
+use curvefold_base::{Result, Setting, usage};
+
+use super::options::SortOptions;
+use super::picture::PictureFile;
+use crate::dataset::{Commit, FileCommit, FolderCommit, Listing, StandardOutput};
+use crate::format::Format;
+use crate::store::paths::STANDARD_STREAM;
+
+pub struct Destination {
+    pub format: Format,
+    pub commit: Box<dyn Commit>,
+    pub picture: Option<PictureFile>,
+}
+
+impl Destination {
+    pub fn open(output: &Path, inputs: &Listing, options: &SortOptions) -> Result<Self> {
+        let needs_folder = options.caps.file_rows.is_some() || inputs.is_partitioned();
+        let is_stream = output == STANDARD_STREAM;
+        let is_folder = needs_folder
+            || output.is_dir()
+            || output.to_string_lossy().ends_with(path::is_separator);
+        let format = match (is_stream, is_folder) {
+            (true, _) if needs_folder => {
+                return Err(usage!(
+                    "partitions and ",
+                    Setting::ROWS_PER_FILE,
+                    " make several files, so ",
+                    Setting::OUTPUT,
+                    " must be a folder"
+                ));
+            }
+            (true, _) => Format::Csv,
+            (_, true) => Format::of_folder(output, &inputs.first().file)?,
+            _ => Format::of_output(output, "end it with / for a folder")?,
+        };
+        let picture = options
+            .plot
+            .as_deref()
+            .map(|path| open_picture(path, output, format, options.force))
+            .transpose()?;
+        let commit: Box<dyn Commit> = match (is_stream, is_folder) {
+            (true, _) => Box::new(StandardOutput),
+            (_, true) => Box::new(FolderCommit::new(output, format, options.force, inputs)?),
+            _ => Box::new(FileCommit::new(output, options.force)?),
+        };
+        Ok(Self { format, commit, picture })
+    }
+}
+
+fn open_picture(path: &Path, output: &Path, format: Format, force: bool) -> Result<PictureFile> {
+    let real = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+    if format != Format::Parquet {
+        Err(usage!(
+            Setting::PLOT,
+            " shows row groups, so ",
+            Setting::OUTPUT,
+            " must be Parquet; end it with .parquet"
+        ))
+    } else if path::absolute(path)?.ancestors().any(|above| real(above) == real(output)) {
+        Err(usage!(
+            Setting::PLOT,
+            " must be outside ",
+            Setting::OUTPUT,
+            ", which the sort replaces"
+        ))
+    } else {
+        PictureFile::create(path, force)
+    }
+}

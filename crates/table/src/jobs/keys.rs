@@ -1,0 +1,162 @@
+//! Adds keys to a file of points, or points to a file of keys.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
+use curvefold_base::{InFile, Result, Watch, names};
+use curvefold_csv::number::Notation;
+use curvefold_csv::{Options, Reader, Stated};
+
+use super::culprit;
+use crate::dataset::{
+    Commit, Dataset, FileCommit, Listing, OpenOptions, Output, StandardOutput, Table,
+};
+use crate::format::Format;
+use crate::format::csv::CsvOptions;
+use crate::keys::{Addition, Recipe, batches, text};
+use crate::store::paths::STANDARD_STREAM;
+use crate::store::{InputFile, Scratch};
+use crate::threads::{cores, in_pool};
+
+/// A file or a pipe that columns are to be read from.
+pub struct KeyInput<'a> {
+    listing: Listing,
+    /// Parquet or Arrow IPC. CSV is opened for each pass, as its header depends on the job.
+    table: Option<Table>,
+    options: Options,
+    threads: usize,
+    watch: &'a Watch,
+}
+
+impl<'a> KeyInput<'a> {
+    pub fn open(
+        path: Option<&Path>,
+        options: Options,
+        threads: Option<NonZeroUsize>,
+        watch: &'a Watch,
+    ) -> Result<Self> {
+        let listing = Listing::of_file(path.unwrap_or(Path::new(STANDARD_STREAM)), watch)?;
+        let threads = cores().min(threads.map_or(usize::MAX, usize::from));
+        let mut input = Self { listing, table: None, options, threads, watch };
+        if input.listing.first().format != Format::Csv {
+            input.table = Some(input.open_table(CsvOptions::default())?);
+        }
+        Ok(input)
+    }
+
+    fn open_table(&self, csv: CsvOptions) -> Result<Table> {
+        in_pool(self.threads, || {
+            let mut dataset = Dataset::open(
+                &self.listing,
+                &OpenOptions { csv, ..OpenOptions::default() },
+                self.watch,
+            )?;
+            dataset.settle_types(self.watch).map(|()| dataset.into_table())
+        })
+    }
+
+    fn file(&self) -> &InputFile {
+        &self.listing.first().file
+    }
+
+    /// What the file says of how a column of keys was made.
+    pub fn recipe(&self, column: &str) -> Result<Option<Recipe>> {
+        let Some(Table { description, .. }) = &self.table else { return Ok(None) };
+        let (taken, name) = (description.names(), self.file().name());
+        Recipe::read(&description.metadata, taken[names::find(&taken, column).in_file(name)?])
+            .in_file(name)
+    }
+
+    /// The least and greatest finite value of each column, in the rows that have all of them.
+    pub fn bounds(&mut self, read: &[String]) -> Result<Vec<(f64, f64)>> {
+        self.listing.keep_copies(&Scratch::default())?;
+        let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); read.len()];
+        let widen = |columns: &[ArrayRef]| {
+            for ((lo, hi), column) in bounds.iter_mut().zip(columns) {
+                for &value in column
+                    .as_primitive::<Float64Type>()
+                    .values()
+                    .iter()
+                    .filter(|value| value.is_finite())
+                {
+                    (*lo, *hi) = (lo.min(value), hi.max(value));
+                }
+            }
+        };
+        match &self.table {
+            None => {
+                text::scan(self.file().read_from_start()?, read, &self.options, self.threads, widen)
+            }
+            Some(table) => batches::scan(table, read, self.stated_notation(), widen),
+        }
+        .in_file(self.file().name())?;
+        Ok(bounds
+            .into_iter()
+            .map(|(lo, hi)| if lo <= hi { (lo, hi) } else { (0.0, 0.0) })
+            .collect())
+    }
+
+    /// Writes the table with more columns: in the format of the output's extension, or else as CSV.
+    pub fn extend(mut self, addition: &Addition, output: Option<&Path>, force: bool) -> Result<()> {
+        let output = output.filter(|&path| path != STANDARD_STREAM);
+        let format = match output.filter(|path| path.extension().is_some_and(|end| end != "txt")) {
+            Some(path) => Format::of_output(path, "leave it off for CSV")?,
+            None => Format::Csv,
+        };
+        let commit: Box<dyn Commit> = match output {
+            Some(path) => Box::new(FileCommit::new(path, force)?),
+            None => Box::new(StandardOutput),
+        };
+        let written =
+            self.write(addition, format, commit.create(Path::new(""))?).in_file(self.file().name());
+        written.map_err(|error| culprit::explain(error, &self.listing, self.watch))?;
+        commit.finish(&self.listing, self.watch).map(drop)
+    }
+
+    fn write(&mut self, addition: &Addition, format: Format, mut out: Output) -> Result<()> {
+        let (table, notation) = match self.table.take() {
+            Some(table) => (table, self.stated_notation()),
+            None if format != Format::Csv => self.typed_csv(addition)?,
+            None => {
+                return text::extend(
+                    self.file().read_from_start()?,
+                    &mut out,
+                    addition,
+                    &self.options,
+                    self.threads,
+                );
+            }
+        };
+        in_pool(self.threads, || {
+            batches::extend(&table, out, format, addition, notation, self.watch)
+        })
+    }
+
+    fn stated_notation(&self) -> Notation {
+        self.options.decimal.map_or(Notation::POINT, Notation::stated)
+    }
+
+    /// The table, and the notation to read its columns of text with.
+    fn typed_csv(&mut self, addition: &Addition) -> Result<(Table, Notation)> {
+        let mut csv = CsvOptions {
+            stated: self.options.clone(),
+            wanted: addition.read.to_vec(),
+            ..CsvOptions::default()
+        };
+        // A token such as 1e3 is no number, and a key of 39 digits fits no type of number.
+        if addition.mapping.reads_keys_as_text() {
+            csv.stated.types.push((addition.read[0].clone(), Stated::Text));
+        }
+        let mut notation = self.stated_notation();
+        // Only numbers that are to stay text need the notation that the file shows.
+        if csv.stated.types.iter().any(|(_, stated)| *stated == Stated::Text) {
+            self.listing.keep_copies(&csv.scratch)?;
+            notation = Reader::open(self.file().read_from_start()?, addition.read, &self.options)?
+                .notation;
+        }
+        Ok((self.open_table(csv)?, notation))
+    }
+}

@@ -1,0 +1,32 @@
+//! Small facts about paths.
+
+use std::io;
+use std::path::Path;
+
+use curvefold_base::{Error, InFile, Kind, Result, message};
+
+/// As an input it is standard input, and as an output standard output.
+pub const STANDARD_STREAM: &str = "-";
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Names the path in the error, and if it was not found, the reason that the path itself suggests.
+pub fn explained<T>(outcome: io::Result<T>, path: &Path) -> Result<T> {
+    let text = path.to_string_lossy();
+    outcome.in_file(path).map_err(|error: Error| {
+        let hint = if !matches!(error.kind, Kind::Io(io::ErrorKind::NotFound, _)) {
+            return error;
+        } else if text.contains("://") {
+            message!("only local files are read and written, so work on a copy")
+        } else if text.contains('*') {
+            message!("curvefold does not expand *, so name the files or their folder")
+        } else if !parent(path).exists() {
+            message!("there is no folder ", parent(path).display())
+        } else {
+            return error;
+        };
+        error.reworded(|cause| message!(cause, "; ", hint))
+    })
+}
