@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 
 CRATES = Path(__file__).parents[1] / "crates"
-# The library's types and its kernels are one layer, and name each other.
-ENGINE = sorted(crate.name for crate in CRATES.iterdir() if crate.name != "curvefold")
 
 
 def paths_in(tree):
@@ -30,7 +28,11 @@ def paths_in(tree):
 def imports(source):
     """For each module, as a tuple of names, those of the same crate that it names."""
     files = {
-        tuple(name for name in path.relative_to(source).with_suffix("").parts if name not in ("mod", "lib")): path
+        tuple(
+            name
+            for name in path.relative_to(source).with_suffix("").parts
+            if name not in ("mod", "lib")
+        ): path
         for path in source.rglob("*.rs")
     }
     texts = {module: file.read_text() for module, file in files.items()}
@@ -55,7 +57,7 @@ def imports(source):
     return graph
 
 
-@pytest.mark.parametrize("crate", ENGINE)
+@pytest.mark.parametrize("crate", sorted(crate.name for crate in CRATES.iterdir()))
 def test_no_modules_import_each_other(crate):
     graph = imports(CRATES / crate / "src")
     assert any(graph.values())

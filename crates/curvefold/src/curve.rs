@@ -1,13 +1,9 @@
-//! A curve and its calls for one point.
+//! A curve: its kind, its size, and what it takes for a point or a key.
 
 use crate::error::{Cause, Error, Role, check_length, check_parameter};
 use crate::kernel::Backend;
 use crate::kind::CurveKind;
-use crate::number::{Coordinate, Key, check_type, check_value, largest};
-use crate::point;
-
-/// The widest key, which is also the most axes that a curve can have.
-pub(crate) const MAX_KEY_BITS: usize = 128;
+use crate::number::{Coordinate, Key, MAX_KEY_BITS, check_value, largest};
 
 /// An order of the cells of a grid: a bijection between points and keys.
 ///
@@ -119,33 +115,6 @@ impl Curve {
     pub fn sides(&self) -> impl ExactSizeIterator<Item = u128> + use<> {
         let curve = *self;
         (0..self.axes()).map(move |axis| u128::from(curve.last_on(axis)) + 1)
-    }
-
-    /// The key of a point.
-    ///
-    /// # Errors
-    ///
-    /// If the point has the wrong length, a coordinate is negative or too large, or `K` cannot hold
-    /// every key of this curve.
-    #[inline]
-    pub fn encode<K: Key>(&self, point: &[impl Coordinate]) -> Result<K, Error> {
-        check_type::<K>(self.key_bits())?;
-        self.check_point(point)?;
-        Ok(point::encode(self, point))
-    }
-
-    /// Writes the point that has this key.
-    ///
-    /// # Errors
-    ///
-    /// If the point has the wrong length, the key is negative or too large, or `C` cannot hold
-    /// every coordinate of this curve.
-    #[inline]
-    pub fn decode<C: Coordinate>(&self, key: impl Key, point: &mut [C]) -> Result<(), Error> {
-        check_length("coordinates", point.len(), self.axes())?;
-        check_type::<C>(self.bits())?;
-        point::decode(self, self.check_key(key)?, point);
-        Ok(())
     }
 
     pub(crate) fn backend(&self) -> Backend {

@@ -4,6 +4,9 @@ use core::fmt::Debug;
 
 use crate::error::{Cause, Error, Role};
 
+/// The widest key, which is also the most axes that a curve can have.
+pub(crate) const MAX_KEY_BITS: usize = 128;
+
 /// An integer type for coordinates: `u8`, `u16`, `u32`, `u64`, `i32` or `i64`. It is sealed.
 #[expect(private_bounds, reason = "the seal")]
 pub trait Coordinate: Copy + Ord + Debug + Send + Sync + 'static + Integer {}

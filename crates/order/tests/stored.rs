@@ -5,7 +5,13 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
 use curvefold_order::{Axes, Order, OrderSpec, Sample};
 
-const VERSION_1: &str = r#"PINNED"#;
+const VERSION_1: &str = r#"{"version":1,"columns":[{"path":["whole"],"is_geometry":false},{"path":["float"],"is_geometry":false},
+{"path":["text"],"is_geometry":false}],
+"curve":"hilbert","scales":[
+{"integer":{"values":[0,1,2],"places":[0.0,0.3333333333333333,0.6666666666666666]}},
+{"float":{"values":[0.0,0.8414709848078965,0.9092974268256817],
+"places":[0.0,0.3333333333333333,0.6666666666666666]}},
+{"bytes":{"values":[[48],[49],[50]],"places":[0.0,0.3333333333333333,0.6666666666666666]}}]}"#;
 
 fn fitted(batch: &RecordBatch, by: &[&str]) -> Order {
     let spec =
@@ -39,9 +45,9 @@ fn an_order_gives_unseen_rows_the_same_keys_after_it_is_stored() {
 
 #[test]
 fn version_1_keeps_its_keys() {
-    let order = fitted(&rows(3), &["whole", "float", "text"]);
-    println!("{} {:?}", order.to_json(), order.keys(&rows(5)).unwrap().words);
-    assert_eq!(Order::from_json(VERSION_1).unwrap().keys(&rows(5)).unwrap().words[..], [0]);
+    let keys =
+        [0, 7608366913338041750, 7608758241189009451, 5856109229749064005, 732013653718633000];
+    assert_eq!(Order::from_json(VERSION_1).unwrap().keys(&rows(5)).unwrap().words[..], keys);
 }
 
 #[test]

@@ -43,7 +43,9 @@ def key(
     if not columns:
         raise ValueError("`by` must name at least one column")
     make = getattr(Curve, _native.cube_curve_name(_keywords.typed("curve", curve, str)))
-    encoder: Curve = make(len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits)
+    encoder: Curve = make(
+        len(columns), max(1, SIGNED_BITS // len(columns)) if bits is None else bits
+    )
     grid = None if bounds is None else Grid(bounds, encoder.bits, clamp=clamp)
     if grid is None and clamp:
         raise ValueError("`clamp` needs `bounds`")

@@ -3,9 +3,8 @@
 mod access;
 mod blocks;
 
-use crate::curve::MAX_KEY_BITS;
 use crate::error::check_length;
-use crate::number::check_type;
+use crate::number::{MAX_KEY_BITS, check_type};
 use crate::{Coordinate, Curve, Error, Key};
 use access::{Sink, Source};
 

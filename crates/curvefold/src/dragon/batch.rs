@@ -1,6 +1,6 @@
 //! A dragon's calls for many steps.
 
-use super::{Dragon, Turn};
+use super::steps::{Dragon, Turn};
 use crate::error::{Error, check_length};
 
 /// Batches take the steps in any order, and allocate nothing.

@@ -6,7 +6,7 @@
 
 use alloc::format;
 
-use super::{Dragon, MAX_GENERATION, advance};
+use super::steps::{Dragon, MAX_GENERATION, advance};
 use crate::error::Error;
 
 /// No vertex is this far from the start along an axis.

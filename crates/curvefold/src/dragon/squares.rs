@@ -9,8 +9,8 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::stamp::Stamp;
+use super::steps::{Dragon, MAX_COUNTED_STEPS};
 use super::tile::{PITCH, Tile};
-use super::{Dragon, MAX_COUNTED_STEPS};
 use crate::error::Error;
 use crate::kernel::Backend;
 

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::Dragon;
+use super::steps::Dragon;
 
 /// A bitmap in strips that are one word wide, with x = 0 in the low bit. A strip's rows are
 /// adjacent in memory, so that shifting one is a vector loop.

@@ -2,7 +2,7 @@
 
 use core::iter::FusedIterator;
 
-use super::{Dragon, advance};
+use super::steps::{Dragon, advance};
 
 /// The vertices of a [`Dragon`] in order. Skipping ahead takes O(generation).
 #[derive(Clone, Debug)]
@@ -13,11 +13,14 @@ pub struct Vertices {
     vertex: [i64; 2],
 }
 
-impl Vertices {
-    pub(super) fn new(dragon: Dragon) -> Self {
-        Self { dragon, step: 0, vertex: dragon.start }
+impl Dragon {
+    /// The start, and then the vertex after each step.
+    pub fn vertices(&self) -> Vertices {
+        Vertices { dragon: *self, step: 0, vertex: self.start }
     }
+}
 
+impl Vertices {
     fn remaining(&self) -> u64 {
         self.dragon.steps() + 1 - self.step
     }

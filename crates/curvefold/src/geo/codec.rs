@@ -2,10 +2,10 @@
 
 use alloc::format;
 
-use super::Scheme;
 use super::geohash::{self, Geohash};
 use super::planar::{self, FlatGeobuf, GeoPandas};
 use super::projection::Projection;
+use super::scheme::Scheme;
 #[cfg(feature = "std")]
 use super::{mercator::Mercator, s2, sphere::Sphere};
 use crate::batch::check_columns;

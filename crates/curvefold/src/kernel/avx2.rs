@@ -3,9 +3,8 @@
 use core::arch::x86_64::*;
 use core::hint::black_box;
 
-use super::Kernel;
 use super::bit_map::BitMap;
-use super::vector::{Vector, Zip, bit_operators, group_by_byte};
+use super::vector::{Kernel, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx2")]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {

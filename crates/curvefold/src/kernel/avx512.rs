@@ -3,9 +3,8 @@
 
 use core::arch::x86_64::*;
 
-use super::Kernel;
 use super::bit_map::BitMap;
-use super::vector::{Vector, Zip, bit_operators, group_by_byte};
+use super::vector::{Kernel, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {

@@ -5,9 +5,8 @@
 //! reflects axis 0 in all lower levels, and elsewhere it exchanges axis 0 with this one there. What
 //! results is the Gray code of the key.
 
-use super::Kernel;
 use super::planes::{Plane, Planes};
-use super::vector::Vector;
+use super::vector::{Kernel, Vector};
 
 impl Planes {
     /// Turns the planes of points into the planes of their keys.

@@ -2,8 +2,8 @@
 //! one rearranged byte from each axis.
 
 use super::bit_map::BitMap;
-use super::vector::Vector;
-use super::{Ahead, BLOCK, Backend, Kernel};
+use super::vector::{BLOCK, Kernel, Vector};
+use super::{ahead::Ahead, backend::Backend};
 
 /// The integers of one pass of a loop: enough to fill cache lines, so each is asked for once.
 const LINE: usize = 64;

@@ -2,9 +2,8 @@
 
 use core::arch::aarch64::*;
 
-use super::Kernel;
 use super::bit_map::BitMap;
-use super::vector::{Vector, bit_operators};
+use super::vector::{Kernel, Vector, bit_operators};
 
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Neon>()

@@ -3,9 +3,9 @@
 //! It takes two passes: integers to byte planes by the back end's shuffles, then each byte plane to
 //! eight bit planes by shifts and masks.
 
-use super::vector::{Vector, transpose_in_words};
-use super::{Ahead, BLOCK, Backend, Kernel};
-use crate::curve::MAX_KEY_BITS;
+use super::vector::{BLOCK, Kernel, Vector, transpose_in_words};
+use super::{ahead::Ahead, backend::Backend};
+use crate::number::MAX_KEY_BITS;
 
 /// One bit of every point of a block.
 pub(super) type Plane = [u8; BLOCK / 8];

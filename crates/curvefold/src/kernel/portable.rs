@@ -1,8 +1,7 @@
 //! The back end for every other CPU: a 64-bit word serves as a vector of eight bytes.
 
-use super::Kernel;
 use super::bit_map::BitMap;
-use super::vector::{Vector, bit_operators, transpose_in_words};
+use super::vector::{Kernel, Vector, bit_operators, transpose_in_words};
 
 #[inline(never)]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {

@@ -5,7 +5,7 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::{Ahead, Backend};
+use super::{ahead::Ahead, backend::Backend};
 
 /// The bytes of a column between two prefetches.
 const STEP: usize = 256;

@@ -4,6 +4,16 @@ use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::bit_map::BitMap;
 
+/// The points that a kernel takes at once: one for each bit of the widest vector.
+pub(crate) const BLOCK: usize = 512;
+
+/// Work that is generic over the vector type. `run` and all that it calls must be inlined, to be
+/// compiled with the back end's instructions.
+pub(super) trait Kernel {
+    type Output;
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
 pub(super) trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {

@@ -1,9 +1,8 @@
 //! Any axes and bits, by Skilling's steps on whole words.
 
-use super::narrow;
-use crate::curve::{Curve, MAX_KEY_BITS};
+use crate::curve::Curve;
 use crate::kind::CurveKind;
-use crate::number::Integer;
+use crate::number::{Integer, MAX_KEY_BITS};
 
 #[inline(never)]
 pub(super) fn encode<C: Integer>(curve: &Curve, point: &[C]) -> u128 {
@@ -61,5 +60,12 @@ fn deinterleave(curve: &Curve, mut key: u128, cell: &mut [u64]) {
             cell[curve.slot(slot)] |= (key as u64 & 1) << level;
             key >>= 1;
         }
+    }
+}
+
+#[inline(always)]
+pub(super) fn narrow<C: Integer>(cell: &[u64], point: &mut [C]) {
+    for (coordinate, &value) in point.iter_mut().zip(cell) {
+        *coordinate = C::truncate(value.into());
     }
 }

@@ -1,4 +1,4 @@
-//! One point at a time, on input that is already checked.
+//! One point at a time.
 //!
 //! Two and three axes with keys of up to 64 bits have fast paths. They are chosen by the point's
 //! length, which is usually a constant at the call, so that the choice compiles away.
@@ -10,11 +10,43 @@ mod spread;
 use core::array;
 
 use crate::curve::Curve;
+use crate::error::{Error, check_length};
 use crate::gilbert;
 use crate::kind::CurveKind;
-use crate::number::Integer;
+use crate::number::{Coordinate, Integer, Key, check_type};
+use any_shape::narrow;
 use machine::{PLANE, SPACE};
 
+impl Curve {
+    /// The key of a point.
+    ///
+    /// # Errors
+    ///
+    /// If the point has the wrong length, a coordinate is negative or too large, or `K` cannot hold
+    /// every key of this curve.
+    #[inline]
+    pub fn encode<K: Key>(&self, point: &[impl Coordinate]) -> Result<K, Error> {
+        check_type::<K>(self.key_bits())?;
+        self.check_point(point)?;
+        Ok(encode(self, point))
+    }
+
+    /// Writes the point that has this key.
+    ///
+    /// # Errors
+    ///
+    /// If the point has the wrong length, the key is negative or too large, or `C` cannot hold
+    /// every coordinate of this curve.
+    #[inline]
+    pub fn decode<C: Coordinate>(&self, key: impl Key, point: &mut [C]) -> Result<(), Error> {
+        check_length("coordinates", point.len(), self.axes())?;
+        check_type::<C>(self.bits())?;
+        decode(self, self.check_key(key)?, point);
+        Ok(())
+    }
+}
+
+/// This and [`decode`] take input that is already checked.
 #[inline(always)]
 pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
     let bits = curve.bits();
@@ -62,11 +94,4 @@ fn decode_plane(key: u64, bits: u32) -> [u64; 2] {
 #[inline(always)]
 fn widen<C: Integer, const N: usize>(point: &[C]) -> [u64; N] {
     array::from_fn(|axis| point[axis].widen() as u64)
-}
-
-#[inline(always)]
-fn narrow<C: Integer>(cell: &[u64], point: &mut [C]) {
-    for (coordinate, &value) in point.iter_mut().zip(cell) {
-        *coordinate = C::truncate(value.into());
-    }
 }

@@ -7,8 +7,9 @@
 use alloc::{vec, vec::Vec};
 
 use super::exact::Runs;
+use super::plane;
+use super::range::{KeyRange, append};
 use super::tree::{Margins, Node, Tree, Word};
-use super::{KeyRange, plane};
 use crate::Curve;
 
 /// A sketch takes up to 1.5 KB for each range of the cap, so it grows no finer than for this cap.
@@ -73,24 +74,6 @@ fn sketch<W: Word>(tree: &Tree<W>, root: Node<W>, cap: usize) -> Vec<KeyRange<W>
         );
     }
     ranges
-}
-
-/// Whether no key lies between one range's end and another's start.
-#[inline(always)]
-fn touch<W: Word>(end: W, start: W) -> bool {
-    start <= end || start - end == W::ONE
-}
-
-/// Adds a range that starts no earlier than the last, joining the two if they touch.
-#[inline(always)]
-pub(super) fn append<W: Word>(ranges: &mut Vec<KeyRange<W>>, range: KeyRange<W>) {
-    match ranges.last_mut() {
-        Some(last) if touch(last.end, range.start) => {
-            last.end = last.end.max(range.end);
-            last.inside &= range.inside;
-        }
-        _ => ranges.push(range),
-    }
 }
 
 fn union<W: Word>(mut ranges: Vec<KeyRange<W>>, more: Vec<KeyRange<W>>) -> Vec<KeyRange<W>> {

@@ -1,39 +1,10 @@
 //! The exact ranges of a region, by a depth-first walk.
 
 use alloc::{vec, vec::Vec};
-use core::iter::{FusedIterator, Peekable};
-use core::marker::PhantomData;
+use core::iter::Peekable;
 
+use super::range::KeyRange;
 use super::tree::{Margins, Node, Tree, Word};
-use super::{KeyRange, Region};
-use crate::Key;
-
-/// The iterator that [`Region::exact_ranges`] and [`Curve::exact_ranges`](crate::Curve::exact_ranges)
-/// return.
-#[derive(Clone, Debug)]
-pub struct ExactRanges<K> {
-    region: Region,
-    runs: Runs<u128>,
-    key: PhantomData<K>,
-}
-
-impl<K> ExactRanges<K> {
-    pub(super) fn new(region: &Region) -> Self {
-        let runs = region.runs(&region.boxes, 0);
-        Self { region: region.clone(), runs, key: PhantomData }
-    }
-}
-
-impl<K: Key> Iterator for ExactRanges<K> {
-    type Item = KeyRange<K>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let run = self.runs.next()?;
-        Some(KeyRange { inside: self.region.core_holds(run), ..run }.cast())
-    }
-}
-
-impl<K: Key> FusedIterator for ExactRanges<K> {}
 
 /// The longest runs of keys in some boxes that share no cell, from a given key on.
 #[derive(Clone, Debug)]

@@ -5,8 +5,7 @@
 
 use alloc::{format, vec::Vec};
 
-use super::Region;
-use super::region::{Side, boxes, check_order};
+use super::region::{Region, Side, boxes, check_order};
 use crate::error::check_length;
 use crate::number::largest;
 use crate::{Curve, Error, Grid};

@@ -2,10 +2,9 @@
 
 use alloc::format;
 
-use crate::curve::MAX_KEY_BITS;
 use crate::error::{check_length, check_parameter};
 use crate::kind::CurveKind;
-use crate::number::{check_type, largest};
+use crate::number::{MAX_KEY_BITS, check_type, largest};
 use crate::{Coordinate, Curve, Error, Key, point};
 
 impl Curve {

@@ -12,51 +12,15 @@ mod exact;
 mod floats;
 mod keys;
 mod plane;
+mod range;
 mod region;
 mod tree;
 
 use alloc::vec::Vec;
 
-use crate::number::Integer;
 use crate::{Curve, Error, Key};
-pub use exact::ExactRanges;
-pub use region::Region;
-
-/// The keys from [`start`](Self::start) to [`end`](Self::end), both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct KeyRange<K> {
-    start: K,
-    end: K,
-    inside: bool,
-}
-
-impl<K: Key> KeyRange<K> {
-    /// The first key.
-    pub fn start(&self) -> K {
-        self.start
-    }
-
-    /// The last key.
-    pub fn end(&self) -> K {
-        self.end
-    }
-
-    /// Whether every point with a key in this range lies in the box, and so needs no filter.
-    pub fn is_inside(&self) -> bool {
-        self.inside
-    }
-}
-
-impl<W> KeyRange<W> {
-    /// The caller has checked that `K` holds the curve's keys.
-    fn cast<K: Integer>(self) -> KeyRange<K>
-    where
-        W: Integer,
-    {
-        let (start, end) = (K::truncate(self.start.widen()), K::truncate(self.end.widen()));
-        KeyRange { start, end, inside: self.inside }
-    }
-}
+pub use range::KeyRange;
+pub use region::{ExactRanges, Region};
 
 impl Curve {
     /// At most `max_ranges` ranges that hold every cell from corner `lo` to corner `hi`, both

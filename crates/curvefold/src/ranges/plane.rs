@@ -7,8 +7,7 @@
 use alloc::vec::Vec;
 use core::array;
 
-use super::KeyRange;
-use super::capped::append;
+use super::range::{KeyRange, append};
 use super::tree::{Margins, Word};
 use crate::curve::Curve;
 use crate::kind::CurveKind;

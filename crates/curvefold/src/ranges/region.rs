@@ -1,11 +1,11 @@
 //! A query box, checked and placed on a curve.
 
 use alloc::{format, vec, vec::Vec};
-use core::fmt::Debug;
+use core::{fmt::Debug, iter::FusedIterator, marker::PhantomData};
 
 use super::exact::{Blocks, Runs};
 use super::tree::{Margins, Tree, Word};
-use super::{ExactRanges, KeyRange, capped};
+use super::{capped, range::KeyRange};
 use crate::error::check_parameter;
 use crate::number::check_type;
 use crate::{Curve, Error, Key};
@@ -122,17 +122,43 @@ impl Region {
 
     /// Whether every point matches, in a range whose cells are all in the region.
     #[inline]
-    pub(super) fn core_holds(&self, range: KeyRange<u128>) -> bool {
+    fn core_holds(&self, range: KeyRange<u128>) -> bool {
         self.core.as_ref().is_none_or(|core| {
             let run = self.runs(core, range.start).next();
             run.is_some_and(|run| run.start == range.start && run.end >= range.end)
         })
     }
 
-    pub(super) fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
+    fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
         Runs::new(Tree::new(self.curve), boxes.iter().copied(), from)
     }
 }
+
+/// The iterator that [`Region::exact_ranges`] and [`Curve::exact_ranges`] return.
+#[derive(Clone, Debug)]
+pub struct ExactRanges<K> {
+    region: Region,
+    runs: Runs<u128>,
+    key: PhantomData<K>,
+}
+
+impl<K> ExactRanges<K> {
+    fn new(region: &Region) -> Self {
+        let runs = region.runs(&region.boxes, 0);
+        Self { region: region.clone(), runs, key: PhantomData }
+    }
+}
+
+impl<K: Key> Iterator for ExactRanges<K> {
+    type Item = KeyRange<K>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let run = self.runs.next()?;
+        Some(KeyRange { inside: self.region.core_holds(run), ..run }.cast())
+    }
+}
+
+impl<K: Key> FusedIterator for ExactRanges<K> {}
 
 /// The cells that a box takes on one axis.
 #[derive(Clone, Copy)]

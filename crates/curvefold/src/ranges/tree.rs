@@ -8,9 +8,9 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
-use crate::curve::{Curve, MAX_KEY_BITS};
+use crate::curve::Curve;
 use crate::kind::CurveKind;
-use crate::number::Integer;
+use crate::number::{Integer, MAX_KEY_BITS};
 use crate::point;
 
 /// The unsigned integer in which a search holds keys and margins.
