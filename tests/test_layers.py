@@ -37,11 +37,14 @@ def imports(source):
     }
     texts = {module: file.read_text() for module, file in files.items()}
     # An exported macro is named at the crate's root, wherever it is defined.
-    macros = {
+    homes = {
         (name,): module
         for module, text in texts.items()
         for name in re.findall(r"macro_export\]\s+macro_rules! (\w+)", text)
     }
+    # So is what the root exports from its modules.
+    for tree in re.findall(r"^pub use ([^;]+);", texts[()], re.MULTILINE):
+        homes |= {path[-1:]: path for path in paths_in(tree)}
     graph = {}
     for module, text in texts.items():
         code = re.sub(r"//.*", "", text.split("#[cfg(test)]\nmod tests")[0])
@@ -50,7 +53,7 @@ def imports(source):
             for first, *rest in paths_in(tree):
                 starts = {"crate": (), "super": module[:-1], "self": module}
                 path = (*starts.get(first, (*module, first)), *rest)
-                path = macros.get(path, path)
+                path = homes.get(path[:1], path)
                 while path not in files:
                     path = path[:-1]
                 graph[module] |= {path} - {module}
