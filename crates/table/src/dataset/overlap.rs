@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use curvefold_base::{InFile, Result, Setting, Watch, refusal};
+use curvefold_base::{InFile, Result, Setting, Watch, message, refusal};
 
 use super::listing::Listing;
 use crate::store::paths::STANDARD_STREAM;
@@ -22,10 +22,15 @@ pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch
              write elsewhere, or remove it first"
         ));
     }
+    let part = listing.common.strip_prefix(&real).ok().filter(|part| part.iter().next().is_some());
+    let own = part.map(|part| {
+        message!("pass ", Setting::OUTPUT.to(output.join(part).join("").display()), ", ")
+    });
     if real.is_dir() && !real_files(&Listing::find(&[real], watch)?)?.is_subset(&read) {
         return Err(refusal!(
-            "all of {name} would be replaced, but only part of it is an input; sort it whole, or write \
-             elsewhere"
+            "all of {name} would be replaced, but only part of it is an input; sort it whole, ",
+            own.unwrap_or_default(),
+            "or write elsewhere"
         ));
     }
     Ok(())

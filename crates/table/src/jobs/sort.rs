@@ -46,8 +46,8 @@ pub fn sort(
     let listing = Listing::find(inputs, watch)?;
     in_pool(threads, || {
         let_allocator_reuse(memory);
-        let Destination { format, commit, picture } = Destination::open(output, &listing, options)?;
         check_overlap(inputs, &listing, output, watch)?;
+        let Destination { format, commit, picture } = Destination::open(output, &listing, options)?;
         let limits = Limits {
             memory,
             threads: threads as u64,

@@ -193,8 +193,9 @@ impl Limits {
         ];
         let (_, cause) = causes.into_iter().max_by_key(|&(bytes, _)| bytes).unwrap_or_default();
         refusal!(
-            "this needs more memory, as ",
             cause,
+            ", so raise ",
+            Setting::MEMORY,
             "; ",
             Setting::MEMORY.to(format!("{amount}MB")),
             " is enough"

@@ -31,6 +31,8 @@ type Version = (String, u64, Option<SystemTime>);
 pub struct StagedFolder {
     /// With no link in it.
     pub path: PathBuf,
+    /// As the user spelt it.
+    name: PathBuf,
     hidden: PathBuf,
     _lock: File,
     /// The new files' paths below the folder.
@@ -72,7 +74,7 @@ impl StagedFolder {
         if matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             return Err(refusal!(name.display(), " is being written by another curvefold"));
         }
-        let folder = Self { path, hidden, _lock: lock, files: Vec::new() };
+        let folder = Self { path, name: name.into(), hidden, _lock: lock, files: Vec::new() };
         folder.clear().in_file(name)?;
         Ok(folder)
     }
@@ -82,7 +84,7 @@ impl StagedFolder {
         let path = self.unfinished(&name);
         self.files.push(name);
         let file = fs::create_dir_all(parent(&path)).and_then(|()| File::create_new(path));
-        Ok(StagedFile { file: file.in_file(&self.path)?, folder: self.path.clone() })
+        Ok(StagedFile { file: file.in_file(&self.path)?, folder: self.name.clone() })
     }
 
     fn unfinished(&self, name: &Path) -> PathBuf {

@@ -93,15 +93,19 @@ fn read_footer(file: &Handle, length: u64, with_statistics: bool) -> Result<Parq
     with_statistics.then(|| decode(KeepAll).ok()).flatten().map_or_else(|| decode(SkipAll), Ok)
 }
 
-/// The part, and the bytes of one page of each column whose values vary in size.
+/// The part, and the weight of one page of each column whose values vary in size.
 fn measure(group: &RowGroupMetaData, file: &Handle, length: u64) -> Result<(Part, u64)> {
     // The bound keeps the sums below from overflowing.
     let count = |stated: i64| {
         let possible = u64::try_from(stated).ok().filter(|&count| count < 1 << 44);
         possible.ok_or_else(|| refusal!("its footer states a negative size, or an impossible one"))
     };
-    let sizes = group.columns().iter().map(|chunk| count(chunk.uncompressed_size()));
-    let is_small = sizes.sum::<Result<u64>>()? <= SMALL_GROUP;
+    let weigh = |chunk: &ColumnChunkMetaData| {
+        let items =
+            count(chunk.num_values())?.saturating_mul(pages::item_bytes(chunk.column_descr()));
+        Ok(count(chunk.uncompressed_size())? + items.min(1 << 44))
+    };
+    let is_small = group.columns().iter().map(weigh).sum::<Result<u64>>()? <= SMALL_GROUP;
     let mut part = Part { rows: count(group.num_rows())?, ..Part::default() };
     let (mut page_bytes, mut largest_page) = (0, 0);
     for chunk in group.columns() {
@@ -122,17 +126,19 @@ fn measure(group: &RowGroupMetaData, file: &Handle, length: u64) -> Result<(Part
         let bytes = count(chunk.num_values())?.saturating_mul(width).saturating_add(strings);
         part.bytes = part.bytes.saturating_add(bytes);
 
-        let [dictionary, page] = match is_small || stored <= SMALL_CHUNK || is_one_page(chunk) {
-            true => [0, stored],
-            false => pages::survey(file, length, chunk)?,
-        };
+        let whole = weigh(chunk)?;
+        let [dictionary, page, weight] =
+            match is_small || whole <= SMALL_CHUNK || is_one_page(chunk) {
+                true => [0, stored, whole],
+                false => pages::survey(file, length, chunk)?,
+            };
         part.reader_bytes += dictionary + page + DECOMPRESSOR_BYTES.min(stored);
         largest_page = largest_page.max(page).max(dictionary);
         if varies_in_size(chunk.column_descr()) {
             // A batch of these keeps the page that it starts in while it opens the next.
-            part.reader_bytes += page.min(stored.saturating_sub(dictionary + page));
-            part.row_bound += page.max(dictionary);
-            page_bytes += page;
+            part.reader_bytes += weight.min(whole.saturating_sub(dictionary + weight));
+            part.row_bound += weight.max(dictionary);
+            page_bytes += weight;
         }
     }
     // While a page is decompressed, its compressed bytes and the page before it are there too.

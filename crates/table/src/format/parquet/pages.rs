@@ -9,10 +9,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 use curvefold_base::Result;
+use parquet::basic::Type as Physical;
 use parquet::column::page::PageReader;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
+use parquet::schema::types::ColumnDescriptor;
 
 use crate::store::Handle;
 
@@ -21,7 +23,9 @@ use crate::store::Handle;
 pub struct Tally {
     pub dictionary: AtomicU64,
     pub largest_page: AtomicU64,
-    /// The data pages that were opened since this was last set to zero.
+    /// The greatest weight of a data page: its size, and that of its lists' items once unpacked.
+    pub heaviest_page: AtomicU64,
+    /// The weight of the data pages that were opened since this was last set to zero.
     pub opened: AtomicU64,
 }
 
@@ -29,19 +33,31 @@ pub struct Tally {
 pub struct Meter {
     pub file: Handle,
     pub length: u64,
-    /// The column chunks to count, ascending.
-    pub counted: Vec<Range<u64>>,
+    /// The column chunks to count, ascending, each with its [`item_bytes`].
+    pub counted: Vec<(Range<u64>, u64)>,
     pub allowance: u64,
     pub tally: Arc<Tally>,
 }
 
-/// The sizes of a chunk's dictionary and of its largest data page.
-pub fn survey(file: &Handle, length: u64, chunk: &ColumnChunkMetaData) -> Result<[u64; 2]> {
+/// What a list's item takes once it is decoded. In a page, it may take less than a bit.
+pub fn item_bytes(leaf: &ColumnDescriptor) -> u64 {
+    const LEVELS: u64 = 4;
+    match leaf.physical_type() {
+        _ if leaf.max_rep_level() == 0 => 0,
+        Physical::BOOLEAN => LEVELS + 1,
+        Physical::INT32 | Physical::FLOAT => LEVELS + 4,
+        Physical::INT64 | Physical::DOUBLE => LEVELS + 8,
+        _ => LEVELS + 16.max(leaf.type_length()) as u64,
+    }
+}
+
+/// The sizes of a chunk's dictionary and of its largest data page, and the weight of its heaviest.
+pub fn survey(file: &Handle, length: u64, chunk: &ColumnChunkMetaData) -> Result<[u64; 3]> {
     let (tally, whole) = (Arc::<Tally>::default(), 0..u64::MAX);
     let meter = Meter {
         file: file.clone(),
         length,
-        counted: vec![whole],
+        counted: vec![(whole, item_bytes(chunk.column_descr()))],
         allowance: u64::MAX,
         tally: tally.clone(),
     };
@@ -49,7 +65,8 @@ pub fn survey(file: &Handle, length: u64, chunk: &ColumnChunkMetaData) -> Result
     while pages.peek_next_page()?.is_some() {
         pages.skip_next_page()?;
     }
-    Ok([&tally.dictionary, &tally.largest_page].map(|bytes| bytes.load(Relaxed)))
+    Ok([&tally.dictionary, &tally.largest_page, &tally.heaviest_page]
+        .map(|bytes| bytes.load(Relaxed)))
 }
 
 impl Length for Meter {
@@ -65,18 +82,18 @@ impl ChunkReader for Meter {
     fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
         const HEADER_BYTES: usize = 1024;
         let mut header = BufReader::with_capacity(HEADER_BYTES, self.file.at(start));
-        let chunk = self.counted.get(self.counted.partition_point(|chunk| chunk.end <= start));
-        match page_size(header.fill_buf()?)
-            .filter(|_| chunk.is_some_and(|chunk| chunk.contains(&start)))
-        {
-            Some((true, bytes)) => self.tally.dictionary.store(bytes, Relaxed),
-            Some((false, bytes)) => {
+        let chunk = self.counted.get(self.counted.partition_point(|(chunk, _)| chunk.end <= start));
+        match (page_size(header.fill_buf()?), chunk.filter(|(chunk, _)| chunk.contains(&start))) {
+            (Some((true, bytes, _)), Some(_)) => self.tally.dictionary.store(bytes, Relaxed),
+            (Some((false, bytes, values)), Some((_, item_bytes))) => {
+                let weight = bytes + values * item_bytes;
                 self.tally.largest_page.fetch_max(bytes, Relaxed);
-                if self.tally.opened.fetch_add(bytes, Relaxed) + bytes > self.allowance {
+                self.tally.heaviest_page.fetch_max(weight, Relaxed);
+                if self.tally.opened.fetch_add(weight, Relaxed) + weight > self.allowance {
                     return Err(ParquetError::General("a batch spans too many pages".into()));
                 }
             }
-            None => {}
+            _ => {}
         }
         Ok(header)
     }
@@ -89,13 +106,22 @@ impl ChunkReader for Meter {
     }
 }
 
-/// Whether the page is a dictionary, and its size. These are the header's first two fields: in
-/// Thrift's compact form, each is a tag and then twice its value, in groups of seven bits.
-fn page_size(header: &[u8]) -> Option<(bool, u64)> {
+/// Whether the page is a dictionary, its size, and its number of values.
+///
+/// A header starts with its kind, two sizes and perhaps a checksum. A struct follows, which starts
+/// with that number. In Thrift's compact form, each is a tag and twice its value in groups of 7 bits.
+fn page_size(mut header: &[u8]) -> Option<(bool, u64, u64)> {
     const NEXT_INTEGER: u8 = 0x15;
-    const DICTIONARY_PAGE: u8 = 2;
-    let [NEXT_INTEGER, kind, NEXT_INTEGER, size @ ..] = header else { return None };
-    let last = size.iter().take(5).position(|byte| byte & 0x80 == 0)?;
-    let twice = size[..=last].iter().rev().fold(0, |high, byte| high << 7 | u64::from(byte & 0x7f));
-    Some((kind / 2 == DICTIONARY_PAGE, twice / 2))
+    const DICTIONARY_PAGE: u64 = 2;
+    let integer = |header: &mut &[u8]| {
+        let groups = header.strip_prefix(&[NEXT_INTEGER])?;
+        let (groups, rest) =
+            groups.split_at(groups.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1);
+        *header = rest;
+        Some(groups.iter().rev().fold(0, |high, byte| high << 7 | u64::from(byte & 0x7f)) / 2)
+    };
+    let (kind, bytes) = (integer(&mut header)?, integer(&mut header)?);
+    while integer(&mut header).is_some() {}
+    let values = header.get(1..).and_then(|mut inner| integer(&mut inner));
+    Some((kind == DICTIONARY_PAGE, bytes, values.unwrap_or(0)))
 }

@@ -18,7 +18,7 @@ use parquet::file::metadata::{
 };
 use parquet::schema::types::ColumnDescriptor;
 
-use super::pages::{Meter, Tally};
+use super::pages::{Meter, Tally, item_bytes};
 use super::types::Decoding;
 use crate::format::source::{Batches, Request, Source, batch_bytes};
 use crate::store::InputFile;
@@ -32,7 +32,7 @@ pub struct ParquetSource {
 pub struct RowGroup {
     pub rows: u64,
     pub chunks: Box<[Chunk]>,
-    /// The bytes of the largest page of each column that [`varies_in_size`].
+    /// The weight of the heaviest page of each column that [`varies_in_size`].
     pub page_bytes: u64,
 }
 
@@ -113,9 +113,11 @@ impl ParquetSource {
         let schema = &self.decoding.stored;
         let chunks = || schema.columns().iter().zip(&group.chunks);
         let varying = chunks().filter(|(leaf, _)| varies_in_size(leaf));
-        let mut counted =
-            Vec::from_iter(varying.map(|(_, chunk)| chunk.start..chunk.start + chunk.length));
-        counted.sort_unstable_by_key(|chunk| chunk.start);
+        let mut counted = Vec::from_iter(
+            varying
+                .map(|(leaf, chunk)| (chunk.start..chunk.start + chunk.length, item_bytes(leaf))),
+        );
+        counted.sort_unstable_by_key(|(chunk, _)| chunk.start);
         let allowance = match request.batch_rows {
             1 => u64::MAX,
             _ => group.page_bytes + 2 * batch_bytes(schema.num_columns() as u64),
