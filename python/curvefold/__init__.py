@@ -15,7 +15,8 @@ from . import _native
 
 __version__: str = _native.VERSION
 __all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
-__all__ += ["ColumnScore", "FilterScore", "Score", "SortSummary", "argsort", "score", "sort"]
+__all__ += ["ColumnChange", "ColumnScore", "FilterScore", "Score", "SortSummary"]
+__all__ += ["argsort", "score", "sort"]
 
 if _typing.TYPE_CHECKING:
     from . import dragon, geo
@@ -23,12 +24,14 @@ if _typing.TYPE_CHECKING:
     from ._curve import Curve
     from ._grid import Grid
     from ._region import KeyRange, Region
-    from ._tables import ColumnScore, FilterScore, Score, SortSummary, argsort, score, sort
+    from ._results import ColumnChange, ColumnScore, FilterScore, Score, SortSummary
+    from ._tables import argsort, score, sort
 else:
     # Names load on first use, so that the command starts without numpy.
     _SUBMODULES = ("dragon", "geo", "spark")
     _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
-    _HOMES |= dict.fromkeys(["ColumnScore", "FilterScore", "Score", "SortSummary"], "_tables")
+    _HOMES |= dict.fromkeys(["ColumnChange", "ColumnScore", "FilterScore"], "_results")
+    _HOMES |= dict.fromkeys(["Score", "SortSummary"], "_results")
     _HOMES |= dict.fromkeys(["argsort", "score", "sort"], "_tables")
 
     def __getattr__(name: str) -> object:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -159,6 +160,10 @@ class Integers(Reader):
             if abs(float(value)) >= EXACT_FLOATS:
                 fault = "is too large for a float to hold exactly; pass integers"
                 raise ValueError(f"{self.place(value, axis, row)} {fault}")
+            number = int(value)
+        elif isinstance(value, Decimal):
+            if not value.is_finite() or value != value.to_integral_value() or abs(value) > 2**128:
+                raise ValueError(f"{self.place(value, axis, row)} is not a whole number in range")
             number = int(value)
         elif WIDE in self.direct and _is_wide_key(value):
             number = int.from_bytes(value)

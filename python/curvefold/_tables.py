@@ -3,83 +3,34 @@
 import json
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _keywords, _native
 from ._keywords import CurveName, Names, PathName, Paths, Scales, count, typed
+from ._results import ColumnChange, ColumnScore, FilterScore, Score, SortSummary
 
 
-@dataclass(frozen=True, kw_only=True)
-class SortSummary:
-    """What `sort` wrote."""
-
-    rows: int
-    row_groups: int
-    files: list[Path]
-    by: list[str]
-    """The sort columns, as the table spells them."""
-    spilled_bytes: int
-    read_before: float | None
-    """The share of the input's rows that 0.1% boxes read, if input and output are Parquet."""
-    read_after: float | None
-    """The same for the output, if it is Parquet."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ColumnScore:
-    """A column that `score` filtered on."""
-
-    name: str
-    groups_without_statistics: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class FilterScore:
-    """One size of box on some columns. Every number is a share of the rows, from 0 to 1."""
-
-    by: list[str]
-    selectivity: float
-    """What the boxes were sized to hold."""
-    matched: float
-    """What they do hold, on average."""
-    read: float
-    """What the row groups that they overlap hold."""
-    best: float
-    """No order with groups of these sizes reads less."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Score:
-    """What `score` found. It prints as the command's table."""
-
-    files: int
-    rows: int
-    row_groups: int
-    sampled_rows: int
-    columns: list[ColumnScore]
-    filters: list[FilterScore]
-    """All the columns together and then each alone, from the smallest box up."""
-    _text: str = field(repr=False, compare=False)
-
-    def __str__(self) -> str:
-        return self._text
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...  # noqa: ANN401
 
 
 def sort(
-    inputs: Paths,
+    inputs: Paths | ArrowStream,
     output: PathName,
     by: Names | None = None,
     *,
+    geometry: Names | None = None,
+    crs: PathName | None = None,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     row_group_size: int = 122_880,
     rows_per_file: int | None = None,
     compression: str | None = None,
+    parquet_version: Literal[1, 2] = 1,
     memory: int | str | None = None,
     temp_dir: PathName | None = None,
     threads: int | None = None,
@@ -87,25 +38,30 @@ def sort(
     plot: PathName | None = None,
     force: bool = False,
     delimiter: str | None = None,
+    quote: Literal["double", "backslash", "none"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
     no_header: bool = False,
     type: Mapping[str, Literal["number", "text", "dmy", "mdy"]] | None = None,
 ) -> SortSummary:
-    """Sorts Parquet, Arrow IPC or CSV files along a curve, as `curvefold sort` does.
+    """Sorts files or a table along a curve, as `curvefold sort` does.
 
     The output appears only when it is whole: an error or Ctrl-C before then leaves nothing
-    behind. The summary and the picture are made after that.
+    behind. The picture is drawn after that.
 
     Args:
-        inputs: A file or folder, or a list of them.
+        inputs: A file or folder of Parquet, Arrow IPC or CSV, or a list of them. Or a pyarrow,
+            Polars, pandas or GeoPandas table, or anything else with `__arrow_c_stream__`.
         output: The file or folder to write. Its extension names the format.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
+        geometry: Makes the primary geometry, of two columns of x and y or one of WKT or WKB.
+        crs: Its CRS: a PROJJSON file, or "unknown". The default is longitude and latitude.
         curve: The curve.
         scale: How values spread over an axis: one for all columns, or one for each.
         row_group_size: The most rows in a row group.
         rows_per_file: Write a folder of files, with at most this many rows in each.
         compression: Such as "zstd:3", which is the default for Parquet, "snappy" or "none".
+        parquet_version: 1 uses the encodings that every reader knows, and 2 also the delta ones.
         memory: The most memory to add to the process, in bytes or as in "500MB". The default is
             half of the machine's or the container's.
         temp_dir: Where rows go that do not fit in memory.
@@ -114,6 +70,8 @@ def sort(
         plot: Also draw the row groups before and after, as .svg or .png; for Parquet output.
         force: Replace `output` and `plot` if they exist.
         delimiter: The character between CSV fields. The default is the one in the header.
+        quote: How a CSV value holds a quote. The default is "double", or "none" for a
+            tab-separated file that is invalid so.
         decimal: The decimal mark in CSV. The default is the one in the first rows.
         encoding: The encoding of CSV. The default is by its BOM, or else UTF-8.
         no_header: The first CSV row is data. Columns are then named by number, from "1".
@@ -124,6 +82,10 @@ def sort(
         "row_group_size": count("row_group_size", row_group_size),
         "rows_per_file": None if rows_per_file is None else count("rows_per_file", rows_per_file),
         "compression": None if compression is None else typed("compression", compression, str),
+        "parquet_version": str(count("parquet_version", parquet_version)),
+        "geometry": _keywords.names("geometry", geometry),
+        "crs": None if crs is None else _keywords.path("crs", crs),
+        "quote": None if quote is None else typed("quote", quote, str),
         "memory": memory if isinstance(memory, str | None) else str(count("memory", memory)),
         "temp_dir": None if temp_dir is None else _keywords.path("temp_dir", temp_dir),
         "threads": None if threads is None else count("threads", threads),
@@ -135,14 +97,17 @@ def sort(
         "encoding": None if encoding is None else typed("encoding", encoding, str),
         "types": [f"{name}={kind}" for name, kind in types.items()],
     }
-    files, members = _native.sort(
-        _keywords.paths("inputs", inputs),
-        _keywords.path("output", output),
-        _keywords.order(by, curve, scale),
-        options,
-        None if plot is None else _keywords.path("plot", plot),
-    )
-    return SortSummary(files=files, **json.loads(members))
+    with _opened(inputs) as source:
+        files, report = _native.sort(
+            source,
+            _keywords.path("output", output),
+            _keywords.order(by, curve, scale),
+            options,
+            None if plot is None else _keywords.path("plot", plot),
+        )
+    members = json.loads(report)
+    members["columns"] = [ColumnChange(**column) for column in members["columns"]]
+    return SortSummary(files=files, **members)
 
 
 def score(
@@ -152,7 +117,8 @@ def score(
 
     Args:
         inputs: A Parquet file or folder from any writer, or a list of them.
-        by: The columns that queries filter on. The default is the primary geometry.
+        by: The columns that queries filter on. The default is the primary geometry, or else the
+            columns that curvefold sorted the table by.
         plot: Also draw the row groups' boxes over a sample of the rows, as .svg or .png.
         force: Replace `plot` if it exists.
     """
@@ -196,6 +162,16 @@ def argsort(
         columns = _active_geometry(table)
     order = _keywords.order(columns, curve, scale)
     return _native.argsort(_narrowed(table, columns), order, threads)
+
+
+def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
+    if _is(inputs, "pandas", "DataFrame"):
+        # It needs pyarrow, as pandas' own stream does.
+        from ._frames import as_stream
+
+        return as_stream(inputs)
+    is_table = hasattr(inputs, "__arrow_c_stream__")
+    return nullcontext(inputs if is_table else _keywords.paths("inputs", inputs))
 
 
 def _mapping(keyword: str, value: object) -> Mapping[str, str]:

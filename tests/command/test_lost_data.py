@@ -332,6 +332,24 @@ def test_the_next_sort_puts_back_a_folder_that_was_set_aside(sort, earlier_files
     assert {name: data for name, data in contents().items() if "out" in name} == earlier_files
 
 
+def test_a_reader_puts_back_a_folder_that_another_writer_has_made_again(sort, earlier_files):
+    deliver("ours.parquet", "out/day=2/part-00000.parquet")
+    assert "Sorted 107 rows" in sort("out -o copy/ --by x")
+
+
+@pytest.mark.parametrize("link", ["more", "day=2"])
+def test_rows_behind_a_link_are_not_doubled(sort, link):
+    for folder in ["raw", "elsewhere"]:
+        Path(folder).mkdir()
+        write_rows(f"{folder}/a.parquet", 10)
+    Path("out").mkdir()
+    sort(f"raw -o out/{'day=1/' if '=' in link else ''} --by x")
+    Path("out", link).symlink_to("../elsewhere")
+    sort("out -o out --by x --force")
+    assert "Sorted 20 rows" in sort("out -o copy/ --by x")
+    assert os.listdir("elsewhere") == ["a.parquet"]
+
+
 @pytest.mark.parametrize("new_rows", [0, 7])
 def test_a_folder_that_was_set_aside_can_be_sorted_in_place(sort, earlier_files, new_rows):
     if new_rows:

@@ -113,6 +113,22 @@ def test_rare_huge_values_stay_under_the_limit_or_are_refused_at_once():
     assert_every_row_is_there("out.parquet", rows)
 
 
+def test_strings_that_share_long_prefixes_stay_under_the_limit():
+    values = pa.array(["a", "b" * 100_000]).take((np.arange(50_000) >= 48_000).astype(int))
+    options = {"use_dictionary": False, "column_encoding": {"s": "DELTA_BYTE_ARRAY"}}
+    pq.write_table(points(50_000).append_column("s", values), "in.parquet", **options)
+    sort_within(128, "in.parquet -o out.parquet --by x,y")
+    assert_every_row_is_there("out.parquet", 50_000)
+
+
+def test_a_row_that_unpacks_beyond_the_limit_is_refused_within_it():
+    items = pa.DictionaryArray.from_arrays(np.zeros(8000, "int32"), ["w" * 10_000])
+    lists = pa.ListArray.from_arrays([0] * 1000 + [len(items)], items)
+    pq.write_table(points(1000).append_column("words", lists), "in.parquet")
+    sort_within(128, "in.parquet -o out.parquet --by x,y")
+    assert_every_row_is_there("out.parquet", 1000)
+
+
 @dataclass
 class Shape:
     sizes: str

@@ -203,7 +203,7 @@ def test_claims_about_the_old_order_are_dropped(sort):
     frame.to_parquet("in.parquet", sorting_columns=[pq.SortingColumn(0)])
     sort("in.parquet -o out.parquet --by b")
     assert not pq.read_metadata("out.parquet").row_group(0).sorting_columns
-    assert pd.read_parquet("out.parquet").index.tolist() == [0, 1, 2]
+    assert pd.read_parquet("out.parquet").index.tolist() == [12, 11, 10]
 
 
 @pytest.mark.parametrize("output", ["out.parquet", "out.arrow"])
@@ -239,7 +239,7 @@ def test_a_different_schema_is_named(sort):
     pq.write_table(pa.table({"x": [1], "y": [1]}), "a.parquet")
     pq.write_table(pa.table({"x": [1], "y": [1.5]}), "b.parquet")
     message = sort("a.parquet b.parquet -o out.parquet --by x", code=1)
-    assert 'b.parquet: differs from a.parquet: column 2 is "y" Float64, not "y" Int64' in message
+    assert 'b.parquet: differs from a.parquet: it has "y" Float64, not "y" Int64' in message
 
 
 @pytest.mark.parametrize(

@@ -98,8 +98,8 @@ def test_partitions_of_different_types_are_refused(sort):
 def test_compressed_csv_is_not_passed_over(sort):
     Path("in").mkdir()
     Path("in/a.csv").write_text("x\n1\n")
-    Path("in/b.CSV.gz").touch()
-    assert "b.CSV.gz: compressed CSV" in sort("in -o out.csv --by x", code=1)
+    Path("in/b.CSV.xz").touch()
+    assert "b.CSV.xz: CSV is read from" in sort("in -o out.csv --by x", code=1)
 
 
 def test_a_partition_of_csv_is_not_passed_over(sort):

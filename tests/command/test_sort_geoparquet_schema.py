@@ -4,21 +4,12 @@ import os
 from pathlib import Path
 
 import geopandas as gpd
-import geoparquet_validator
 import pytest
 import shapely
+from helpers import faults
 
 PUBLIC = os.environ.get("CURVEFOLD_PUBLIC_FILES")
 PUBLIC_FILES = sorted(Path(PUBLIC).resolve().glob("geoparquet/*.parquet")) if PUBLIC else []
-
-
-def faults(path):
-    # A draft is judged by the release that it led to. The spaces keep the footer's length.
-    data = Path(path).read_bytes().replace(b'"2.0-dev"', b'"2.0.0"  ')
-    outcomes = geoparquet_validator.check_bytes(str(path), data)["outcomes"]
-    # The distribution class is advice, which a row group of empty geometries cannot follow.
-    required = [o for o in outcomes if not o["id"].startswith("/conf/distribution/")]
-    return [o["message"] for o in required if o["status"] == "fail"]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """What Parquet's schema and statistics say stays true of the values."""
 
 import base64
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
+import pytest
+from pyarrow.parquet import encryption
 
 
 def test_bare_integers_keep_the_units_that_arrows_types_give_them(sort):
@@ -40,3 +43,50 @@ def test_strings_with_a_long_common_prefix_are_pruned(sort):
 def test_more_row_groups_than_a_file_holds_are_refused(sort):
     pq.write_table(pa.table({"x": range(20_001)}), "in.parquet")
     assert "--rows-per-file" in sort("in.parquet -o out.parquet --by x --row-group-size 1", code=1)
+
+
+def patch_footer(old, new):
+    data = Path("in.parquet").read_bytes()
+    start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    assert old in data[start:-8]
+    footer = data[start:-8].replace(old, new, 1)
+    Path("in.parquet").write_bytes(
+        data[:start] + footer + len(footer).to_bytes(4, "little") + b"PAR1"
+    )
+
+
+def test_a_footer_that_states_no_rows_is_read_by_its_groups(sort):
+    pq.write_table(pa.table({"x": [3, 1, 2]}), "in.parquet")
+    patch_footer(b"\x16\x06\x19", b"\x16\x00\x19")
+    assert pq.read_metadata("in.parquet").num_rows == 0
+    sort("in.parquet -o out.parquet --by x")
+    assert pq.read_table("out.parquet")["x"].to_pylist() == [1, 2, 3]
+
+
+def test_an_unknown_logical_type_is_named_as_the_cause(sort):
+    table = pa.table({"x": [1], "new": pa.array([bytes(16)], pa.uuid())})
+    pq.write_table(table, "in.parquet", store_schema=False)
+    patch_footer(b"\xec\x00\x00", b"\x0c\x50\x00\x00")
+    message = sort("in.parquet -o out.parquet --by x", code=1)
+    assert 'in.parquet: column "new"' in message and "logical type" in message
+    sort("in.parquet -o out.arrow --by x")
+
+
+def test_more_row_groups_than_can_be_read_are_named_as_the_cause(sort):
+    pq.write_table(pa.table({"x": range(33_000)}), "in.parquet", row_group_size=1)
+    assert "in.parquet: it has more row groups" in sort("in.parquet -o out.parquet --by x", code=1)
+
+
+@pytest.mark.parametrize("plaintext_footer", [False, True])
+def test_encryption_is_named_as_the_cause(sort, plaintext_footer):
+    class Keys(encryption.KmsClient):
+        def wrap_key(self, key, _):
+            return base64.b64encode(key)
+
+    settings = encryption.EncryptionConfiguration(
+        "a", column_keys={"b": ["x"]}, plaintext_footer=plaintext_footer
+    )
+    factory = encryption.CryptoFactory(lambda _: Keys())
+    properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), settings)
+    pq.write_table(pa.table({"x": [1]}), "in.parquet", encryption_properties=properties)
+    assert "in.parquet: it is encrypted" in sort("in.parquet -o out.parquet --by x", code=1)

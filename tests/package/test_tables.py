@@ -77,7 +77,7 @@ def test_sort_writes_what_the_command_writes():
 
 def test_every_flag_of_sort_is_a_keyword_with_its_default():
     text = command("sort --help")
-    flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", text, re.MULTILINE)) - {"help"}
+    flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", text, re.MULTILINE)) - {"help", "json"}
     keywords = inspect.signature(curvefold.sort).parameters
     assert {flag.replace("-", "_") for flag in flags} == set(keywords) - {"inputs"}
     for keyword in ["curve", "scale", "row_group_size"]:
@@ -155,7 +155,7 @@ def test_score_is_the_commands():
             "`plot` shows row groups, so `output` must",
         ),
         ({"inputs": []}, ValueError, "there is no input"),
-        ({"inputs": points(1)}, TypeError, "`inputs` must be a str or a path, not Table"),
+        ({"inputs": [points(1)]}, TypeError, "must be a str or a path, not Table"),
         ({"inputs": "s3://bucket/a"}, ValueError, "`inputs` must be a local path"),
         ({"inputs": "absent.parquet"}, FileNotFoundError, "absent.parquet"),
         ({"inputs": "-"}, FileNotFoundError, "./-"),

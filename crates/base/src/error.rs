@@ -14,6 +14,8 @@ pub enum Kind {
     Usage,
     /// The data cannot be used as it is.
     Data,
+    /// The table has no column of this name.
+    NoColumn(String),
     /// The column of this name holds a damaged geometry, in a row that is not known yet.
     Geometry(String),
     /// The system stands in the way, with its own number for the cause if it gave one.

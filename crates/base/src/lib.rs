@@ -13,4 +13,4 @@ pub mod words;
 
 pub use error::{Error, InFile, Kind, Result};
 pub use message::{Mention, Message, Phrase, Setting};
-pub use watch::{Stage, Watch};
+pub use watch::{Remark, Stage, Watch};

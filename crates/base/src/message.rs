@@ -24,7 +24,7 @@ settings!(false: OUTPUT = "output", PLOT = "plot", TEMP_DIR = "temp-dir");
 settings!(false: ROW_GROUP_SIZE = "row-group-size", ROWS_PER_FILE = "rows-per-file");
 settings!(false: DECIMAL = "decimal", DELIMITER = "delimiter", ENCODING = "encoding", TYPE = "type");
 settings!(false: BITS = "bits", BOUNDS = "bounds", SCHEME = "scheme", SIZE = "size");
-settings!(false: COLUMN = "column", INTO = "into");
+settings!(false: COLUMN = "column", INTO = "into", QUOTE = "quote", GEOMETRY = "geometry", CRS = "crs");
 
 impl Setting {
     pub fn to(self, value: impl Display) -> Mention {

@@ -1,4 +1,4 @@
-//! Lets a caller follow a job, hear its warnings, and stop it.
+//! Lets a caller follow a job, hear its remarks, and stop it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -20,6 +20,15 @@ pub enum Stage {
     Writing,
 }
 
+/// What a job says besides its result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remark {
+    /// How the input was read, where that was not the usual way.
+    Note,
+    /// What the user may not have meant.
+    Warning,
+}
+
 type Listener = Box<dyn Fn(Stage, u64, u64) + Send + Sync>;
 
 #[derive(Default)]
@@ -28,7 +37,7 @@ pub struct Watch {
     listener: Option<Listener>,
     /// The stage, how much of it is done, and how much there is.
     progress: Mutex<(Stage, u64, u64)>,
-    warnings: Mutex<Vec<Message>>,
+    remarks: Mutex<Vec<(Remark, Message)>>,
 }
 
 impl Watch {
@@ -67,14 +76,27 @@ impl Watch {
         self.check()
     }
 
+    pub fn note(&self, note: Message) {
+        self.remark((Remark::Note, note));
+    }
+
     pub fn warn(&self, warning: Message) {
-        let mut warnings = lock(&self.warnings);
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
+        self.remark((Remark::Warning, warning));
+    }
+
+    /// Thousands of files may each have the same thing to say, so only the first notes are kept.
+    fn remark(&self, mut remark: (Remark, Message)) {
+        const MOST_NOTES: usize = 30;
+        let mut remarks = lock(&self.remarks);
+        if remark.0 == Remark::Note && remarks.len() >= MOST_NOTES && !remarks.contains(&remark) {
+            remark.1 = message!("further notes are left out");
+        }
+        if !remarks.contains(&remark) {
+            remarks.push(remark);
         }
     }
 
-    pub fn take_warnings(&self) -> Vec<Message> {
-        std::mem::take(&mut lock(&self.warnings))
+    pub fn remarks(&self) -> Vec<(Remark, Message)> {
+        lock(&self.remarks).clone()
     }
 }

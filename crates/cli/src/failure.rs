@@ -1,9 +1,9 @@
-//! Tells the user of errors and warnings, with settings spelt as flags.
+//! Tells the user of errors and remarks, with settings spelt as flags.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use curvefold_base::{Error, Kind, Mention, Setting, Watch};
+use curvefold_base::{Error, Kind, Mention, Remark, Setting, Watch};
 
 /// An error for flags that are wrong whatever the data. It exits with 2.
 pub fn usage(message: impl Display) -> Error {
@@ -25,9 +25,10 @@ pub fn tell(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-pub fn tell_warnings(watch: &Watch) {
-    for warning in watch.take_warnings() {
-        tell(format_args!("warning: {}", warning.spelt(as_flag)));
+pub fn tell_remarks(watch: &Watch) {
+    for (kind, remark) in watch.remarks() {
+        let label = if kind == Remark::Note { "note" } else { "warning" };
+        tell(format_args!("{label}: {}", remark.spelt(as_flag)));
     }
 }
 

@@ -7,7 +7,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
 use curvefold::internal::CurveKind;
 use curvefold_base::Result;
-use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, stated_type};
+use curvefold_csv::Quote;
+use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, quote, stated_type};
 
 use crate::failure::usage;
 
@@ -65,6 +66,11 @@ pub struct CsvFlags {
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
 
+    /// How a value holds a quote: "double" it, put a "backslash" before it, or "none" for no quoting
+    /// [default: double; none for a tab-separated file that is invalid so]
+    #[arg(long, value_name = "STYLE", value_parser = quote)]
+    quote: Option<Quote>,
+
     /// The decimal mark, "point" or "comma" [default: the one that the first rows use]
     #[arg(long, value_name = "MARK", value_parser = decimal_mark)]
     decimal: Option<u8>,
@@ -86,10 +92,12 @@ impl CsvFlags {
     pub fn options(&self) -> Options {
         Options {
             delimiter: self.delimiter,
+            quote: self.quote,
             decimal: self.decimal,
             encoding: self.encoding.clone(),
             no_header: self.no_header,
             types: self.types.clone(),
+            ..Options::default()
         }
     }
 }

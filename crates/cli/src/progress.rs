@@ -3,9 +3,9 @@
 use curvefold_base::{Result, Stage, Watch};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::failure::tell_warnings;
+use crate::failure::tell_remarks;
 
-/// Shows a bar on a terminal while `work` runs, and then tells its warnings.
+/// Shows a bar on a terminal while `work` runs, and then tells its remarks.
 pub fn watched<T>(work: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     let style = ProgressStyle::with_template("{msg:8} {wide_bar} {percent:>3}%")?;
     let bar = ProgressBar::no_length().with_style(style);
@@ -23,6 +23,6 @@ pub fn watched<T>(work: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     });
     let outcome = work(&watch);
     shown.finish_and_clear();
-    tell_warnings(&watch);
+    tell_remarks(&watch);
     outcome
 }

@@ -9,7 +9,7 @@ use curvefold_base::{Result, Watch, names};
 use curvefold_table::jobs::KeyInput;
 use curvefold_table::keys::Addition;
 
-use crate::failure::{tell_warnings, usage};
+use crate::failure::usage;
 use crate::flags::CsvFlags;
 
 #[derive(Args)]
@@ -41,7 +41,6 @@ impl TableFlags {
             return Err(usage("name a file, or pipe a table in; to type one, name -"));
         }
         KeyInput::open(self.file.as_deref(), csv.options(), self.threads, watch)
-            .inspect(|_| tell_warnings(watch))
     }
 
     pub fn extend(&self, input: KeyInput, addition: &Addition) -> Result<()> {

@@ -208,7 +208,7 @@ fn long_table() -> (String, String) {
     for i in 0..150_000 {
         let row = format!(
             "3,{},5",
-            ["\"a\r\n\"\"b,\n\"", "6\"", "\"\"\"\n\"x\"", "plain text"][i % 7 % 4]
+            ["\"a\r\n\"\"b,\n\"", "6\"", "\"\"\"\n\"\"x\"", "plain text"][i % 7 % 4]
         );
         input += &format!("{row}\r\n");
         keyed += &format!("{row},52\r\n");

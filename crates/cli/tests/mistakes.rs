@@ -10,7 +10,7 @@ const POINTS: &str = "x,y\n-120,40\n3,5\n";
 #[test]
 fn a_well_known_format_is_not_read_as_csv() {
     let folder = Folder::with(POINTS);
-    for (name, remedy) in [("a.gpkg", "GeoParquet"), ("a.csv.GZ", "unpack"), ("a.xlsx", "export")] {
+    for (name, remedy) in [("a.gpkg", "GeoParquet"), ("a.csv.XZ", "unpack"), ("a.xlsx", "export")] {
         std::fs::write(folder.0.path().join(name), POINTS).unwrap();
         for command in ["sort", "encode"] {
             let arguments = format!("{command} {name} --by x,y -o out.csv");
@@ -51,6 +51,7 @@ fn swapped_axes_are_suspected() {
 fn sort_reports_only_what_the_output_has() {
     let folder = Folder::with(POINTS);
     let report = |out| refusal(&mut folder.command(&format!("sort in.csv --by x,y -o {out}")), 0);
+    let report = |out| report(out).split("It took").next().unwrap().to_owned();
     assert_eq!(report("-"), "Sorted 2 rows by x, y.\n");
     assert_eq!(report("out.csv"), "Sorted 2 rows by x, y into 1 file.\n");
     assert_eq!(report("out.arrow"), "Sorted 2 rows by x, y into 1 row group in 1 file.\n");

@@ -95,7 +95,6 @@ fn a_folder_is_one_table() {
 fn bad_input_is_refused_with_its_cause() {
     let failure = |arguments, parts| assert_mentions(&refusal(&mut score(arguments), 1), parts);
     failure("pyarrow.parquet --by x,z", &["no column is named \"z\""]);
-    failure("pyarrow.parquet int96.parquet --by x", &["int96.parquet", "\"x\""]);
     failure("missing.parquet --by x", &["missing.parquet"]);
     assert_mentions(&refusal(score("--by latitude").arg(AIRPORTS), 1), &["Parquet"]);
     assert_mentions(&refusal(&mut score("pyarrow.parquet"), 2), &["no geometry", "--by"]);

@@ -65,6 +65,7 @@ impl Tally {
 /// What a column's values, other than nulls, could be.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
+    has_spelt_null: bool,
     values: u64,
     number: Tally,
     /// Numbers with a unit, such as `$5`.
@@ -80,6 +81,7 @@ pub struct Evidence {
     month_first: Tally,
     same_either_way: Tally,
     zoned: Tally,
+    pub has_angle: bool,
     has_sign: bool,
     has_fraction: bool,
     has_time: bool,
@@ -103,6 +105,7 @@ impl Evidence {
         (part, offset): (usize, usize),
     ) {
         if is_null(field) {
+            self.has_spelt_null |= !field.trim_ascii().is_empty();
             return;
         }
         let text = bare(field);
@@ -113,13 +116,17 @@ impl Evidence {
         self.longest = self.longest.max(text.len());
 
         let number = if thorough || self.number.all() {
-            notation.float(text)
+            notation.decimal_float(text)
         } else {
             Err(Fault::NotNumber)
         };
-        let is_number = number != Err(Fault::NotNumber);
+        let is_decimal = number != Err(Fault::NotNumber);
+        let is_number =
+            is_decimal || (thorough || self.number.all()) && notation.angle(text).is_some();
         self.number.add(is_number, witness);
-        if is_number {
+        self.has_fraction |= is_number && !is_decimal;
+        self.has_angle |= is_number && !is_decimal;
+        if is_decimal {
             self.unclear_mark.add(number.is_err(), witness);
             match Clue::of(text) {
                 Some(Clue::Shows(mark)) => self.shown_marks[usize::from(mark == b',')] = true,
@@ -156,7 +163,13 @@ impl Evidence {
         }
     }
 
+    /// Whether any field holds more than spaces, if only a spelling of null.
+    pub fn is_filled(&self) -> bool {
+        self.values > 0 || self.has_spelt_null
+    }
+
     pub fn merge(&mut self, later: Self) {
+        self.has_spelt_null |= later.has_spelt_null;
         self.values += later.values;
         self.number.merge(later.number);
         self.amount.merge(later.amount);
@@ -171,6 +184,7 @@ impl Evidence {
         self.month_first.merge(later.month_first);
         self.same_either_way.merge(later.same_either_way);
         self.zoned.merge(later.zoned);
+        self.has_angle |= later.has_angle;
         self.has_sign |= later.has_sign;
         self.has_fraction |= later.has_fraction;
         self.has_time |= later.has_time;
@@ -205,7 +219,7 @@ impl Evidence {
                     self.shortest == Some(self.longest) && !self.has_fraction && !self.has_sign;
                 match &self.zero_padded.first_with {
                     Some(_) if is_code && !text_is_kept => Ok(ColumnType::Text),
-                    Some(padded) if !text_is_kept => {
+                    Some(padded) if !text_is_kept && !self.has_angle => {
                         Err((padded.clone(), message!("would lose its zeros as a number")))
                     }
                     _ => Ok(column_type),

@@ -8,8 +8,11 @@
 
 #![allow(missing_docs, reason = "internal: only what a name leaves unsaid is documented")]
 
+mod body;
 mod chunks;
 mod date;
+mod degrees;
+mod dialect;
 mod header;
 mod infer;
 mod iso;
@@ -22,11 +25,13 @@ mod reader;
 mod records;
 mod text;
 
-pub use chunks::{Chunk, Chunks};
+pub use chunks::{Chunk, Chunks, Fork, Text};
 pub use date::Moment;
+pub use degrees::Angles;
+pub use dialect::{Dialect, Quote};
 pub use header::Header;
 pub use infer::{ColumnType, Doubt, Evidence};
 pub use options::{Options, Stated};
 pub use reader::Reader;
-pub use records::{Record, Records, push_field};
+pub use records::{Record, Records};
 pub use text::Encoding;

@@ -14,7 +14,9 @@ pub(crate) fn float_loses_digits(number: &[u8], value: f64) -> bool {
         ..1e12 => 17,
         _ => 15,
     };
-    if number.len() <= trusted || digits(number).count() <= trusted {
+    // Counting all digits is quick, and mostly settles it.
+    let is_short = || number.iter().filter(|byte| byte.is_ascii_digit()).count() <= trusted;
+    if number.len() <= trusted || is_short() || digits(number).count() <= trusted {
         return false;
     }
     let written: Vec<_> = digits(number).collect();

@@ -2,6 +2,8 @@
 //!
 //! Most spellings can mean only one thing. `1,234` and `1.234` depend on the file's [`Notation`].
 
+use crate::degrees::Angles;
+use crate::dialect::Dialect;
 use crate::records::Records;
 
 const NULLS: &[&str] = &["", "nan", "na", "n/a", "#n/a", "null", "none", "\\n"];
@@ -20,6 +22,7 @@ pub enum Fault {
 pub struct Notation {
     pub decimal: u8,
     basis: Basis,
+    angles: Angles,
 }
 
 /// What is made of `1,234` and `1.234`.
@@ -60,17 +63,25 @@ impl Clue {
 }
 
 impl Notation {
-    pub const POINT: Self = Self { decimal: b'.', basis: Basis::Seen };
-    const COMMA: Self = Self { decimal: b',', basis: Basis::Seen };
+    pub const POINT: Self = Self { decimal: b'.', basis: Basis::Seen, angles: Angles::None };
+    const COMMA: Self = Self { decimal: b',', ..Self::POINT };
 
     pub fn stated(decimal: u8) -> Self {
-        Self { decimal, basis: Basis::Stated }
+        Self { decimal, basis: Basis::Stated, ..Self::POINT }
+    }
+
+    pub fn with(self, angles: Angles) -> Self {
+        Self { angles, ..self }
+    }
+
+    pub(crate) fn angle(self, field: &[u8]) -> Option<f64> {
+        self.angles.parse(field)
     }
 
     /// The mark that the wanted columns show. If they show none, a comma if the other columns have
     /// a sure decimal comma and no sure decimal point.
-    pub fn seen_in(text: &[u8], delimiter: u8, wanted: &[usize]) -> Self {
-        let (mut records, mut shown) = (Records::new(text, delimiter), Vec::new());
+    pub fn seen_in(text: &[u8], dialect: Dialect, wanted: &[usize]) -> Self {
+        let (mut records, mut shown) = (Records::new(text, dialect), Vec::new());
         while let Some(record) = records.next() {
             for field in wanted.iter().map(|&column| record.field(column)) {
                 if let Some(Clue::Shows(mark)) = Clue::of(field)
@@ -83,7 +94,7 @@ impl Notation {
         }
         match shown[..] {
             // Between commas, other columns' `"1,2"` is likelier a list than a number.
-            [] if delimiter != b',' => Self::seen_anywhere(text, delimiter),
+            [] if dialect.delimiter != b',' => Self::seen_anywhere(text, dialect),
             [] | [b'.'] => Self::POINT,
             [_] => Self::COMMA,
             _ => Self { basis: Basis::Mixed, ..Self::POINT },
@@ -91,8 +102,8 @@ impl Notation {
     }
 
     /// Repeated marks do not count here, since `192.168.100.200` is no number.
-    fn seen_anywhere(text: &[u8], delimiter: u8) -> Self {
-        let (mut records, mut seen) = (Records::new(text, delimiter), Self::POINT);
+    fn seen_anywhere(text: &[u8], dialect: Dialect) -> Self {
+        let (mut records, mut seen) = (Records::new(text, dialect), Self::POINT);
         while let Some(record) = records.next() {
             for field in record.fields() {
                 match Spelling::of(field).and_then(|spelling| spelling.sure_decimal_mark()) {
@@ -108,14 +119,22 @@ impl Notation {
     /// `None` for a null or NaN.
     #[inline]
     pub fn float(self, field: &[u8]) -> Result<Option<f64>, Fault> {
-        let value: f64 = match fast_float2::parse(field) {
+        self.decimal_float(field).or_else(|fault| self.angle(field).map(Some).ok_or(fault))
+    }
+
+    #[inline(always)]
+    pub(crate) fn decimal_float(self, field: &[u8]) -> Result<Option<f64>, Fault> {
+        let value = match fast_float2::parse(field) {
             Ok(value) if self.decimal == b'.' && self.basis != Basis::Mixed => value,
-            _ => match self.plain(field)? {
-                Some(plain) => plain.parse().map_err(|_| Fault::NotNumber)?,
-                None => return Ok(None),
-            },
+            _ => self.spelt_float(field)?,
         };
         Ok((!value.is_nan()).then_some(value))
+    }
+
+    /// NaN for a null.
+    #[inline(never)]
+    fn spelt_float(self, field: &[u8]) -> Result<f64, Fault> {
+        self.plain(field)?.map_or(Ok(f64::NAN), |plain| plain.parse().map_err(|_| Fault::NotNumber))
     }
 
     /// An exact whole number that is not negative, which may be written as `3.0` or `3.0e+00`.

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::date::Moment;
 use crate::number::Notation;
-use crate::{Options, Reader, Records};
+use crate::{Dialect, Options, Quote, Reader, Records, Text};
 
 /// Text made of these pieces gets much further into a parser than random bytes would.
 fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = Vec<u8>> {
@@ -54,23 +54,43 @@ proptest! {
 
     #[test]
     fn the_header_and_the_chunks_are_the_whole_text(
-        input in text("x,y\n~y;x\r\n~x~y~1~2,5~,~;~\t~\"~\"\"~\n~\r~ ~é", 20),
+        input in text("x,y\n~y;x\r\n~x~y~1~2,5~,~;~\t~\"~\"\"~\n~\r~ ~é~\\~x\ty\n~x, y\n", 20),
         no_header: bool,
+        quote in select(&[None, Some(Quote::Backslash), Some(Quote::None)][..]),
     ) {
         let wanted = if no_header { ["1", "2"] } else { ["x", "y"] }.map(String::from);
-        let options = Options { no_header, ..Options::default() };
-        let Ok(reader) = Reader::open(&input[..], &wanted, &options) else { return Ok(()) };
+        let options = Options { no_header, quote, ..Options::default() };
+        let fork = Box::new(|rest, offset| Ok([rest, Box::new(&input[offset as usize..]) as Text]));
+        let opened = Reader::open(Box::new(&input[..]), fork, &wanted, &options, drop);
+        let Ok(reader) = opened else { return Ok(()) };
         let (header, mut whole) = (&reader.header, reader.header.text.clone());
         for chunk in reader.chunks {
             let Ok(chunk) = chunk else { return Ok(()) };
-            let mut records = Records::new(&chunk.text, header.delimiter);
+            let mut records = chunk.records();
             while let Some(record) = records.next() {
-                let end = header.end_of_columns(&chunk, &record).unwrap_or(record.span.end);
+                let end = chunk.end_of_columns(header, &record).unwrap_or(record.span.end);
                 prop_assert!(record.span.start <= end);
                 prop_assert!(matches!(chunk.text.get(record.span.end), None | Some(b'\r' | b'\n')));
             }
             whole.extend(chunk.text);
         }
         prop_assert_eq!(&whole, &input);
+    }
+
+    #[test]
+    fn fields_read_as_they_were_written(
+        fields in prop::collection::vec(text("a~,~\"~\\~\n~ ", 6), 2..5),
+        quote in select(&[Quote::Double, Quote::Backslash][..]),
+        is_spaced: bool,
+    ) {
+        let (dialect, mut line) = (Dialect { delimiter: b',', quote, is_spaced }, Vec::new());
+        for field in &fields {
+            dialect.push_field(&mut line, field);
+            line.push(b',');
+        }
+        *line.last_mut().unwrap() = b'\n';
+        prop_assert_eq!(dialect.survey(&line).end, line.len());
+        let mut records = Records::new(&line, dialect);
+        prop_assert_eq!(Vec::from_iter(records.next().unwrap().fields()), fields);
     }
 }

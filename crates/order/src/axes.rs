@@ -1,10 +1,9 @@
 //! Finds the sort columns, and reads each axis's values from them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, BooleanArray, RecordBatch};
 use arrow_schema::{DataType, Fields, Schema};
 use arrow_select::nullif::nullif;
 use curvefold_base::{Result, Setting, names, refusal, usage};
@@ -108,6 +107,18 @@ impl Axes {
         Ok(axes)
     }
 
+    /// Those of the columns that one file of a table has.
+    pub fn find_some(schema: &Schema, by: &[String]) -> Self {
+        let lists = if by.is_empty() { vec![by] } else { by.chunks(1).collect() };
+        Self(
+            lists
+                .into_iter()
+                .filter_map(|by| Self::find(schema, by).ok())
+                .flat_map(|axes| axes.0)
+                .collect(),
+        )
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.0.iter().map(SortColumn::name).collect()
     }
@@ -145,10 +156,7 @@ impl Axes {
             let array = column.array(batch)?;
             if column.is_geometry {
                 let boxes = geometry::boxes(&column.name(), &array)?;
-                axes.extend([0, 1].map(|axis| {
-                    let centres = boxes.iter().map(|bounds| bounds.centre(axis));
-                    Arc::new(Float64Array::from_iter_values(centres)) as ArrayRef
-                }));
+                axes.extend([0, 1].map(|axis| geometry::centres(&boxes, axis)));
             } else {
                 axes.push(array);
             }

@@ -9,7 +9,7 @@ use arrow_buffer::ScalarBuffer;
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use curvefold_base::Result;
 
-use crate::keys::Keys;
+use crate::keys::{Keys, MISSING};
 use crate::order::Order;
 
 pub fn schema(plain: &Schema) -> SchemaRef {
@@ -24,6 +24,11 @@ pub fn batch(plain: &RecordBatch, order: &Order, keyed: &SchemaRef) -> Result<Re
 
 pub(crate) fn words(keyed: &RecordBatch) -> &ScalarBuffer<u64> {
     keyed.column(keyed.num_columns() - 1).as_primitive::<UInt64Type>().values()
+}
+
+/// The batch is sorted.
+pub fn rows_without_value(keyed: &RecordBatch) -> u64 {
+    (keyed.num_rows() - words(keyed).partition_point(|&word| word < MISSING)) as u64
 }
 
 /// In a plain sort the words do not settle the order, so the values are read again.

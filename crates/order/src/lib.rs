@@ -11,7 +11,6 @@
 
 mod argsort;
 mod axes;
-pub mod bounds;
 pub mod geometry;
 mod groups;
 pub mod keyed;

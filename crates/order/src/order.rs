@@ -58,7 +58,8 @@ impl Order {
         let Versioned { version } = serde_json::from_str(text).map_err(damaged)?;
         if version != VERSION {
             return Err(refusal!(
-                "the stored order is of version {version}, and this release knows only {VERSION}; upgrade curvefold"
+                "the stored order is of version {version}, and this release knows only \
+                 {VERSION}; upgrade curvefold"
             ));
         }
         let order: Self = serde_json::from_str(text).map_err(damaged)?;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, OffsetSizeTrait, RecordBatch};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, FieldRef};
 
-use crate::types::leaf_count;
+use crate::types::{children, leaf_count};
 
 pub fn of_batch(batch: &RecordBatch) -> usize {
     of_rows(batch, 0..batch.num_rows())
@@ -16,6 +16,18 @@ pub fn of_batch(batch: &RecordBatch) -> usize {
 pub fn upkeep(batch: &RecordBatch) -> u64 {
     const ARRAY_BYTES: u64 = 400;
     ARRAY_BYTES * leaf_count(batch.schema_ref().fields())
+}
+
+/// The least that a row takes, even if it is all null.
+pub fn of_empty_row(fields: &[FieldRef]) -> u64 {
+    let bytes = |field: &FieldRef| match field.data_type() {
+        DataType::Struct(members) => of_empty_row(members),
+        list @ &DataType::FixedSizeList(_, length) => length as u64 * of_empty_row(children(list)),
+        &DataType::FixedSizeBinary(width) => width as u64,
+        DataType::Boolean | DataType::Null => 1,
+        other => other.primitive_width().unwrap_or(size_of::<i64>()) as u64,
+    };
+    fields.iter().map(bytes).sum()
 }
 
 pub fn held_by(batch: &RecordBatch) -> u64 {

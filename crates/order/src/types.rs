@@ -7,7 +7,8 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, make_array};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait, make_array};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
 use curvefold_base::Result;
@@ -76,12 +77,28 @@ pub fn leaf_types(data_type: &DataType) -> Vec<&DataType> {
     }
 }
 
+/// Of a slice of a list, only the slice's own items.
 pub fn leaf_arrays(array: &ArrayRef) -> Vec<ArrayRef> {
-    if children(array.data_type()).is_empty() {
-        return vec![array.clone()];
+    fn items<O: OffsetSizeTrait>(all: &dyn Array, offsets: &[O]) -> Vec<ArrayRef> {
+        let [first, end] = [offsets[0], offsets[offsets.len() - 1]].map(O::as_usize);
+        leaf_arrays(&all.slice(first, end - first))
     }
-    let data = array.to_data();
-    data.child_data().iter().flat_map(|child| leaf_arrays(&make_array(child.clone()))).collect()
+    match array.data_type() {
+        DataType::List(_) => {
+            items(array.as_list::<i32>().values(), array.as_list::<i32>().offsets())
+        }
+        DataType::LargeList(_) => {
+            items(array.as_list::<i64>().values(), array.as_list::<i64>().offsets())
+        }
+        DataType::Map(..) => items(array.as_map().entries(), array.as_map().offsets()),
+        leaf if children(leaf).is_empty() => vec![array.clone()],
+        _ => array
+            .to_data()
+            .child_data()
+            .iter()
+            .flat_map(|child| leaf_arrays(&make_array(child.clone())))
+            .collect(),
+    }
 }
 
 /// Gives an array the type `target`, with `convert` called on each leaf in order.
@@ -109,6 +126,21 @@ pub fn convert(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
     }
     let strict = CastOptions { safe: false, ..Default::default() };
     convert_leaves(array, target, &mut |leaf, target| Ok(cast_with_options(leaf, target, &strict)?))
+}
+
+/// The nearest floats.
+pub fn floats(array: &ArrayRef) -> Result<ArrayRef> {
+    use DataType::*;
+    match *array.data_type() {
+        // Such digits and such a power of ten are both exact as floats, so only their ratio rounds.
+        Decimal32(_, 0..) | Decimal64(..=15, 0..) | Decimal128(..=15, 0..) => {
+            convert(array, &Float64)
+        }
+        Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => {
+            convert(&convert(array, &LargeUtf8)?, &Float64)
+        }
+        _ => convert(array, &Float64),
+    }
 }
 
 /// The number of columns that Parquet would store.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrow_array::ArrayRef;
-use curvefold_base::Result;
+use curvefold_base::{Result, names};
 
 use crate::ranks::{Rank, RankedAxis};
 use crate::sample::Sample;
@@ -12,8 +12,8 @@ use crate::sample::Sample;
 #[derive(Clone, Debug)]
 pub struct ZoneMap {
     pub rows: Vec<u64>,
-    /// One for each axis.
-    pub extents: Vec<Extents>,
+    /// The sort columns that the file has, by name, with the extents on each of their axes.
+    pub columns: Vec<(String, Vec<Extents>)>,
 }
 
 /// One axis of some groups. A null is a bound that is not known.
@@ -28,7 +28,11 @@ pub struct Extents {
 
 impl ZoneMap {
     pub fn bytes(&self) -> u64 {
-        let bounds = self.extents.iter().flat_map(|extents| [&extents.minima, &extents.maxima]);
+        let bounds = self
+            .columns
+            .iter()
+            .flat_map(|(_, axes)| axes)
+            .flat_map(|extents| [&extents.minima, &extents.maxima]);
         bounds
             .map(|bounds| bounds.get_array_memory_size() + size_of_val(&*self.rows))
             .sum::<usize>() as u64
@@ -78,8 +82,16 @@ impl RankedZones {
         let (mut rows, mut spans) = (Vec::new(), vec![Vec::new(); sample.ranked.len()]);
         for file in files {
             rows.extend(&file.rows);
-            for ((spans, axis), extents) in spans.iter_mut().zip(&sample.ranked).zip(&file.extents)
-            {
+            let own = sample.axes.columns().flat_map(|(column, axes)| {
+                let names = Vec::from_iter(file.columns.iter().map(|(name, _)| name));
+                let own = names::find(&names, &column.name()).ok().map(|i| &file.columns[i].1);
+                (0..axes.len()).map(move |axis| own?.get(axis))
+            });
+            for ((spans, axis), extents) in spans.iter_mut().zip(&sample.ranked).zip(own) {
+                let Some(extents) = extents else {
+                    spans.resize(rows.len(), Span::Empty);
+                    continue;
+                };
                 let lows = axis.at_or_above(&extents.minima)?;
                 let highs = axis.at_or_below(&extents.maxima)?;
                 spans.extend((0..lows.len()).map(|i| match (lows[i], highs[i]) {

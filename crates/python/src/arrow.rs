@@ -23,42 +23,97 @@ pub struct Chunks {
     pub arrays: Vec<ArrayRef>,
 }
 
-/// Reads all of an array, a chunked array, a table or a stream.
-pub fn read_chunks(object: &Bound<'_, PyAny>) -> PyResult<Chunks> {
-    if object.hasattr(ARRAY)? {
-        let (schema, array) = object.call_method0(ARRAY)?.extract()?;
-        return read_array(&schema, &array);
-    }
-    if object.hasattr(STREAM)? {
-        return read_stream(object.call_method0(STREAM)?.cast()?);
-    }
-    let name = object.get_type().name()?;
-    Err(PyTypeError::new_err(format!(
-        "expected pyarrow, Polars or pandas data, or another object with {STREAM}, not {name}"
-    )))
+/// Gives a column's arrays one by one.
+enum Producer {
+    Array(Option<ArrayRef>),
+    Stream(FFI_ArrowArrayStream),
 }
 
-/// Reads all of a table or a stream of record batches.
-pub fn read_table(object: &Bound<'_, PyAny>) -> PyResult<(SchemaRef, Vec<RecordBatch>)> {
-    let Chunks { field, arrays } = read_chunks(object)?;
-    let DataType::Struct(fields) = field.data_type() else {
-        let found = field.data_type();
-        return Err(PyTypeError::new_err(format!("expected a table, not a column of {found}")));
-    };
-    let schema = Arc::new(Schema::new_with_metadata(fields.clone(), field.metadata().clone()));
-    let to_batch = |array: &ArrayRef| {
+/// A table or a stream of record batches, which has not been read yet.
+pub struct Table {
+    pub schema: SchemaRef,
+    field: Field,
+    producer: Producer,
+}
+
+impl Producer {
+    fn open(object: &Bound<'_, PyAny>) -> PyResult<(Field, Self)> {
+        if object.hasattr(ARRAY)? {
+            let (schema, array) = object.call_method0(ARRAY)?.extract()?;
+            return read_array(&schema, &array);
+        }
+        if object.hasattr(STREAM)? {
+            return open_stream(object.call_method0(STREAM)?.cast()?);
+        }
+        let name = object.get_type().name()?;
+        Err(PyTypeError::new_err(format!(
+            "expected pyarrow, Polars or pandas data, or another object with {STREAM}, not {name}"
+        )))
+    }
+
+    fn next(&mut self, py: Python<'_>, field: &Field) -> PyResult<Option<ArrayRef>> {
+        let (stream, mut array) = match self {
+            Self::Array(only) => return Ok(only.take()),
+            Self::Stream(stream) => (stream, FFI_ArrowArray::empty()),
+        };
+        let get_next = stream.get_next.expect("`open_stream` has checked it");
+        // Detached, as the producer may wait for threads that run Python.
+        // SAFETY: the stream is live, and no caller goes on after `check_status` has found a failure.
+        let status = py.detach(|| unsafe { get_next(stream, &mut array) });
+        py.check_signals()?;
+        check_status(stream, status)?;
+        if array.is_released() {
+            *self = Self::Array(None);
+            return Ok(None);
+        }
+        import(array, field).map(Some).or_raise()
+    }
+}
+
+/// Reads all of an array, a chunked array, a table or a stream.
+pub fn read_chunks(object: &Bound<'_, PyAny>) -> PyResult<Chunks> {
+    let (field, mut producer) = Producer::open(object)?;
+    let arrays = std::iter::from_fn(|| producer.next(object.py(), &field).transpose())
+        .collect::<PyResult<_>>()?;
+    Ok(Chunks { field, arrays })
+}
+
+impl Table {
+    pub fn open(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let (field, producer) = Producer::open(object)?;
+        let DataType::Struct(fields) = field.data_type() else {
+            let found = field.data_type();
+            return Err(PyTypeError::new_err(format!("expected a table, not a column of {found}")));
+        };
+        let schema = Arc::new(Schema::new_with_metadata(fields.clone(), field.metadata().clone()));
+        Ok(Self { schema, field, producer })
+    }
+
+    pub fn next(&mut self, py: Python<'_>) -> PyResult<Option<RecordBatch>> {
+        let Some(array) = self.producer.next(py, &self.field)? else { return Ok(None) };
         if array.null_count() > 0 {
             return Err(PyValueError::new_err("expected a table, not structs that may be null"));
         }
         let options = RecordBatchOptions::new().with_row_count(Some(array.len()));
         let columns = array.as_struct().columns().to_vec();
-        RecordBatch::try_new_with_options(schema.clone(), columns, &options).or_raise()
-    };
-    let batches = arrays.iter().map(to_batch).collect::<PyResult<_>>()?;
-    Ok((schema, batches))
+        RecordBatch::try_new_with_options(self.schema.clone(), columns, &options)
+            .map(Some)
+            .or_raise()
+    }
 }
 
-fn read_array(schema: &Bound<'_, PyCapsule>, array: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
+/// Reads all of a table or a stream of record batches.
+pub fn read_table(object: &Bound<'_, PyAny>) -> PyResult<(SchemaRef, Vec<RecordBatch>)> {
+    let mut table = Table::open(object)?;
+    let batches =
+        std::iter::from_fn(|| table.next(object.py()).transpose()).collect::<PyResult<_>>()?;
+    Ok((table.schema, batches))
+}
+
+fn read_array(
+    schema: &Bound<'_, PyCapsule>,
+    array: &Bound<'_, PyCapsule>,
+) -> PyResult<(Field, Producer)> {
     let schema = schema.pointer_checked(Some(c"arrow_schema"))?;
     let array = array.pointer_checked(Some(c"arrow_array"))?;
     // SAFETY: `pointer_checked` has matched the names under which capsules hold these two structs.
@@ -72,18 +127,16 @@ fn read_array(schema: &Bound<'_, PyCapsule>, array: &Bound<'_, PyCapsule>) -> Py
         return Err(PyValueError::new_err("the Arrow array has been read already"));
     }
     let field = to_field(&schema)?;
-    let arrays = vec![import(array, &field).or_raise()?];
-    Ok(Chunks { field, arrays })
+    let array = import(array, &field).or_raise()?;
+    Ok((field, Producer::Array(Some(array))))
 }
 
 /// Arrow's own stream reader takes only tables, and a chunked column is a stream too.
-fn read_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
-    let py = capsule.py();
+fn open_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<(Field, Producer)> {
     let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: `pointer_checked` has matched the name under which a capsule holds this struct.
     let mut stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
-    let (Some(_), Some(get_schema), Some(get_next)) =
-        (stream.release, stream.get_schema, stream.get_next)
+    let (Some(_), Some(get_schema), Some(_)) = (stream.release, stream.get_schema, stream.get_next)
     else {
         return Err(PyValueError::new_err("the Arrow stream has been read already"));
     };
@@ -92,21 +145,7 @@ fn read_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Chunks> {
     // SAFETY: the stream has a release callback, so it is live.
     let status = unsafe { get_schema(&mut stream, &mut schema) };
     check_status(&mut stream, status)?;
-    let field = to_field(&schema)?;
-
-    let mut arrays = Vec::new();
-    loop {
-        let mut array = FFI_ArrowArray::empty();
-        // Detached, as the producer may wait for threads that run Python.
-        // SAFETY: the stream is live, and `check_status` has found no failure in it.
-        let status = py.detach(|| unsafe { get_next(&mut stream, &mut array) });
-        py.check_signals()?;
-        check_status(&mut stream, status)?;
-        if array.is_released() {
-            return Ok(Chunks { field, arrays });
-        }
-        arrays.push(import(array, &field).or_raise()?);
-    }
+    Ok((to_field(&schema)?, Producer::Stream(stream)))
 }
 
 fn check_status(stream: &mut FFI_ArrowArrayStream, status: c_int) -> PyResult<()> {

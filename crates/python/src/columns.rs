@@ -3,6 +3,7 @@
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, new_empty_array};
 use arrow_schema::DataType;
+use curvefold_order::types::{convert, floats};
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -61,6 +62,7 @@ fn to_chunk<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Chunk<'py>> {
         return to_chunk(py, &values.or_raise()?);
     }
     let values = match array.data_type() {
+        decimal if decimal.is_decimal() => return to_chunk(py, &from_decimals(array).or_raise()?),
         number if number.is_unsigned_integer() => view(py, array, 'u', number.primitive_width()),
         number if number.is_signed_integer() => view(py, array, 'i', number.primitive_width()),
         number if number.is_floating() => view(py, array, 'f', number.primitive_width()),
@@ -75,6 +77,13 @@ fn to_chunk<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Chunk<'py>> {
         other => Err(PyTypeError::new_err(format!("expected numbers, not a column of {other}"))),
     };
     Ok((values?, to_nulls(py, array)))
+}
+
+/// Whole numbers from 0 stay exact, as cells and keys must, and any others become the nearest floats.
+fn from_decimals(array: &ArrayRef) -> curvefold_base::Result<ArrayRef> {
+    let is_exact =
+        |whole: &ArrayRef| convert(whole, array.data_type()).is_ok_and(|back| &back == array);
+    convert(array, &DataType::UInt64).ok().filter(is_exact).map_or_else(|| floats(array), Ok)
 }
 
 fn objects<'py>(

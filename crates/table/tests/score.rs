@@ -10,7 +10,6 @@ use arrow_schema::{DataType, Field, TimeUnit};
 use curvefold_base::{Error, Watch};
 use curvefold_order::Axes;
 use curvefold_table::dataset::{Dataset, Listing, OpenOptions};
-use curvefold_table::format::csv::CsvOptions;
 use curvefold_table::jobs;
 use curvefold_table::score::{Baseline, Filter, Score};
 use parquet::arrow::ArrowWriter;
@@ -292,8 +291,7 @@ fn the_comparison_says_which_was_better() {
     let [fine, coarse, whole] = files.each_ref().map(|file| [file.to_path_buf()]);
     let (by, watch) = (["a".to_owned()], &Watch::default());
     let open = |paths: &[PathBuf]| {
-        let csv = CsvOptions { wanted: by.to_vec(), ..CsvOptions::default() };
-        let options = OpenOptions { csv, with_zones: true, limit: None };
+        let options = OpenOptions { zones: Some(&by), ..OpenOptions::default() };
         Dataset::open(&Listing::find(paths, watch).unwrap(), &options, watch).unwrap().into_table()
     };
     let zones = |paths: &[PathBuf]| open(paths).zones.unwrap().unwrap();
@@ -302,12 +300,17 @@ fn the_comparison_says_which_was_better() {
         let sample = table.sample(Axes::find(&table.description.schema(), &by).unwrap(), 1, watch);
         let before = (!before.is_empty()).then(|| zones(before));
         let baseline = Baseline::new(sample.unwrap(), before.as_deref()).unwrap();
-        baseline.compare(&zones(after), "".as_ref()).unwrap().message().spelt(|_| String::new())
+        baseline
+            .compare(&zones(after), "".as_ref())
+            .unwrap()
+            .message(false)
+            .spelt(|_| String::new())
+            .replace("\nThat query filters on a.", "")
     };
     let start = "A query that matches 1.0% of the rows reads";
     assert_eq!(
         words(&[], &fine),
-        format!("{start} 10% of them, down from 100% in a format with no statistics.")
+        format!("{start} 10% of them, down from 100% with no statistics to skip by.")
     );
     assert_eq!(words(&coarse, &fine), format!("{start} 10% of them, down from 50%."));
     assert_eq!(words(&fine, &fine), format!("{start} 10% of them, as it did before."));

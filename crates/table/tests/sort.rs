@@ -11,7 +11,7 @@ use arrow_schema::Field;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Error, Kind, Watch};
 use curvefold_order::{Axes, Caps, Keys, Order, OrderSpec, ScaleKind};
-use curvefold_table::dataset::{Dataset, Listing, OpenOptions};
+use curvefold_table::dataset::{Dataset, FolderCommit, Listing, OpenOptions};
 use curvefold_table::format::{Format, WriteOptions, Writer};
 use curvefold_table::jobs::{SortOptions, sort};
 use curvefold_table::sort::{Budget, Limits, MIN_MEMORY, Sort};
@@ -363,4 +363,18 @@ proptest! {
         rows.sort();
         prop_assert!(rows.into_iter().eq(0..points.len() as i64));
     }
+}
+
+#[test]
+fn a_file_that_arrives_between_the_listing_and_the_commit_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = folder.path().join("table");
+    std::fs::create_dir(&table).unwrap();
+    let write = |name| std::fs::write(table.join(name), "x\n1\n").unwrap();
+    write("curvefold-part-00000.csv");
+    let inputs = Listing::find(std::slice::from_ref(&table), &Watch::default()).unwrap();
+    assert!(FolderCommit::new(&table, Format::Csv, true, &inputs).is_ok());
+    write("curvefold-part-00001.csv");
+    let refusal = FolderCommit::new(&table, Format::Csv, true, &inputs).err().unwrap();
+    assert!(refusal.spelt(|_| String::new()).contains("00001.csv: it arrived"));
 }

@@ -53,17 +53,11 @@ def key(
         raise ValueError(f"`bounds` has {grid.axes} axes, but `by` has {encoder.axes}")
 
     def key(*arrays: pa.Array) -> pa.Array:
-        numbers = [_without_decimals(array) for array in arrays]
         # Spark has given this task one core.
-        cells = numbers if grid is None else grid.cell_columns(numbers, threads=1)
+        cells = arrays if grid is None else grid.cell_columns(arrays, threads=1)
         return _to_arrow(encoder.encode_columns(cells, threads=1), encoder.key_bits)
 
     return in_python(key, "long" if encoder.key_bits <= SIGNED_BITS else "binary", columns)
-
-
-def _without_decimals(array: pa.Array) -> pa.Array:
-    """Decimals become the nearest floats: by way of text, as a direct cast can be one step off."""
-    return array.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(array.type) else array
 
 
 def _to_arrow(keys: NDArray[Any], key_bits: int) -> pa.Array:

@@ -1,9 +1,10 @@
 """Fits a plan to a sample on the driver, and has the executors send each row to its partition."""
 
+import warnings
 from collections.abc import Iterator
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sf
 
 from .. import _keywords, _native
@@ -15,6 +16,8 @@ SAMPLE_ROWS = 65_536
 # the mean in the table is five standard deviations away.
 SAMPLE_ROWS_PER_PARTITION = 512
 MAX_PARTITIONS = 32_768
+# For a setting that is no number, such as the "auto" of some platforms.
+SPARKS_OWN_PARTITIONS = 200
 # Not a likely one: a sample with the seed of a column made by `rand` holds only its least values.
 SEED = 0x63_7572_7665
 # Copies of one row are dealt into this many piles a partition, so that a cut can fall between two.
@@ -42,10 +45,12 @@ def sort(
     """
     _check(df)
     if partitions is None:
-        partitions = int(df.sparkSession.conf.get("spark.sql.shuffle.partitions") or 0)
+        setting = df.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
+        partitions = int(setting) if setting.isdigit() else SPARKS_OWN_PARTITIONS
     partitions = _keywords.count("partitions", partitions, MAX_PARTITIONS)
     order = _keywords.order(by, curve, scale)
     columns, geometries = _columns.sort_columns(df.schema, order)
+    _warn_of_int96(_columns.by_position(df).select(*columns))
     by_position = ([str(i) for i in range(len(columns))], *order[1:])
 
     wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_PARTITION * partitions)
@@ -75,6 +80,17 @@ def _check(df: DataFrame) -> None:
     version = df.sparkSession.version
     if [int(part) for part in version.split(".")[:2]] < [4, 1]:
         raise ValueError(f"curvefold.spark needs Spark 4.1 or later, and this is {version}")
+
+
+def _warn_of_int96(sort_columns: DataFrame) -> None:
+    setting = "spark.sql.parquet.outputTimestampType"
+    has_timestamp = any(isinstance(f.dataType, types.TimestampType) for f in sort_columns.schema)
+    if has_timestamp and str(sort_columns.sparkSession.conf.get(setting)).upper() == "INT96":
+        warnings.warn(
+            "Spark writes timestamps to Parquet as INT96, which has no statistics, so filters on "
+            f'them will skip nothing; call spark.conf.set("{setting}", "TIMESTAMP_MICROS") first',
+            stacklevel=3,
+        )
 
 
 def _saltings(rows: DataFrame, partitions: int) -> Iterator[tuple[DataFrame, list[Column]]]:

@@ -3,7 +3,7 @@
 use curvefold_base::{Result, Watch, refusal};
 use curvefold_table::keys::{Addition, Direction};
 
-use crate::failure::usage;
+use crate::failure::{tell_remarks, usage};
 use crate::flags::CsvFlags;
 use crate::key_flags::{Bounds, SystemFlags, print_one};
 use crate::table_flags::TableFlags;
@@ -36,7 +36,14 @@ pub struct Args {
     csv: CsvFlags,
 }
 
-pub fn run(mut args: Args) -> Result<()> {
+pub fn run(args: Args) -> Result<()> {
+    let watch = Watch::default();
+    let outcome = decode(args, &watch);
+    tell_remarks(&watch);
+    outcome
+}
+
+fn decode(mut args: Args, watch: &Watch) -> Result<()> {
     let axes = match (args.axes, args.into.len(), &args.system.bounds) {
         (Some(axes), 0, _) => axes,
         (None, 0, Some(Bounds::Given(bounds))) => bounds.len(),
@@ -51,8 +58,7 @@ pub fn run(mut args: Args) -> Result<()> {
     if let Some(key) = args.key {
         return print_one(&args.system.mapping(Direction::Decode, axes, no_data)?, &[key]);
     }
-    let watch = Watch::default();
-    let input = args.table.open(&args.csv, &watch)?;
+    let input = args.table.open(&args.csv, watch)?;
     if let Some(recipe) = input.recipe(&args.table.column)? {
         if recipe.axes != axes {
             return Err(refusal!(

@@ -22,7 +22,8 @@ pub struct Args {
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
-    /// The columns that queries filter on [default: the primary geometry]
+    /// The columns that queries filter on [default: the primary geometry, or else those that
+    /// curvefold sorted by]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     by: Vec<String>,
 

@@ -1,19 +1,18 @@
 //! `curvefold sort`
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::internal::CurveKind;
-use curvefold_base::words::count;
 use curvefold_base::{Result, Watch};
 use curvefold_order::{Caps, OrderSpec, ScaleKind};
-use curvefold_table::format::{Compression, Format};
-use curvefold_table::jobs::{SortOptions, Summary, sort};
+use curvefold_table::format::{Compression, ParquetVersion};
+use curvefold_table::jobs::{SortOptions, sort};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::failure::{as_flag, tell};
+use crate::failure::{as_flag, tell, usage};
 use crate::flags::{CsvFlags, cube_curve};
 use crate::progress;
 
@@ -22,6 +21,7 @@ use crate::progress;
 #[command(after_help = "\
 Examples:
   curvefold sort trips.parquet -o sorted.parquet --by lon,lat
+  curvefold sort stations.csv -o stations.parquet --geometry lon,lat
   curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB")]
 pub struct Args {
     /// Parquet, GeoParquet, Arrow IPC or CSV files, folders of them, or - for CSV on a pipe
@@ -35,6 +35,14 @@ pub struct Args {
     /// One to eight columns; a.b is a struct's field [default: the primary geometry]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     by: Vec<String>,
+
+    /// Make the primary geometry: points of two columns, or shapes of a column of WKT or WKB
+    #[arg(long, value_name = "X,Y|COLUMN", value_delimiter = ',')]
+    geometry: Vec<String>,
+
+    /// The CRS of --geometry: a PROJJSON file, or "unknown" [default: longitude and latitude]
+    #[arg(long, value_name = "FILE")]
+    crs: Option<PathBuf>,
 
     /// The curve
     #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = cube_curve())]
@@ -58,6 +66,10 @@ pub struct Args {
     #[arg(long, value_name = "CODEC")]
     compression: Option<Compression>,
 
+    /// 1 uses the encodings that every reader knows, and 2 also the smaller delta encodings
+    #[arg(long, value_name = "1|2", default_value = "1")]
+    parquet_version: ParquetVersion,
+
     /// The most memory to use, from 128MB [default: half of the machine's or the container's]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
@@ -78,6 +90,10 @@ pub struct Args {
     #[arg(long, value_name = "PICTURE")]
     plot: Option<PathBuf>,
 
+    /// Also print the report as JSON, on standard output
+    #[arg(long)]
+    json: bool,
+
     /// Replace OUT and the picture if they exist
     #[arg(long)]
     force: bool,
@@ -95,7 +111,15 @@ fn scale_kind() -> impl TypedValueParser<Value = ScaleKind> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.json && args.output.as_os_str() == "-" {
+        return Err(usage(
+            "--json and -o - would both write to standard output; name a file for OUT",
+        ));
+    }
     let options = SortOptions {
+        parquet_version: args.parquet_version,
+        geometry: args.geometry,
+        crs: args.crs,
         order: OrderSpec { by: args.by, curve: args.curve, scales: args.scale },
         caps: Caps { group_rows: args.row_group_size, file_rows: args.rows_per_file },
         compression: args.compression,
@@ -107,13 +131,16 @@ pub fn run(args: Args) -> Result<()> {
         plot: args.plot,
         force: args.force,
     };
-    let summary = progress::watched(|watch| {
+    let (summary, remarks) = progress::watched(|watch| {
         cancel_on_signals(watch)?;
-        sort(&args.inputs, &args.output, &options, watch)
+        sort(&args.inputs, &args.output, &options, watch).map(|summary| (summary, watch.remarks()))
     })?;
-    tell(report(&summary));
-    if let Some(comparison) = summary.comparison {
-        tell(comparison.message().spelt(as_flag));
+    tell(summary.message().spelt(as_flag));
+    if args.json {
+        let mut report = summary.to_json();
+        report["files"] = summary.files.iter().map(|file| file.to_string_lossy()).collect();
+        report["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_flag)).collect();
+        writeln!(io::stdout(), "{report:#}")?;
     }
     Ok(())
 }
@@ -125,19 +152,4 @@ fn cancel_on_signals(watch: &Watch) -> io::Result<()> {
         signal_hook::flag::register(signal, watch.cancel_flag())?;
     }
     Ok(())
-}
-
-fn report(summary: &Summary) -> String {
-    let spilled = match summary.spilled_bytes {
-        0 => String::new(),
-        bytes => format!(", spilling {}", ByteSize(bytes).display().si()),
-    };
-    // Standard output is no file, and CSV has no row groups.
-    let files = count(summary.files.len() as u64, "file");
-    let layout = match summary.files.first().map(|first| Format::from_extension(first)) {
-        None => String::new(),
-        Some(Some(Format::Csv)) => format!(" into {files}"),
-        Some(_) => format!(" into {} in {files}", count(summary.groups, "row group")),
-    };
-    format!("Sorted {} by {}{layout}{spilled}.", count(summary.rows, "row"), summary.by.join(", "))
 }

@@ -9,7 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use curvefold_base::{Result, Watch};
+use arrow_array::RecordBatch;
+use curvefold_base::{Error, Kind, Message, Result, Watch};
 use curvefold_table::threads::{cores, in_pool};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
@@ -27,21 +28,43 @@ pub fn run<T: Send>(
     work: impl FnOnce(&Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
     let threads = threads.unwrap_or(usize::MAX).min(cores());
-    watched(py, |watch| in_pool(threads, || work(watch)))
+    run_fed(py, |_| Ok(None), |_, watch| in_pool(threads, || work(watch)))
 }
 
-fn watched<T: Send>(py: Python<'_>, work: impl FnOnce(&Watch) -> Result<T> + Send) -> PyResult<T> {
+type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// Also gives the work what `next` yields, as it asks. That runs on the caller's thread, since a
+/// producer such as a database cursor may be bound to it.
+pub fn run_fed<T: Send>(
+    py: Python<'_>,
+    mut next: impl FnMut(Python<'_>) -> PyResult<Option<RecordBatch>> + Send,
+    work: impl FnOnce(Batches, &Watch) -> Result<T> + Send,
+) -> PyResult<T> {
     let watch = &Watch::default();
     let outcome = py.detach(|| {
         thread::scope(|scope| {
-            let (running, ended) = mpsc::channel::<()>();
+            let ((ask, asked), (give, given)) = (mpsc::channel(), mpsc::channel());
             let worker = thread::Builder::new().spawn_scoped(scope, move || {
-                let _dropped_at_the_end = running;
-                work(watch)
+                let _dropped_at_the_end = ask.clone();
+                let stopped = || Error::new(Kind::Interrupted, Message::default());
+                let batch = move || {
+                    ask.send(())
+                        .ok()
+                        .and_then(|()| given.recv().ok())
+                        .ok_or_else(stopped)
+                        .transpose()
+                };
+                work(Box::new(std::iter::from_fn(batch)), watch)
             })?;
-            while ended.recv_timeout(SIGNAL_CHECK) == Err(RecvTimeoutError::Timeout) {
-                if let Err(raised) = Python::attach(|py| py.check_signals()) {
+            loop {
+                let served = match asked.recv_timeout(SIGNAL_CHECK) {
+                    Ok(()) => Python::attach(&mut next).map(|batch| drop(give.send(batch))),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
+                    Err(RecvTimeoutError::Disconnected) => break,
+                };
+                if let Err(raised) = served {
                     watch.cancel();
+                    drop(give);
                     drop(worker.join());
                     return Err(raised);
                 }
@@ -49,7 +72,7 @@ fn watched<T: Send>(py: Python<'_>, work: impl FnOnce(&Watch) -> Result<T> + Sen
             Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
         })
     });
-    for warning in watch.take_warnings() {
+    for (_, warning) in watch.remarks() {
         // Level 2 is the caller of the package's own function.
         PyErr::warn(
             py,

@@ -6,14 +6,17 @@ mod plan;
 
 use std::path::PathBuf;
 
+use curvefold_base::Watch;
+use curvefold_table::format::stream::Stream;
 use curvefold_table::jobs::{self, PictureFile};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 use serde_json::json;
 
 use self::options::{FileOptions, Order};
-use crate::arrow::read_table;
-use crate::errors::OrRaise;
+use crate::arrow::{Table, read_table};
+use crate::errors::{OrRaise, as_keyword};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sort, module)?)?;
@@ -25,28 +28,41 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<plan::Plan>()
 }
 
+/// `inputs` is a list of paths, or Arrow data.
+///
 /// Gives the files, and the rest of the summary as JSON, which cannot hold every path.
 #[pyfunction]
 fn sort(
     py: Python<'_>,
-    inputs: Vec<PathBuf>,
+    inputs: &Bound<'_, PyAny>,
     output: PathBuf,
     order: Order,
     options: FileOptions,
     plot: Option<PathBuf>,
 ) -> PyResult<(Vec<PathBuf>, String)> {
     let options = options.with(order, plot)?;
-    let summary =
-        job::run(py, options.threads, |watch| jobs::sort(&inputs, &output, &options, watch))?;
-    let comparison = summary.comparison.as_ref();
-    let members = json!({
-        "rows": summary.rows,
-        "row_groups": summary.groups,
-        "by": summary.by,
-        "spilled_bytes": summary.spilled_bytes,
-        "read_before": comparison.and_then(|comparison| comparison.before),
-        "read_after": comparison.map(|comparison| comparison.after),
-    });
+    let with_remarks = |summary, watch: &Watch| (summary, watch.remarks());
+    let (summary, remarks) = if inputs.is_instance_of::<PyList>() {
+        let inputs: Vec<PathBuf> = inputs.extract()?;
+        job::run(py, options.threads, |watch| {
+            Ok(with_remarks(jobs::sort(&inputs, &output, &options, watch)?, watch))
+        })?
+    } else {
+        let mut table = Table::open(inputs)?;
+        let schema = table.schema.clone();
+        job::run_fed(
+            py,
+            move |py| table.next(py),
+            |batches, watch| {
+                Ok(with_remarks(
+                    jobs::sort_stream(Stream { schema, batches }, &output, &options, watch)?,
+                    watch,
+                ))
+            },
+        )?
+    };
+    let mut members = summary.to_json();
+    members["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_keyword)).collect();
     Ok((summary.files, members.to_string()))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
-use curvefold_csv::options::{Options, decimal_mark, delimiter, stated_type};
+use curvefold_csv::options::{Options, decimal_mark, delimiter, quote, stated_type};
 use curvefold_order::{Caps, OrderSpec};
 use curvefold_table::jobs::SortOptions;
 use pyo3::exceptions::PyValueError;
@@ -47,6 +47,10 @@ pub struct FileOptions {
     row_group_size: u64,
     rows_per_file: Option<u64>,
     compression: Option<String>,
+    parquet_version: String,
+    geometry: Vec<String>,
+    crs: Option<PathBuf>,
+    quote: Option<String>,
     memory: Option<String>,
     temp_dir: Option<PathBuf>,
     threads: Option<usize>,
@@ -68,6 +72,7 @@ impl FileOptions {
                 .map(|text| parsed("delimiter", &text, delimiter))
                 .transpose()?,
             decimal: self.decimal.map(|text| parsed("decimal", &text, decimal_mark)).transpose()?,
+            quote: self.quote.map(|text| parsed("quote", &text, quote)).transpose()?,
             encoding: self.encoding,
             no_header: self.no_header,
             types: self
@@ -75,6 +80,7 @@ impl FileOptions {
                 .iter()
                 .map(|text| parsed("type", text, stated_type))
                 .collect::<PyResult<_>>()?,
+            ..Options::default()
         };
         let memory =
             self.memory.map(|text| parsed("memory", &text, str::parse::<ByteSize>)).transpose()?;
@@ -86,6 +92,9 @@ impl FileOptions {
                 .map(|text| parsed("compression", &text, str::parse))
                 .transpose()?,
             memory: memory.map(|size| size.as_u64()),
+            parquet_version: parsed("parquet_version", &self.parquet_version, str::parse)?,
+            geometry: self.geometry,
+            crs: self.crs,
             threads: self.threads,
             temp_dir: self.temp_dir,
             csv,

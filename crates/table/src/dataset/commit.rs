@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use curvefold_base::threads::lock;
-use curvefold_base::{Result, Watch};
+use curvefold_base::{InFile, Result, Watch};
 
 use super::listing::Listing;
-use super::managed;
 use super::open::Dataset;
+use super::{managed, sidecars};
 use crate::store::OutputFile;
 
 pub type Output<'a> = Box<dyn Write + Send + 'a>;
@@ -68,7 +68,10 @@ impl Commit for FileCommit {
     }
 
     fn finish(self: Box<Self>, inputs: &Listing, watch: &Watch) -> Result<Vec<PathBuf>> {
-        self.file.into_inner()?.finish(|| watch.check().and_then(|()| inputs.check_unchanged()))?;
+        self.file.into_inner()?.finish(|| {
+            watch.check().and_then(|()| inputs.check_unchanged())?;
+            sidecars::remove(&self.path).in_file(&self.path)
+        })?;
         Ok(vec![self.path])
     }
 }

@@ -10,11 +10,11 @@ use curvefold_base::{Error, InFile, Result, Watch, message, refusal};
 use walkdir::WalkDir;
 
 use super::commit::{Commit, Output};
-use super::listing::{Listing, is_ignored, is_partition};
+use super::listing::{Listed, Listing, is_ignored};
 use super::open::Dataset;
-use super::{managed, overlap};
+use super::{managed, overlap, sidecars, unfinished};
 use crate::format::{Format, Opener, provenance};
-use crate::store::paths::parent;
+use crate::store::paths::{is_partition, parent};
 use crate::store::{InputFile, StagedFolder, Stamp, already_exists};
 
 pub struct FolderCommit {
@@ -41,6 +41,27 @@ impl FolderCommit {
         managed::refuse_replacing(path)?;
         let staged = Mutex::new(StagedFolder::create(path)?);
         let Contents { tables, is_occupied, .. } = contents(path, format)?;
+        // The inputs were listed before this folder was, and a file may have come in between.
+        let (read, real) = (inputs.stamps(), lock(&staged).path.clone());
+        let is_inside = |listed: &Listed| {
+            listed.file.path.canonicalize().is_ok_and(|file| file.starts_with(&real))
+        };
+        let is_unread = |name: &&PathBuf| {
+            let is_csv = Format::from_extension(name) == Some(Format::Csv);
+            let found = Listing::find(&[path.join(name)], &Watch::default());
+            is_csv == (inputs.first().format == Format::Csv)
+                && !found.is_ok_and(|found| found.stamps().is_subset(&read))
+        };
+        let (is_in_place, mut names) =
+            (inputs.files().any(is_inside), tables.iter().map(|(name, _)| name));
+        if let Some(link) = names.clone().filter(|name| path.join(name).is_dir()).find(is_unread) {
+            return Err(refusal!(
+                "it links to tables that would be read with the new files; remove the link"
+            ))
+            .in_file(&path.join(link));
+        } else if let Some(name) = is_in_place.then(|| names.find(is_unread)).flatten() {
+            return Err(arrival()).in_file(&path.join(name));
+        }
         let folders = tables
             .iter()
             .map(|(name, _)| parent(name).iter().filter(|name| is_partition(name)).collect());
@@ -91,7 +112,7 @@ impl FolderCommit {
 impl Commit for FolderCommit {
     fn begin(&self, inputs: &Dataset) -> Result<()> {
         for (name, stamp) in &self.replaced {
-            if !self.is_ours(name, *stamp, inputs)? {
+            if !self.path.join(name).is_dir() && !self.is_ours(name, *stamp, inputs)? {
                 return Err(refusal!(
                     self.path.join(name).display(),
                     " is a table that curvefold did not write there, \
@@ -114,26 +135,35 @@ impl Commit for FolderCommit {
         staged.sync_files()?;
         watch.check()?;
         inputs.check_unchanged()?;
-        let now = contents(&self.path, self.format)?;
+        let mut now = contents(&self.path, self.format)?;
         let earlier = |name: &PathBuf| self.replaced.binary_search_by_key(&name, |(name, _)| name);
         let is_new = |(name, stamp): &&(PathBuf, Stamp)| {
             !earlier(name).is_ok_and(|i| self.replaced[i].1 == *stamp)
         };
         if let Some((name, _)) = now.tables.iter().find(is_new) {
-            let arrival: Error = refusal!(
-                "it arrived or changed during the sort and would be lost, so nothing was \
-                written; run this again once its writer has finished"
-            );
-            return Err(arrival).in_file(&self.path.join(name));
+            return Err(arrival()).in_file(&self.path.join(name));
         } else if now.is_occupied && !self.force {
             return Err(already_exists(&self.path));
         }
+        let stale = BTreeSet::from_iter(now.tables.iter().flat_map(|(name, _)| sidecars::of(name)));
+        for name in now.others.extract_if(.., |name| stale.contains(name)) {
+            let stamp = Stamp::of(&self.path.join(&name).symlink_metadata().in_file(&self.path)?);
+            now.tables.push((name, stamp));
+        }
+        sidecars::remove(&self.path).in_file(&self.path)?;
         staged.publish(&now.others, &now.tables).in_file(&self.path)?;
         if let Some(loss) = self.loss() {
             watch.warn(message!(self.path.display(), " no longer has {loss}"));
         }
         Ok(staged.files.iter().map(|name| self.path.join(name)).collect())
     }
+}
+
+fn arrival() -> Error {
+    refusal!(
+        "it arrived or changed during the sort and would be lost, so nothing was \
+         written; run this again once its writer has finished"
+    )
 }
 
 /// CSV has no footer to say who wrote it, so its name does.
@@ -153,7 +183,9 @@ fn contents(folder: &Path, written: Format) -> Result<Contents> {
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let name = path.strip_prefix(folder).unwrap_or(path).to_owned();
         is_folder.then(|| managed::refuse_listing(path, false)).transpose()?;
-        let is_read = path.is_file() && !name.iter().any(is_ignored);
+        let is_read = path.is_file()
+            && !name.iter().any(is_ignored)
+            && unfinished::reason(path, path.metadata().in_file(path)?.len()).is_none();
         let is_table = is_read
             && match Format::of_file(&InputFile::find(path)?)? {
                 // Beside other formats, readers pass over a CSV file.
@@ -163,7 +195,12 @@ fn contents(folder: &Path, written: Format) -> Result<Contents> {
                 }
                 format => format.is_some(),
             };
-        if is_table {
+        // The listing follows such a link, so it must not stay beside the rows that came through it.
+        let links_to_tables = !is_folder
+            && path.is_dir()
+            && !name.iter().any(is_ignored)
+            && Listing::find(&[path.into()], &Watch::default()).is_ok();
+        if is_table || links_to_tables {
             contents.tables.push((name, Stamp::of(&entry.metadata().in_file(path)?)));
         } else if !(is_folder && is_partition(entry.file_name())) {
             contents.others.push(name);

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use curvefold_base::{InFile, Result, Watch, refusal, usage};
+use curvefold_base::words::some_of;
+use curvefold_base::{Error, InFile, Kind, Result, Setting, Watch, message, names, refusal, usage};
 use walkdir::{DirEntry, WalkDir};
 
-use super::managed;
+use super::{managed, unfinished};
 use crate::format::Format;
-use crate::store::paths::parent;
-use crate::store::{InputFile, Scratch, StagedFolder};
+use crate::store::paths::{is_partition, parent};
+use crate::store::{InputFile, Scratch, StagedFolder, Stamp};
 
 #[derive(Clone, Debug)]
 pub struct Listed {
@@ -34,10 +35,19 @@ impl Listing {
         Ok(Self { partitions, common: PathBuf::new() })
     }
 
+    /// Stands for batches that are in no file.
+    pub fn of_table() -> Self {
+        let listed = Listed { file: InputFile::unsaved(None), format: Format::Ipc };
+        Self {
+            partitions: BTreeMap::from([(PathBuf::new(), vec![listed])]),
+            common: PathBuf::new(),
+        }
+    }
+
     pub fn find(inputs: &[PathBuf], watch: &Watch) -> Result<Self> {
         let (mut seen, mut files, mut common) = (HashSet::new(), Vec::new(), None::<PathBuf>);
         for input in inputs {
-            if !input.exists() {
+            if StagedFolder::is_set_aside(input) {
                 StagedFolder::recover(input)?;
             }
             let (folder, found) = match InputFile::find(input)? {
@@ -79,12 +89,46 @@ impl Listing {
         self.partitions.values().flatten()
     }
 
+    pub(super) fn stamps(&self) -> HashSet<Stamp> {
+        self.files().filter_map(|listed| listed.file.stamp).collect()
+    }
+
     pub fn first(&self) -> &Listed {
         self.files().next().expect("a listing has a file")
     }
 
     pub fn is_partitioned(&self) -> bool {
         self.partitions.keys().any(|partition| partition != Path::new(""))
+    }
+
+    /// A folder with files both in partitions and beside them is no table that readers could open.
+    pub fn refuse_loose_files(&self) -> Result<()> {
+        match (self.partitions.get(Path::new("")), self.partitions.keys().last()) {
+            (Some(loose), Some(partition)) if self.is_partitioned() => Err(refusal!(
+                "it is in no partition, while other inputs are in ",
+                partition.display(),
+                "; move it into a folder of that kind, or sort it separately"
+            ))
+            .in_file(loose[0].file.name()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Says why a column is missing, if a folder above the files has its name.
+    pub fn explain(&self, error: Error) -> Error {
+        let Kind::NoColumn(name) = &error.kind else { return error };
+        let mut folders =
+            self.partitions.keys().chain([&self.common]).flatten().map(OsStr::to_string_lossy);
+        match folders
+            .find(|folder| folder.split_once('=').is_some_and(|(key, _)| names::alike(key, name)))
+        {
+            Some(folder) => refusal!(
+                "{name:?} is no column, but a folder's name, as in {folder}. Each such folder is \
+                 sorted by itself, and readers skip it by its name, so leave {name:?} out of ",
+                Setting::BY
+            ),
+            None => error,
+        }
     }
 
     pub fn without_partitions(self) -> Self {
@@ -110,11 +154,6 @@ fn named(file: InputFile, watch: &Watch) -> Result<Listed> {
     Ok(Listed { format: Format::of_named(&file)?, file })
 }
 
-/// Whether a folder's name is like `year=2024`.
-pub(super) fn is_partition(name: &OsStr) -> bool {
-    name.to_string_lossy().contains('=')
-}
-
 /// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
 pub(super) fn is_ignored(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
@@ -123,7 +162,8 @@ pub(super) fn is_ignored(name: &OsStr) -> bool {
 
 fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {
     let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_ignored(entry.file_name());
-    let (mut files, mut compressed) = (Vec::new(), None);
+    let (mut files, mut compressed, committed) = (Vec::new(), None, unfinished::committed(folder)?);
+    let mut left_out = BTreeMap::<_, Vec<_>>::new();
     for entry in WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
@@ -138,12 +178,26 @@ fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {
             && let file = InputFile::find(entry.path())?
             && let Some(format) = Format::of_file(&file)?
         {
-            files.push(Listed { file, format });
+            let is_unlisted =
+                committed.as_ref().is_some_and(|names| !names.contains(entry.file_name()));
+            match unfinished::reason(entry.path(), file.bytes())
+                .or(is_unlisted.then_some("not listed in _spark_metadata"))
+            {
+                Some(reason) => left_out.entry(reason).or_default().push(entry.into_path()),
+                None => files.push(Listed { file, format }),
+            }
         } else if is_compressed_csv(entry.path()) {
             compressed.get_or_insert(entry.into_path());
         }
     }
-    // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the table.
+    for (reason, paths) in left_out {
+        watch.note(message!(
+            "left out, as {reason}: ",
+            some_of(paths.iter().map(|path| path.display()))
+        ));
+    }
+    // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the
+    // table.
     let is_csv = |listed: &Listed| listed.format == Format::Csv;
     if !files.iter().all(is_csv) {
         let in_partition =
@@ -153,7 +207,8 @@ fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {
         }
         files.retain(|listed| !is_csv(listed));
     } else if let Some(path) = compressed {
-        return Err(refusal!("compressed CSV is not read; unpack it first")).in_file(&path);
+        return Err(refusal!("CSV is read from .gz and .zst alone; unpack it first"))
+            .in_file(&path);
     }
     if files.is_empty() {
         return Err(refusal!("it holds no ", Format::NAMES, " file")).in_file(folder);
@@ -163,6 +218,6 @@ fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {
 
 fn is_compressed_csv(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["gz", "zst", "bz2", "xz", "zip"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
+    ["bz2", "xz", "zip"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
         && Format::from_extension(&path.with_extension("")) == Some(Format::Csv)
 }

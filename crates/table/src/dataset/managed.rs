@@ -4,6 +4,8 @@ use std::path::Path;
 
 use curvefold_base::{Result, Watch, message, refusal};
 
+use super::unfinished::sink_log;
+
 /// As in "t is a Delta table", if it is one.
 fn describe(folder: &Path) -> Option<String> {
     let mut metadata = folder.join("metadata").read_dir().into_iter().flatten().flatten();
@@ -38,7 +40,15 @@ pub fn refuse_listing(folder: &Path, above: bool) -> Result<()> {
 }
 
 pub fn refuse_replacing(path: &Path) -> Result<()> {
-    around(path).filter(|_| path.exists()).map_or(Ok(()), |table| {
+    let sink = || {
+        let real = path.canonicalize().ok()?;
+        let folder = sink_log(if real.is_dir() { &real } else { real.parent()? })?;
+        Some(format!(
+            "{} is the table of a Spark stream, with a log of its files",
+            folder.parent()?.display()
+        ))
+    };
+    around(path).or_else(sink).filter(|_| path.exists()).map_or(Ok(()), |table| {
         Err(refusal!(
             "{table}, and replacing files in it would break it; write elsewhere, or {REMEDY}"
         ))

@@ -1,52 +1,174 @@
-//! One description for files that must agree.
+//! One description for all the files of a dataset.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef};
-use curvefold_base::{Result, message, refusal};
-use curvefold_order::types;
+use arrow_schema::{Field, Fields};
+use curvefold_base::words::some_of;
+use curvefold_base::{Error, Message, Result, message};
+use curvefold_order::geometry;
 
-use crate::format::{Description, geo, provenance};
+use super::unify::{self, Changes};
+use crate::format::writers::pandas::{self, Pandas};
+use crate::format::writers::{avro, spark};
+use crate::format::{Description, Metadata, geo, parquet, provenance};
 
-/// Makes `ours`, which came from `first`, describe the rows of `theirs` as well.
-pub fn merge(ours: &mut Description, theirs: &Description, first: &Path) -> Result<()> {
-    take_in(ours, theirs).map_err(|error| {
-        error.reworded(|how| message!("differs from ", first.display(), ": ", how))
-    })
+pub struct Merger {
+    pub description: Description,
+    /// For each column, the file that gave it its type.
+    pub sources: Vec<Arc<Path>>,
+    first: Arc<Path>,
+    /// A file whose old dates are in another calendar than those of the first, and the first.
+    pub calendar_clash: Option<[Arc<Path>; 2]>,
+    keeps_index: bool,
+    changes: Changes,
 }
 
-/// The error says how `other` differs.
-fn take_in(merged: &mut Description, other: &Description) -> Result<()> {
-    for position in 0..merged.fields.len().max(other.fields.len()) {
-        let (ours, theirs) = (merged.fields.get(position), other.fields.get(position));
-        if ours != theirs && ours.map(comparable) != theirs.map(comparable) {
-            let (ours, theirs) = (ours.map(spelt), theirs.map(spelt));
-            let [ours, theirs] = [ours, theirs].map(|text| text.unwrap_or("absent".into()));
-            return Err(refusal!("column ", position + 1, " is {theirs}, not {ours}"));
+pub fn differs_from(other: &Path, error: Error) -> Error {
+    error.reworded(|how| message!("differs from ", other.display(), ": ", how))
+}
+
+impl Merger {
+    pub fn new(description: &Description, path: &Path) -> Self {
+        let first = Arc::<Path>::from(path);
+        let sources = vec![first.clone(); description.fields.len()];
+        Self {
+            description: description.clone(),
+            sources,
+            first,
+            calendar_clash: None,
+            keeps_index: true,
+            changes: Changes::default(),
         }
     }
-    if let (Some(ours), Some(theirs)) = (&mut merged.parquet, &other.parquet) {
-        ours.merge(theirs)?;
+
+    /// Makes the description that of another file's rows as well.
+    pub fn add(&mut self, theirs: &Description, path: &Path) -> Result<()> {
+        let (ours, path) = (&mut self.description, Arc::<Path>::from(path));
+        let pairs = unify::pairs(&ours.fields, &theirs.fields);
+        let union = unify::union(ours.fields.len(), &pairs);
+        let geos = [geometry::metadata(&ours.metadata)?, geometry::metadata(&theirs.metadata)?];
+        let frames = [&ours.metadata, &theirs.metadata].map(Pandas::read);
+        let entries =
+            frames.each_ref().map(|frame| frame.as_ref().map(Pandas::entries).unwrap_or_default());
+        let origins = parquet::Pair::new([ours, theirs]);
+
+        self.sources.resize(union.len(), path.clone());
+        let mut fields = Vec::with_capacity(union.len());
+        for (&positions @ [our, their], source) in union.iter().zip(&mut self.sources) {
+            let sides = [our.map(|i| &ours.fields[i]), their.map(|i| &theirs.fields[i])];
+            let name = sides[0].or(sides[1]).map_or("", |field| field.name());
+            let mut merge = || {
+                if let [Some(our), Some(their)] =
+                    sides.map(|side| side.filter(|field| !field.data_type().is_null()))
+                {
+                    geo::check_alike([
+                        (our, &geos[0], &ours.metadata),
+                        (their, &geos[1], &theirs.metadata),
+                    ])?;
+                    pandas::check_alike(
+                        name,
+                        [
+                            entries[0].get(name).copied(),
+                            entries[1].get(their.name().as_str()).copied(),
+                        ],
+                    )?;
+                }
+                origins.check_alike(positions)?;
+                unify::field(sides, name, &mut self.changes)
+            };
+            let field = merge().map_err(|error| differs_from(source, error))?;
+            if sides[0].is_some_and(|our| our.data_type() != field.data_type()) {
+                *source = path.clone();
+            }
+            if let Some(their) = sides[1].map(|their| their.name()).filter(|their| *their != name) {
+                self.changes.add(name, "name", format!("is also spelt {their:?}"));
+            }
+            fields.push(field);
+        }
+        let fields = Fields::from(fields);
+        let origin = origins.merged(&fields, &union);
+
+        let has_moved = !union.iter().enumerate().all(|(i, &positions)| positions == [Some(i); 2]);
+        if has_moved || fields != ours.fields || fields != theirs.fields {
+            avro::forget(&mut ours.metadata);
+        }
+        if !pairs.iter().flatten().is_sorted() {
+            self.changes.add("", "order", "columns are matched by name".into());
+        }
+        if frames.iter().any(Option::is_some)
+            && (has_moved || frames[0] != frames[1] || fields != ours.fields)
+        {
+            let own =
+                [(0, &*ours), (1, theirs)].map(|(side, description)| {
+                    Vec::from_iter(union.iter().map(|positions| {
+                        positions[side].map(|i| Field::clone(&description.fields[i]))
+                    }))
+                });
+            let own =
+                own.each_ref().map(|fields| Vec::from_iter(fields.iter().map(Option::as_ref)));
+            pandas::merge(
+                &mut ours.metadata,
+                &fields,
+                [0, 1].map(|side| (frames[side].as_ref(), &own[side][..])),
+                &mut self.keeps_index,
+            );
+            if !self.keeps_index {
+                self.changes.add(
+                    "",
+                    "index",
+                    "pandas' indexes differ, and are plain columns".into(),
+                );
+            }
+        }
+        if spark::Calendar::of(&ours.metadata) != spark::Calendar::of(&theirs.metadata) {
+            self.calendar_clash.get_or_insert([path, self.first.clone()]);
+        }
+        spark::merge(&mut ours.metadata, &theirs.metadata)
+            .map_err(|error| differs_from(&self.first, error))?;
+        geo::merge(ours, theirs, &pairs)?;
+        for (key, value) in theirs.metadata.iter().filter(|(key, _)| !is_merged(key)) {
+            ours.metadata.entry(key.clone()).or_insert_with(|| value.clone());
+        }
+        (ours.fields, ours.parquet) = (fields, origin);
+        Ok(())
     }
-    geo::merge(merged, other)?;
-    provenance::merge(&mut merged.metadata, &other.metadata);
-    merged.int96.extend(&other.int96);
-    merged.int96.sort_unstable();
-    merged.int96.dedup();
-    for (key, value) in &other.metadata {
-        merged.metadata.entry(key.clone()).or_insert_with(|| value.clone());
+
+    pub fn note(&self) -> Option<Message> {
+        let changes = some_of(self.changes.0.values());
+        (!changes.is_empty())
+            .then(|| message!("the files differ, and were given one schema: {changes}"))
     }
-    Ok(())
+
+    /// The metadata of a partition, whose own files had `own`.
+    pub fn metadata_for(&self, mut own: Metadata) -> Metadata {
+        // A column may refer to a CRS in the metadata of another partition's file.
+        let is_shared = |key: &str| {
+            is_merged(key)
+                || self.description.fields.iter().any(|field| {
+                    field
+                        .extension_type_metadata()
+                        .is_some_and(|about| about.contains(&format!("projjson:{key}")))
+                })
+        };
+        own.retain(|key, _| !is_merged(key));
+        let shared = self.description.metadata.iter().filter(|(key, _)| is_shared(key));
+        own.extend(shared.map(|(key, value)| (key.clone(), value.clone())));
+        own
+    }
 }
 
-/// The field without what may differ between files of one table, such as an index's width.
-fn comparable(field: &FieldRef) -> FieldRef {
-    let data_type: DataType = types::map_children(&types::working(field.data_type()), comparable);
-    Arc::new(Field::new(field.name(), data_type, field.is_nullable()))
+/// Whether metadata of this key describes the columns, and so is the same in all partitions.
+fn is_merged(key: &str) -> bool {
+    [geometry::METADATA_KEY, pandas::KEY].contains(&key)
+        || avro::KEYS.contains(&key)
+        || key.starts_with(spark::PREFIX)
 }
 
-fn spelt(field: &FieldRef) -> String {
-    let nullability = if field.is_nullable() { "" } else { " NOT NULL" };
-    format!("{:?} {}{nullability}", field.name(), field.data_type())
+/// Makes `ours` true of one more file of the same partition.
+pub fn merge_own_metadata(ours: &mut Metadata, theirs: &Metadata) {
+    provenance::merge(ours, theirs);
+    for (key, value) in theirs.iter().filter(|(key, _)| !is_merged(key)) {
+        ours.entry(key.clone()).or_insert_with(|| value.clone());
+    }
 }

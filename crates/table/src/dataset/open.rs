@@ -5,23 +5,28 @@ use std::path::{Path, PathBuf};
 
 use curvefold_base::threads::map_in_order;
 use curvefold_base::{InFile, Result, Stage, Watch, refusal};
+use curvefold_order::size;
 use curvefold_order::types::leaf_count;
 use rayon::prelude::*;
 
+use super::labels::Labels;
 use super::listing::{Listed, Listing};
-use super::merge::merge;
+use super::merge::Merger;
 use super::table::Table;
 use super::typing;
 use crate::format::csv::{self, CsvOptions};
+use crate::format::new_geometry::NewGeometry;
+use crate::format::stream::{self, Stream};
 use crate::format::{Format, Opened, Opener, Part, provenance};
 use crate::store::Stamp;
 
 pub struct Dataset {
-    /// Each with its `name=value` folders. There is at least one.
+    /// Each with its `name=value` folders. There is at least one, and all have the same columns.
     pub partitions: Vec<(PathBuf, Table)>,
     pub shape: Shape,
     /// The files that say that curvefold wrote them.
     pub(super) with_provenance: HashSet<Stamp>,
+    merger: Merger,
 }
 
 /// All that decides how much memory the work on a dataset takes. Sizes are in bytes.
@@ -44,92 +49,212 @@ pub struct Shape {
 #[derive(Default)]
 pub struct OpenOptions<'a> {
     pub csv: CsvOptions,
-    /// Whether to read the statistics of the columns `csv.wanted`, or else of the primary geometry.
-    pub with_zones: bool,
+    /// The columns whose statistics are to be read; none for the primary geometry.
+    pub zones: Option<&'a [String]>,
+    /// Whether the rows are to be reordered, so that a range index must become a column.
+    pub stores_index: bool,
+    pub geometry: Option<&'a NewGeometry>,
     /// The limit on memory, and the test of whether a shape fits in it.
     pub limit: Option<(u64, Admit<'a>)>,
 }
 
 type Admit<'a> = &'a (dyn Fn(&Shape) -> Result<()> + Sync);
 
-impl Dataset {
-    /// Past the limit it keeps no more files, but goes on counting, so that the refusal knows all.
-    pub fn open(listing: &Listing, options: &OpenOptions, watch: &Watch) -> Result<Self> {
-        let (memory, admit) = options.limit.unwrap_or((u64::MAX, &|_| Ok(())));
-        let mut dataset = Self {
+/// Takes in files one by one. Past the limit it keeps no more of them, but goes on counting, so
+/// that the refusal knows all.
+struct Intake<'a> {
+    options: &'a OpenOptions<'a>,
+    partitions: Vec<(PathBuf, Table)>,
+    shape: Shape,
+    with_provenance: HashSet<Stamp>,
+    merger: Option<Merger>,
+    labels: Labels,
+    /// The latest partition, with its rows, and their bytes beyond those of rows that are all null.
+    latest: Option<(PathBuf, Part)>,
+    most_filled_bytes: u64,
+    admitted: Result<()>,
+}
+
+impl<'a> Intake<'a> {
+    fn new(options: &'a OpenOptions) -> Self {
+        Self {
+            options,
             partitions: Vec::new(),
             shape: Shape::default(),
             with_provenance: HashSet::new(),
-        };
-        let partitions = listing.partitions.iter();
-        let mut homes =
-            partitions.flat_map(|(values, files)| files.iter().map(move |listed| (values, listed)));
-        let (mut so_far, mut previous, mut admitted) = (Part::default(), None, Ok(()));
-        let mut add = |shape: &mut Shape, opened: Opened| {
-            let (partition, Listed { file, format }) =
-                homes.next().expect("each file is opened once");
-            let is_first = previous.replace(partition) != Some(partition);
-            if is_first {
-                so_far = Part::default();
-            }
-            shape.add(&opened, &mut so_far, is_first).in_file(file.name())?;
-            if opened.description.metadata.contains_key(provenance::METADATA_KEY) {
-                dataset.with_provenance.extend(file.stamp);
-            }
-            if admitted.is_ok() {
-                admitted = admit(shape);
-            }
-            match dataset.partitions.last_mut() {
-                _ if admitted.is_err() => {}
-                Some((_, table)) if !is_first => table.add(file, opened).in_file(file.name())?,
-                _ => {
-                    dataset.partitions.push((partition.clone(), Table::new(file, *format, opened)))
-                }
-            }
-            Ok(())
-        };
+            merger: None,
+            labels: Labels::default(),
+            latest: None,
+            most_filled_bytes: 0,
+            admitted: Ok(()),
+        }
+    }
 
-        let (files, mut shape) = (Vec::from_iter(listing.files()), Shape::default());
+    fn admit(&self, shape: &Shape) -> Result<()> {
+        self.options.limit.map_or(Ok(()), |(_, admit)| admit(shape))
+    }
+
+    fn add(
+        &mut self,
+        partition: &Path,
+        Listed { file, format }: &Listed,
+        mut opened: Opened,
+    ) -> Result<()> {
+        if let Some(geometry) = self.options.geometry {
+            opened = geometry.apply(opened)?;
+        }
+        if self.options.stores_index {
+            opened = self.labels.add(file.name(), opened);
+        }
+        match &mut self.merger {
+            Some(merger) => merger.add(&opened.description, file.name())?,
+            none => *none = Some(Merger::new(&opened.description, file.name())),
+        }
+        let is_first = self.latest.as_ref().is_none_or(|(latest, _)| latest != partition);
+        self.latest.take_if(|_| is_first);
+        self.measure(partition, &opened, is_first)?;
+        if opened.description.metadata.contains_key(provenance::METADATA_KEY) {
+            self.with_provenance.extend(file.stamp);
+        }
+        self.admitted = self.admitted.clone().and_then(|()| self.admit(&self.shape));
+        if self.admitted.is_ok() {
+            self.partitions.extend(
+                is_first.then(|| (partition.into(), Table::new(*format, &opened.description))),
+            );
+            self.partitions
+                .last_mut()
+                .expect("the first file starts one")
+                .1
+                .add(file.name(), opened);
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, partition: &Path, file: &Opened, is_first: bool) -> Result<()> {
+        /// A file's path and stamp, in the listing and in its source.
+        const FILE_BYTES: u64 = 1000;
+        /// A part's record, in a list that doubles as it grows.
+        const PART_BYTES: u64 = 150;
+        let (shape, (_, so_far)) = (
+            &mut self.shape,
+            self.latest.get_or_insert_with(|| (partition.into(), Part::default())),
+        );
+        let zones = file.zones.iter().flatten().map(|zones| zones.bytes()).sum::<u64>();
+        let metadata =
+            file.description.metadata.values().filter(|_| is_first).map(String::len).sum::<usize>();
+        shape.open_bytes += FILE_BYTES
+            + file.source_bytes
+            + zones
+            + metadata as u64
+            + PART_BYTES * file.parts.len() as u64;
+        let empty_row = size::of_empty_row(&file.description.fields);
+        for part in &file.parts {
+            let too_many = || refusal!("it is damaged: it claims 2^64 rows or more");
+            so_far.rows = so_far.rows.checked_add(part.rows).ok_or_else(too_many)?;
+            so_far.bytes = so_far
+                .bytes
+                .saturating_add(part.bytes.saturating_sub(part.rows.saturating_mul(empty_row)));
+            shape.reader_bytes = shape.reader_bytes.max(part.reader_bytes);
+            shape.row_bound = shape.row_bound.max(part.row_bound);
+            shape.largest_row =
+                shape.largest_row.max(part.bytes.checked_div(part.rows).unwrap_or(0));
+        }
+        let fields = self
+            .merger
+            .as_ref()
+            .map_or(&file.description.fields, |merger| &merger.description.fields);
+        self.most_filled_bytes = self.most_filled_bytes.max(so_far.bytes);
+        (shape.leaves, shape.rows) = (leaf_count(fields), shape.rows.max(so_far.rows));
+        shape.bytes = shape
+            .rows
+            .saturating_mul(size::of_empty_row(fields))
+            .saturating_add(self.most_filled_bytes);
+        Ok(())
+    }
+
+    fn finish(self, watch: &Watch) -> Result<Dataset> {
+        self.admit(&self.shape).and(self.admitted)?;
+        let Self { mut partitions, shape, with_provenance, .. } = self;
+        let mut merger = self.merger.expect("a listing has a file");
+        let rows = partitions.iter().fold(0, |sum, (_, table)| table.rows().saturating_add(sum));
+        if let Some(range) = self.labels.shared(rows) {
+            range.store(&mut merger.description);
+            merger.sources.push(merger.sources[0].clone());
+        }
+        merger.note().into_iter().for_each(|note| watch.note(note));
+        let sources = merger.sources.clone().into();
+        for (_, table) in &mut partitions {
+            let metadata = merger.metadata_for(std::mem::take(&mut table.description.metadata));
+            table.describe(merger.description.with_metadata(metadata), &sources);
+        }
+        Ok(Dataset { partitions, shape, with_provenance, merger })
+    }
+}
+
+impl Dataset {
+    pub fn open(listing: &Listing, options: &OpenOptions, watch: &Watch) -> Result<Self> {
+        let (mut intake, files) = (Intake::new(options), Vec::from_iter(listing.files()));
+        let mut homes = listing
+            .partitions
+            .iter()
+            .flat_map(|(values, files)| files.iter().map(move |one| (values, one)));
+        let mut add = |intake: &mut Intake, opened| {
+            let (partition, listed) = homes.next().expect("each file is opened once");
+            intake.add(partition, listed, opened).in_file(listed.file.name())
+        };
         watch.start(Stage::Opening, files.iter().map(|listed| listed.file.bytes()).sum());
         let threads = rayon::current_num_threads();
         if files.iter().all(|listed| listed.format == Format::Csv) {
             let files = Vec::from_iter(files.iter().map(|listed| &listed.file));
             csv::open(&files, &options.csv, threads, watch)?
                 .into_iter()
-                .try_for_each(|opened| add(&mut shape, opened))?;
-        } else {
-            let opener = Opener::new(options.with_zones.then_some(&options.csv.wanted), watch);
-            // A file that fails here fails again below, where errors come in order.
-            let parsing = files
-                .par_iter()
-                .map(|one| opener.opening_bytes(&one.file, one.format).unwrap_or(0));
-            let parsing = parsing.max().unwrap_or(0);
-            // The allocator may keep that memory. If it is not there, the file cannot be measured.
-            shape.open_bytes = parsing;
-            admit(&shape).or_else(|_| admit(&Shape { open_bytes: 2 * parsing, ..shape }))?;
-            let at_once = (memory / 16 / parsing.max(1)).clamp(1, threads as u64) as usize;
-            let open = |one: &Listed| Ok((opener.open(&one.file, one.format)?, one.file.bytes()));
-            map_in_order(at_once, files.into_iter().map(Ok), open, |(opened, bytes)| {
-                add(&mut shape, opened).and_then(|()| watch.advance(bytes))
-            })?;
+                .try_for_each(|opened| add(&mut intake, opened))?;
+            return intake.finish(watch);
         }
-        admit(&shape).and(admitted)?;
-        Ok(Self { shape, ..dataset })
+        let opener = Opener::new(options.zones, watch);
+        // A file that fails here fails again below, where errors come in order.
+        let parsing =
+            files.par_iter().map(|one| opener.opening_bytes(&one.file, one.format).unwrap_or(0));
+        let parsing = parsing.max().unwrap_or(0);
+        // The allocator may keep that memory. If it is not there, the file cannot be measured.
+        intake.shape.open_bytes = parsing;
+        intake
+            .admit(&intake.shape)
+            .or_else(|_| intake.admit(&Shape { open_bytes: 2 * parsing, ..intake.shape }))?;
+        let memory = options.limit.map_or(u64::MAX, |(memory, _)| memory);
+        let at_once = (memory / 16 / parsing.max(1)).clamp(1, threads as u64) as usize;
+        let open = |one: &Listed| Ok((opener.open(&one.file, one.format)?, one.file.bytes()));
+        map_in_order(at_once, files.into_iter().map(Ok), open, |(opened, bytes)| {
+            add(&mut intake, opened).and_then(|()| watch.advance(bytes))
+        })?;
+        intake.finish(watch)
     }
 
-    /// Gives every partition the same types, which for a few depend on the values. Readers take one
-    /// file's types for the whole folder, and would misread files that had others.
-    pub fn settle_types(&mut self, watch: &Watch) -> Result<()> {
-        watch.start(Stage::Typing, self.partitions.iter().map(|(_, table)| table.rows()).sum());
-        self.partitions.iter_mut().try_for_each(|(_, table)| typing::settle(table, watch))?;
-        let (_, first) = &self.partitions[0];
-        let (mut whole, first) = (first.description.clone(), first.first_file().to_owned());
-        for (_, table) in &mut self.partitions[1..] {
-            whole.widen(&table.description);
-            table.description.widen(&whole);
-            merge(&mut whole, &table.description, &first).in_file(table.first_file())?;
+    /// `listing` stands for the stream, and has only its name.
+    pub fn of_stream(
+        stream: Stream,
+        listing: &Listing,
+        options: &OpenOptions,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let (mut intake, opened) =
+            (Intake::new(options), stream::open(stream, &options.csv.scratch, watch)?);
+        intake.add(Path::new(""), listing.first(), opened)?;
+        intake.finish(watch)
+    }
+
+    /// Settles the few types that depend on the values, alike in every partition: readers take one
+    /// file's types for the whole folder. `sorted` are the columns that need statistics.
+    pub fn settle_types(&mut self, sorted: &[usize], watch: &Watch) -> Result<()> {
+        let (tables, merger) =
+            (Vec::from_iter(self.partitions.iter().map(|(_, table)| table)), &mut self.merger);
+        watch.start(Stage::Typing, tables.iter().map(|table| table.rows()).sum());
+        let clash =
+            merger.calendar_clash.as_ref().map(|files| files.each_ref().map(|file| &**file));
+        typing::settle(&mut merger.description, &tables, clash, sorted, watch)?;
+        for (_, table) in &mut self.partitions {
+            table.description.fields = merger.description.fields.clone();
         }
-        self.partitions.iter_mut().for_each(|(_, table)| table.description.widen(&whole));
         Ok(())
     }
 
@@ -142,34 +267,5 @@ impl Dataset {
     /// For a listing without partitions.
     pub fn into_table(mut self) -> Table {
         self.partitions.swap_remove(0).1
-    }
-}
-
-impl Shape {
-    /// `partition` sums the parts of the file's partition, and `is_first` says that it starts that.
-    fn add(&mut self, file: &Opened, partition: &mut Part, is_first: bool) -> Result<()> {
-        /// A file's path and stamp, in the listing and in its source.
-        const FILE_BYTES: u64 = 1000;
-        /// A part's record, in a list that doubles as it grows.
-        const PART_BYTES: u64 = 150;
-        self.leaves = self.leaves.max(leaf_count(&file.description.fields));
-        let zones = file.zones.iter().flatten().map(|zones| zones.bytes()).sum::<u64>();
-        let metadata =
-            file.description.metadata.values().filter(|_| is_first).map(String::len).sum::<usize>();
-        self.open_bytes += FILE_BYTES
-            + file.source_bytes
-            + zones
-            + metadata as u64
-            + PART_BYTES * file.parts.len() as u64;
-        for part in &file.parts {
-            let too_many = || refusal!("it is damaged: it claims 2^64 rows or more");
-            partition.rows = partition.rows.checked_add(part.rows).ok_or_else(too_many)?;
-            partition.bytes = partition.bytes.saturating_add(part.bytes);
-            self.reader_bytes = self.reader_bytes.max(part.reader_bytes);
-            self.row_bound = self.row_bound.max(part.row_bound);
-            self.largest_row = self.largest_row.max(part.bytes.checked_div(part.rows).unwrap_or(0));
-        }
-        (self.rows, self.bytes) = (self.rows.max(partition.rows), self.bytes.max(partition.bytes));
-        Ok(())
     }
 }

@@ -1,22 +1,22 @@
 //! Several files read as one table, in batches of a bounded size.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
-use arrow_schema::{FieldRef, SchemaRef};
-use arrow_select::take::take;
-use curvefold_base::{InFile, Result, Stage, Watch, refusal};
-use curvefold_order::types::{leaf_count, working_schema};
+use arrow_array::{ArrayRef, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions};
+use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
+use curvefold_base::{Error, InFile, Result, Stage, Watch, refusal};
+use curvefold_order::types::{leaf_count, working, working_schema};
 use curvefold_order::{Axes, Sample, Sampler, ZoneMap, size};
 
-use super::merge::merge;
+use super::align::align;
+use super::merge::{differs_from, merge_own_metadata};
+use super::unify::pairs;
 use crate::format::{
-    Batches, Description, Format, Opened, Part, Request, Source, batch_bytes, catch_panics, int96,
+    BATCH_ROWS, Batches, Description, Format, Opened, Part, Request, Source, batch_bytes, bounded,
+    catch_panics, compact, int96, unnamed,
 };
-use crate::store::InputFile;
 use crate::threads::run_each;
-
-const BATCH_ROWS: u64 = 32_768;
 
 pub struct Table {
     /// That of the first file.
@@ -25,9 +25,21 @@ pub struct Table {
     pub parts: Vec<Part>,
     /// For each file, if they were asked for and every file has statistics.
     pub zones: Option<Result<Vec<ZoneMap>>>,
-    /// Each file's name, the number of its first part, and its source.
-    files: Vec<(PathBuf, usize, Box<dyn Source>)>,
-    batch_bytes: u64,
+    files: Vec<File>,
+    /// For each column, the file that gave it its type.
+    sources: Arc<[Arc<Path>]>,
+    leaves: u64,
+}
+
+struct File {
+    name: Arc<Path>,
+    first_part: usize,
+    source: Box<dyn Source>,
+    /// The columns that the source has, and whether those are just the table's.
+    fields: Fields,
+    is_like_the_table: bool,
+    /// Whether the last is a spare column of labels.
+    has_spare: bool,
 }
 
 /// Reads some of a table's columns, in working types.
@@ -38,28 +50,92 @@ pub struct Columns<'a> {
 }
 
 impl Table {
-    pub(super) fn new(file: &InputFile, format: Format, opened: Opened) -> Self {
-        let Opened { description, parts, zones, source, .. } = opened;
-        let (files, batch_bytes) =
-            (vec![(file.name().into(), 0, source)], batch_bytes(leaf_count(&description.fields)));
-        let zones = zones.map(|zones| Ok(vec![zones.in_file(file.name())?]));
-        Self { format, description, parts, zones, files, batch_bytes }
+    /// It has no files, and is of no use until it has been described.
+    pub(super) fn new(format: Format, first: &Description) -> Self {
+        let (description, zones) = (first.clone(), Some(Ok(Vec::new())));
+        Self {
+            format,
+            description,
+            parts: Vec::new(),
+            zones,
+            files: Vec::new(),
+            sources: Arc::default(),
+            leaves: 0,
+        }
     }
 
-    pub(super) fn add(&mut self, file: &InputFile, opened: Opened) -> Result<()> {
-        merge(&mut self.description, &opened.description, &self.files[0].0)?;
-        self.zones = self.zones.take().zip(opened.zones).map(|(all, more)| {
+    pub(super) fn add(&mut self, name: &Path, opened: Opened) {
+        let Opened { description, parts, zones, source, spare, .. } = opened;
+        if !self.files.is_empty() {
+            merge_own_metadata(&mut self.description.metadata, &description.metadata);
+        }
+        self.zones = self.zones.take().zip(zones).map(|(all, more)| {
             let mut all = all?;
-            all.push(more.in_file(file.name())?);
+            all.push(more.in_file(name)?);
             Ok(all)
         });
-        self.files.push((file.name().into(), self.parts.len(), opened.source));
-        self.parts.extend(opened.parts);
-        Ok(())
+        let has_spare = spare.is_some();
+        let fields = spare.map_or(description.fields.clone(), |spare| {
+            description.fields.iter().cloned().chain([spare]).collect()
+        });
+        // Files mostly have the same columns, and then share one list of them.
+        let fields = self
+            .files
+            .last()
+            .map(|last| &last.fields)
+            .filter(|last| **last == fields)
+            .cloned()
+            .unwrap_or(fields);
+        self.files.push(File {
+            name: name.into(),
+            first_part: self.parts.len(),
+            source,
+            fields,
+            is_like_the_table: false,
+            has_spare,
+        });
+        self.parts.extend(parts);
     }
 
-    pub fn first_file(&self) -> &Path {
-        &self.files[0].0
+    /// Gives the table the description of its whole dataset.
+    pub(super) fn describe(&mut self, description: Description, sources: &Arc<[Arc<Path>]>) {
+        let (fields, mut end) = (&description.fields, self.parts.len());
+        let row_bytes = size::of_empty_row(fields);
+        for file in self.files.iter_mut().rev() {
+            // Row numbers are no labels for an index of times or text.
+            let is_unlike = |spare: &&FieldRef| {
+                fields.find(spare.name()).is_some_and(|(_, own)| !own.data_type().is_integer())
+            };
+            if file.fields.last().filter(is_unlike).is_some() && file.has_spare {
+                file.fields = file.fields[..file.fields.len() - 1].into();
+            }
+            file.is_like_the_table = file.fields.get(..fields.len()) == Some(fields);
+            let more = if file.is_like_the_table {
+                0
+            } else {
+                row_bytes.saturating_sub(size::of_empty_row(&file.fields))
+            };
+            for part in
+                &mut self.parts[file.first_part..std::mem::replace(&mut end, file.first_part)]
+            {
+                part.bytes = part.bytes.saturating_add(part.rows.saturating_mul(more));
+            }
+        }
+        (self.leaves, self.description, self.sources) =
+            (leaf_count(fields), description, sources.clone());
+    }
+
+    pub fn check_fits(&self, format: Format) -> Result<()> {
+        let origin = self.description.parquet.as_ref().filter(|_| format == Format::Parquet);
+        let Some(column) = origin.and_then(|origin| origin.column_of_unknown_type()) else {
+            return Ok(());
+        };
+        let name = self.description.fields[column].name();
+        Err(refusal!(
+            "column {name:?} has a logical type that this release does not know, and so \
+             cannot write; upgrade curvefold"
+        ))
+        .in_file(&self.sources[column])
     }
 
     pub fn rows(&self) -> u64 {
@@ -93,7 +169,39 @@ impl Table {
         sampler.finish()
     }
 
-    /// The part's batches as its source gives them, and its file's name.
+    /// A part's file, and the positions in it of some of the table's columns.
+    fn locate(&self, part: usize, columns: &[usize]) -> (&File, Vec<Option<usize>>) {
+        let file = &self.files[self.files.partition_point(|file| file.first_part <= part) - 1];
+        let places =
+            (!file.is_like_the_table).then(|| pairs(&file.fields, &self.description.fields));
+        (
+            file,
+            columns
+                .iter()
+                .map(|&column| places.as_ref().map_or(Some(column), |all| all[column]))
+                .collect(),
+        )
+    }
+
+    /// The values that a part lists for a flat dictionary column, as a dictionary without rows.
+    pub(super) fn listed_values(&self, part: usize, column: usize) -> Option<ArrayRef> {
+        let (file, places) = self.locate(part, &[column]);
+        let own @ DataType::Dictionary(..) = file.fields[places[0]?].data_type() else {
+            return None;
+        };
+        let values = catch_panics(|| {
+            Ok(file.source.listed_values(
+                part - file.first_part,
+                places[0].unwrap_or(0),
+                &working(own),
+            ))
+        })
+        .ok()??;
+        Some(Arc::new(DictionaryArray::new(Int32Array::new_null(0), values)))
+    }
+
+    /// The part's batches, with the table's structure but its file's types of leaf, and that file's
+    /// name. Each batch is of a bounded size.
     pub(super) fn read_as_stored(
         &self,
         part: usize,
@@ -101,67 +209,98 @@ impl Table {
         rows: Option<&[u64]>,
         keeps_dictionaries: bool,
     ) -> Result<(Batches<'_>, &Path)> {
-        let (path, first_part, source) =
-            &self.files[self.files.partition_point(|file| file.1 <= part) - 1];
+        let (file, places) = self.locate(part, columns);
+        let mut own = Vec::from_iter(places.iter().flatten().copied());
+        own.sort_unstable();
+        // Some column must say how many rows each batch has.
+        own.extend((own.is_empty() && !file.fields.is_empty()).then_some(0));
         let row_bytes = self.parts[part].bytes / self.parts[part].rows.max(1);
-        let batch_rows = (self.batch_bytes / row_bytes.max(1)).clamp(1, BATCH_ROWS) as usize;
-        let request = Request { columns, rows, batch_rows, keeps_dictionaries };
-        let mut batches = catch_panics(|| source.read(part - first_part, request)).in_file(path)?;
-        let next = move || catch_panics(|| batches.next().transpose()).in_file(path).transpose();
-        Ok((Box::new(std::iter::from_fn(next)), path))
+        let batch_rows =
+            ((batch_bytes(self.leaves) / row_bytes.max(1)) as usize).clamp(1, BATCH_ROWS);
+        let request = Request { columns: &own, rows, batch_rows, keeps_dictionaries };
+        let batches = catch_panics(|| file.source.read(part - file.first_part, request))
+            .in_file(&file.name)?;
+        let targets = Vec::from_iter(
+            columns.iter().map(|&column| self.description.fields[column].data_type()),
+        );
+        let align = move |(batch, is_slice): (RecordBatch, bool)| {
+            let column = |(place, target): (&Option<usize>, &&DataType)| {
+                let array =
+                    place.map(|place| batch.column(own.partition_point(|&other| other < place)));
+                let array = array
+                    .map(|array| if is_slice { compact(array) } else { Ok(array.clone()) })
+                    .transpose()?;
+                match array {
+                    Some(array) if file.is_like_the_table => Ok(array),
+                    _ => align(array.as_ref(), target, batch.num_rows()),
+                }
+            };
+            unnamed(
+                places.iter().zip(&targets).map(column).collect::<Result<_>>()?,
+                batch.num_rows(),
+            )
+        };
+        // The nulls of missing columns take room too, and a source may give more rows than it is
+        // asked for.
+        let most_rows = if file.is_like_the_table { BATCH_ROWS } else { batch_rows };
+        let mut batches = bounded(batches, self.leaves, most_rows).map(move |batch| align(batch?));
+        let next =
+            move || catch_panics(|| batches.next().transpose()).in_file(&file.name).transpose();
+        Ok((Box::new(std::iter::from_fn(next)), &file.name))
     }
 }
 
 impl Columns<'_> {
     /// All of a part's rows, or some by ascending position.
     pub fn read(&self, part: usize, rows: Option<&[u64]>) -> Result<Batches<'_>> {
+        self.read_if(part, rows, |_| true)
+    }
+
+    /// `is_wanted` sees each batch while it is still packed. One that it turns down has no rows.
+    pub fn read_if<'b>(
+        &'b self,
+        part: usize,
+        rows: Option<&[u64]>,
+        is_wanted: impl Fn(&RecordBatch) -> bool + 'b,
+    ) -> Result<Batches<'b>> {
         let (mut batches, path) = self.table.read_as_stored(part, &self.positions, rows, false)?;
         let mut left = rows.map_or(self.table.parts[part].rows, |rows| rows.len() as u64);
         let miscounted = || refusal!("its rows do not match their stated count");
-        // The rest of a batch that was too large, and the rows that its next slice might have.
-        let mut rest: Option<(RecordBatch, usize)> = None;
-        let mut next = move || {
-            let (batch, wanted, is_slice) = match rest.take() {
-                Some((batch, wanted)) => (batch, wanted, true),
-                None => match batches.next().transpose()? {
-                    Some(batch) => (batch, BATCH_ROWS as usize, false),
-                    None if std::mem::take(&mut left) == 0 => return Ok(None),
-                    None => return Err(miscounted()),
-                },
-            };
-            let mut count = wanted.min(batch.num_rows());
-            while count > 1
-                && size::of_rows(&batch, 0..count) as u64 > self.table.batch_bytes * 3 / 2
-            {
-                count /= 2;
+        let mut next = move || match batches.next().transpose()? {
+            Some(batch) => {
+                left = left.checked_sub(batch.num_rows() as u64).ok_or_else(miscounted)?;
+                match is_wanted(&batch) {
+                    true => self.in_working_types(&batch, path).map(Some),
+                    false => Ok(Some(RecordBatch::new_empty(self.schema.clone()))),
+                }
             }
-            if count < batch.num_rows() {
-                rest = Some((
-                    batch.slice(count, batch.num_rows() - count),
-                    (2 * count).min(BATCH_ROWS as usize),
-                ));
-            }
-            left = left.checked_sub(count as u64).ok_or_else(miscounted)?;
-            self.in_working_types(&batch.slice(0, count), is_slice || rest.is_some()).map(Some)
+            None if std::mem::take(&mut left) == 0 => Ok(None),
+            None => Err(miscounted()),
         };
         Ok(Box::new(std::iter::from_fn(move || catch_panics(&mut next).in_file(path).transpose())))
     }
 
-    fn in_working_types(&self, batch: &RecordBatch, is_slice: bool) -> Result<RecordBatch> {
-        let rows = batch.num_rows();
-        let convert = |(array, field): (&ArrayRef, &FieldRef)| match is_slice
-            && field.data_type().is_nested()
-        {
-            // A slice of a list still has all the items, and would convert them all.
-            true => int96::convert(
-                &take(array, &UInt32Array::from_iter_values(0..rows as u32), None)?,
-                field.data_type(),
-            ),
-            false => int96::convert(array, field.data_type()),
+    fn in_working_types(&self, batch: &RecordBatch, path: &Path) -> Result<RecordBatch> {
+        let convert = |(i, array): (usize, &ArrayRef)| {
+            let (column, own) = (self.positions[i], array.data_type());
+            let (field, source) =
+                (&self.table.description.fields[column], &self.table.sources[column]);
+            int96::convert(array, self.schema.field(i).data_type()).map_err(|error: Error| {
+                match **source == *path {
+                    true => error,
+                    false => {
+                        let unfit = format!(
+                            "column {:?} is {own}, with a value that {} cannot hold: ",
+                            field.name(),
+                            field.data_type()
+                        );
+                        differs_from(source, refusal!(unfit, error.message))
+                    }
+                }
+            })
         };
-        let columns =
-            batch.columns().iter().zip(self.schema.fields()).map(convert).collect::<Result<_>>()?;
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        let columns = batch.columns().iter().enumerate().map(convert).collect::<Result<_>>()?;
+        let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), columns, &options)?)
     }
 }

@@ -1,5 +1,6 @@
 //! How a file is compressed.
 
+use std::io::{self, Read};
 use std::str::FromStr;
 
 use parquet::basic::{BrotliLevel, Compression as Codec, GzipLevel, ZstdLevel};
@@ -31,5 +32,29 @@ impl FromStr for Compression {
             })
         };
         codec().map(Self).ok_or("give zstd[:1-22], gzip[:0-9], brotli[:0-11], snappy, lz4 or none")
+    }
+}
+
+/// A page's bytes as Parquet stores them.
+pub(super) fn compress(codec: Codec, plain: &[u8]) -> io::Result<Vec<u8>> {
+    const BROTLI_WINDOW_BITS: u32 = 22;
+    let mut packed = Vec::new();
+    match codec {
+        Codec::ZSTD(level) => zstd::bulk::compress(plain, level.compression_level()),
+        Codec::SNAPPY => Ok(snap::raw::Encoder::new().compress_vec(plain)?),
+        Codec::LZ4_RAW => Ok(lz4_flex::block::compress(plain)),
+        Codec::GZIP(level) => {
+            let level = flate2::Compression::new(level.compression_level());
+            flate2::read::GzEncoder::new(plain, level).read_to_end(&mut packed).map(|_| packed)
+        }
+        Codec::BROTLI(level) => brotli::CompressorReader::new(
+            plain,
+            4096,
+            level.compression_level(),
+            BROTLI_WINDOW_BITS,
+        )
+        .read_to_end(&mut packed)
+        .map(|_| packed),
+        _ => Ok(plain.to_vec()),
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
+use arrow_schema::{Field, FieldRef, Fields, Schema};
 use curvefold_csv::Encoding;
 use curvefold_order::types;
-use serde_json::Value;
 
 use super::origin::Origin;
 
@@ -21,10 +20,10 @@ pub struct Description {
     pub fields: Fields,
     pub metadata: Metadata,
     pub(crate) parquet: Option<Origin>,
-    /// Set if the last column holds the rows' own CSV records.
+    /// Set if a column holds the rows' own CSV records.
     pub(crate) csv: Option<CsvStyle>,
-    /// The timestamps that are stored as INT96.
-    pub(crate) int96: Vec<Leaf>,
+    /// Whether some files lack a geometry's covering, whose column is then null in their rows.
+    pub(crate) has_partial_covering: bool,
 }
 
 /// How to write records back as their file had them.
@@ -34,6 +33,8 @@ pub struct CsvStyle {
     /// Title lines and the header row, without its line end.
     pub top: Vec<u8>,
     pub line_end: &'static [u8],
+    /// The position of the column that holds them.
+    pub records: usize,
 }
 
 impl Description {
@@ -43,7 +44,17 @@ impl Description {
             metadata: schema.metadata().clone(),
             parquet: None,
             csv: None,
-            int96: Vec::new(),
+            has_partial_covering: false,
+        }
+    }
+
+    pub fn with_metadata(&self, metadata: Metadata) -> Self {
+        Self {
+            metadata,
+            fields: self.fields.clone(),
+            parquet: self.parquet.clone(),
+            csv: self.csv.clone(),
+            ..*self
         }
     }
 
@@ -60,17 +71,14 @@ impl Description {
         self.fields = self.fields.iter().cloned().chain([Arc::new(field)]).collect();
     }
 
-    /// Drops what was true only of the rows' old order: pandas' row numbers.
-    pub fn forget_order(&mut self) {
-        let Some(text) = self.metadata.get_mut("pandas") else { return };
-        let Ok(mut pandas) = serde_json::from_str::<Value>(text) else { return };
-        let is_range = |index: &Value| index["kind"] == "range";
-        if let Some(Value::Array(indexes)) = pandas.get_mut("index_columns")
-            && indexes.iter().any(is_range)
-        {
-            indexes.retain(|index| !is_range(index));
-            *text = pandas.to_string();
-        }
+    pub fn set(&mut self, column: usize, field: Field) {
+        let mut fields = self.fields.to_vec();
+        fields[column] = field.into();
+        self.fields = fields.into();
+    }
+
+    pub(crate) fn has_arrow_hint(&self) -> bool {
+        self.parquet.as_ref().is_some_and(|origin| origin.arrow_hint.is_some())
     }
 
     /// Fields that come out the same stay shared.
@@ -85,27 +93,5 @@ impl Description {
         Some(columns.collect())
             .filter(|mapped| *mapped != self.fields)
             .unwrap_or_else(|| self.fields.clone())
-    }
-
-    /// Of the types that follow from the values, takes those of `other` that hold more.
-    pub(crate) fn widen(&mut self, other: &Self) {
-        use DataType::{Dictionary, Timestamp};
-        self.fields = self.map_leaves(|place @ (column, leaf), field| {
-            let theirs = other.fields.get(column).map(|field| types::leaf_types(field.data_type()));
-            let is_int96 = self.int96.contains(&place) || other.int96.contains(&place);
-            let wider = match (field.data_type(), theirs.unwrap_or_default().get(leaf)) {
-                (
-                    Timestamp(TimeUnit::Microsecond, zone),
-                    Some(Timestamp(TimeUnit::Nanosecond, _)),
-                ) if is_int96 => Timestamp(TimeUnit::Nanosecond, zone.clone()),
-                (Dictionary(ours, values), Some(Dictionary(index, _)))
-                    if index.primitive_width() > ours.primitive_width() =>
-                {
-                    Dictionary(index.clone(), values.clone())
-                }
-                (ours, _) => ours.clone(),
-            };
-            types::retyped(field, wider)
-        });
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use curvefold_base::{Error, InFile, Result, refusal, usage};
 
-use super::ipc_lengths;
+use super::{csv, ipc};
 use crate::store::InputFile;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,8 +36,10 @@ impl Format {
     }
 
     /// A folder's files are like the first input, unless that is CSV by default alone.
-    pub fn of_folder(folder: &Path, first_input: &InputFile) -> Result<Self> {
-        Ok(Self::from_extension(folder).or(Self::of_file(first_input)?).unwrap_or(Self::Parquet))
+    pub fn of_folder(folder: &Path, first_input: &InputFile, its_format: Self) -> Result<Self> {
+        let is_saved = first_input.stamp.is_some() || its_format == Self::Csv;
+        let own = is_saved.then(|| Self::of_file(first_input)).transpose()?.flatten();
+        Ok(Self::from_extension(folder).or(own).unwrap_or(Self::Parquet))
     }
 
     /// The format of an existing file: by its first bytes, as Hive's files have no extension.
@@ -49,8 +51,11 @@ impl Format {
         file.read_from_start()?.take(6).read_to_end(&mut start).in_file(path)?;
         Ok(match &start[..] {
             [b'P', b'A', b'R', b'1', ..] => Some(Self::Parquet),
-            ipc_lengths::MAGIC => Some(Self::Ipc),
+            ipc::MAGIC => Some(Self::Ipc),
             _ if path.extension().is_some_and(|extension| extension == "arrows") => Some(Self::Ipc),
+            _ if csv::is_compressed(path) => {
+                Self::from_extension(&path.with_extension("")).filter(|&format| format == Self::Csv)
+            }
             _ => Self::from_extension(path),
         })
     }
@@ -81,9 +86,14 @@ fn refuse_foreign(path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let remedy = match &*extension {
         "gpkg" | "shp" | "fgb" | "geojson" | "kml" | "gpx" => {
-            "convert it to GeoParquet, with GeoPandas or ogr2ogr"
+            "convert it to GeoParquet with GeoPandas or ogr2ogr, or in Python give \
+             curvefold.sort the stream of pyogrio.open_arrow"
         }
-        "gz" | "zst" | "bz2" | "xz" | "zip" => "unpack it first; CSV can come through a pipe, as -",
+        "gz" | "zst" if Format::from_extension(&path.with_extension("")).is_some() => {
+            "unpack it first"
+        }
+        "gz" | "zst" => return refuse_foreign(&path.with_extension("")),
+        "bz2" | "xz" | "zip" => "unpack it first; CSV can come through a pipe, as -",
         "xlsx" | "xls" | "ods" | "json" | "jsonl" | "ndjson" | "db" | "sqlite" | "duckdb"
         | "orc" | "avro" | "npy" | "las" | "laz" | "ply" => "export it as one of those",
         _ => return Ok(()),

@@ -4,22 +4,25 @@
 //! read without loss. Between the two, arrays have the working types of [`curvefold_order::types`].
 
 mod compression;
+mod computed;
 pub mod csv;
 mod description;
 mod dictionary;
 pub mod geo;
 pub mod int96;
 mod ipc;
-mod ipc_lengths;
 mod kind;
+pub mod new_geometry;
 mod open;
 mod origin;
 mod panics;
-mod parquet;
+pub mod parquet;
 pub mod provenance;
 mod sink;
 mod source;
+pub mod stream;
 mod writer;
+pub mod writers;
 
 pub use compression::Compression;
 pub use description::{Description, Leaf, Metadata};
@@ -27,6 +30,8 @@ pub use dictionary::{Dictionaries, Dictionary};
 pub use kind::Format;
 pub use open::Opener;
 pub use panics::catch_panics;
-pub use sink::WriteOptions;
-pub use source::{Batches, Opened, Part, Request, Source, batch_bytes};
+pub use sink::{ParquetVersion, WriteOptions};
+pub use source::{
+    BATCH_ROWS, Batches, Opened, Part, Request, Source, batch_bytes, bounded, compact, unnamed,
+};
 pub use writer::Writer;

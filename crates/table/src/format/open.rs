@@ -34,7 +34,7 @@ impl<'a> Opener<'a> {
         let open = || {
             let opened = match format {
                 Format::Parquet => parquet::open(file, self.by, &self.schemas, self.watch)?,
-                Format::Ipc => ipc::open(file, self.watch)?,
+                Format::Ipc => ipc::open(file, file.bytes(), self.watch)?,
                 Format::Csv => return Err(Format::csv_among_others()),
             };
             // Later steps see all files as one table, and could not say whose metadata is wrong.

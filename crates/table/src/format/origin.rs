@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use arrow_schema::Fields;
-use curvefold_base::{Result, refusal};
-use parquet::basic::{ConvertedType, LogicalType};
-use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, Type};
+use parquet::basic::LogicalType;
+use parquet::schema::types::{SchemaDescPtr, Type, TypePtr};
 
 #[derive(Clone, Debug)]
 pub struct Origin {
@@ -17,41 +16,17 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn logical_type(&self, column: usize) -> Option<&LogicalType> {
-        self.schema.root_schema().get_fields().get(column)?.get_basic_info().logical_type_ref()
+    /// A column with a logical type that the library reads past, but cannot write.
+    pub fn column_of_unknown_type(&self) -> Option<usize> {
+        fn is_unknown(node: &TypePtr) -> bool {
+            matches!(node.get_basic_info().logical_type_ref(), Some(LogicalType::_Unknown { .. }))
+                || node.is_group() && node.get_fields().iter().any(is_unknown)
+        }
+        self.schema.root_schema().get_fields().iter().position(is_unknown)
     }
 
-    /// Checks what equal Arrow types leave open.
-    pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let meaning = |leaf: &ColumnDescriptor| match leaf.logical_type_ref() {
-            Some(logical @ (LogicalType::Geometry(_) | LogicalType::Geography(_))) => {
-                format!("{logical:?}")
-            }
-            Some(LogicalType::Uuid) => "UUID".into(),
-            _ => match leaf.converted_type() {
-                kind @ (ConvertedType::JSON | ConvertedType::BSON | ConvertedType::INTERVAL) => {
-                    kind.to_string()
-                }
-                _ => "plain".into(),
-            },
-        };
-        let id = |leaf: &ColumnDescriptor| field_id(leaf.self_type());
-        for (ours, theirs) in self.schema.columns().iter().zip(other.schema.columns()) {
-            let name = ours.path();
-            if meaning(ours) != meaning(theirs) {
-                let (ours, theirs) = (meaning(ours), meaning(theirs));
-                return Err(refusal!(
-                    "the logical type or CRS of {name} is {theirs:.120}, not {ours:.120}"
-                ));
-            }
-            if let (Some(ours), Some(theirs)) = (id(ours), id(theirs))
-                && ours != theirs
-            {
-                return Err(refusal!("the field id of {name} is {theirs}, not {ours}"));
-            }
-        }
-        self.bloom_filters.extend(&other.bloom_filters);
-        Ok(())
+    pub fn logical_type(&self, column: usize) -> Option<&LogicalType> {
+        self.schema.root_schema().get_fields().get(column)?.get_basic_info().logical_type_ref()
     }
 }
 

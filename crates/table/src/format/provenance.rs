@@ -32,6 +32,12 @@ pub fn read(metadata: &Metadata) -> Result<Provenance> {
     }
 }
 
+/// The columns that a sort has ordered the rows by.
+pub fn sort_columns(metadata: &Metadata) -> Result<Vec<String>> {
+    let columns = read(metadata)?.remove("columns").map(serde_json::from_value).transpose();
+    columns.map(Option::unwrap_or_default).map_err(unreadable)
+}
+
 pub fn write(metadata: &mut Metadata, provenance: Provenance) {
     metadata.insert(METADATA_KEY.into(), Value::Object(provenance).to_string());
 }
@@ -43,6 +49,9 @@ pub fn merge(ours: &mut Metadata, theirs: &Metadata) {
         (Ok(mut provenance), Ok(other)) => {
             if let Some(Value::Object(keys)) = provenance.get_mut(KEYS) {
                 keys.retain(|name, how| other.get(KEYS).is_some_and(|keys| keys[name] == *how));
+            }
+            for (name, member) in other.into_iter().filter(|(name, _)| name != KEYS) {
+                provenance.entry(name).or_insert(member);
             }
             write(ours, provenance);
         }

@@ -9,15 +9,39 @@ use super::compression::Compression;
 use super::description::Metadata;
 use super::dictionary::Dictionaries;
 
+/// Which encodings a Parquet file may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ParquetVersion {
+    /// Plain and dictionary, which every reader knows.
+    #[default]
+    One,
+    /// The delta encodings as well.
+    Two,
+}
+
+impl std::str::FromStr for ParquetVersion {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "1" => Ok(Self::One),
+            "2" => Ok(Self::Two),
+            _ => Err("give 1 or 2"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct WriteOptions {
+    pub version: ParquetVersion,
     /// `None` is the format's default: zstd 3 for Parquet, and none for Arrow IPC.
     pub compression: Option<Compression>,
     /// Gives each geometry that has no statistics a column of boxes to be pruned by.
     pub add_coverings: bool,
     /// The axes whose statistics are to be returned.
     pub axes: Option<Axes>,
-    /// For Arrow IPC. A dictionary-typed leaf that is absent here is written as plain values.
+    /// A dictionary-typed leaf that is absent here is written as plain values in Arrow IPC, and in
+    /// Parquet with its values listed as they come.
     pub dictionaries: Arc<Dictionaries>,
 }
 

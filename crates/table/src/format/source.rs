@@ -1,10 +1,14 @@
 //! What a format gives to be read.
 
-use arrow_array::RecordBatch;
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt64Array};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
+use arrow_select::take::{take, take_record_batch};
 use curvefold_base::Result;
-use curvefold_order::ZoneMap;
+use curvefold_order::{ZoneMap, size};
 
 use super::description::Description;
+
+pub const BATCH_ROWS: usize = 32_768;
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>;
 
@@ -43,6 +47,12 @@ pub trait Source: Send + Sync {
     /// Arrays may have any type that casts to the working type of their column. Packed strings stay
     /// packed, so that a batch's true size can be seen before it takes that much.
     fn read(&self, part: usize, request: Request) -> Result<Batches<'_>>;
+
+    /// The values that a flat column lists before a part's rows, in their order, as this working
+    /// type.
+    fn listed_values(&self, _part: usize, _column: usize, _: &DataType) -> Option<ArrayRef> {
+        None
+    }
 }
 
 /// All that opening a file tells.
@@ -54,4 +64,82 @@ pub struct Opened {
     pub source: Box<dyn Source>,
     /// The memory that `source` holds.
     pub source_bytes: u64,
+    /// A column that the source has after those of the description, for a table that needs it.
+    pub spare: Option<FieldRef>,
+}
+
+impl Opened {
+    pub(super) fn new(
+        description: Description,
+        parts: Vec<Part>,
+        source: impl Source + 'static,
+    ) -> Self {
+        Self {
+            description,
+            parts,
+            zones: None,
+            source: Box::new(source),
+            source_bytes: 0,
+            spare: None,
+        }
+    }
+}
+
+/// A batch whose columns go by position.
+pub fn unnamed(arrays: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+    let fields =
+        Vec::from_iter(arrays.iter().map(|array| Field::new("", array.data_type().clone(), true)));
+    let options = RecordBatchOptions::new().with_row_count(Some(rows));
+    Ok(RecordBatch::try_new_with_options(Schema::new(fields).into(), arrays, &options)?)
+}
+
+/// Some rows of the batches by ascending position, or else all.
+pub(super) fn chosen<'a>(
+    batches: impl Iterator<Item = Result<RecordBatch, ArrowError>> + 'a,
+    rows: Option<&[u64]>,
+) -> Batches<'a> {
+    let (wanted, mut end) = (rows.map(<[u64]>::to_vec), 0);
+    Box::new(batches.map(move |batch| {
+        let batch = batch?;
+        let Some(wanted) = &wanted else { return Ok(batch) };
+        let start = end;
+        end += batch.num_rows() as u64;
+        let [from, to] = [start, end].map(|edge| wanted.partition_point(|&row| row < edge));
+        let rows = UInt64Array::from_iter_values(wanted[from..to].iter().map(|row| row - start));
+        Ok(take_record_batch(&batch, &rows)?)
+    }))
+}
+
+/// Cuts batches down to about the [`batch_bytes`] of a table. Each comes with whether it is a slice.
+pub fn bounded<'a>(
+    mut batches: impl Iterator<Item = Result<RecordBatch>> + 'a,
+    leaves: u64,
+    most_rows: usize,
+) -> impl Iterator<Item = Result<(RecordBatch, bool)>> + 'a {
+    // The rest of a batch that was too large, and the rows that its next slice might have.
+    let mut rest: Option<(RecordBatch, usize)> = None;
+    std::iter::from_fn(move || {
+        let (batch, wanted, is_slice) = match rest.take() {
+            Some((batch, wanted)) => (batch, wanted, true),
+            None => match batches.next()? {
+                Ok(batch) => (batch, most_rows, false),
+                Err(error) => return Some(Err(error)),
+            },
+        };
+        let mut count = wanted.min(batch.num_rows());
+        while count > 1 && size::of_rows(&batch, 0..count) as u64 > batch_bytes(leaves) * 3 / 2 {
+            count /= 2;
+        }
+        rest = (count < batch.num_rows())
+            .then(|| (batch.slice(count, batch.num_rows() - count), (2 * count).min(most_rows)));
+        Some(Ok((batch.slice(0, count), is_slice || rest.is_some())))
+    })
+}
+
+/// A slice of a list still has all the items, and would convert them all.
+pub fn compact(slice: &ArrayRef) -> Result<ArrayRef> {
+    if !slice.data_type().is_nested() {
+        return Ok(slice.clone());
+    }
+    Ok(take(slice, &UInt64Array::from_iter_values(0..slice.len() as u64), None)?)
 }

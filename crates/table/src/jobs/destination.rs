@@ -18,6 +18,7 @@ pub struct Destination {
 
 impl Destination {
     pub fn open(output: &Path, inputs: &Listing, options: &SortOptions) -> Result<Self> {
+        inputs.refuse_loose_files()?;
         let needs_folder = options.caps.file_rows.is_some() || inputs.is_partitioned();
         let is_stream = output == STANDARD_STREAM;
         let is_folder = needs_folder
@@ -34,7 +35,7 @@ impl Destination {
                 ));
             }
             (true, _) => Format::Csv,
-            (_, true) => Format::of_folder(output, &inputs.first().file)?,
+            (_, true) => Format::of_folder(output, &inputs.first().file, inputs.first().format)?,
             _ => Format::of_output(output, "end it with / for a folder")?,
         };
         let picture = options

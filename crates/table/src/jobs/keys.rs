@@ -15,7 +15,7 @@ use crate::dataset::{
     Commit, Dataset, FileCommit, Listing, OpenOptions, Output, StandardOutput, Table,
 };
 use crate::format::Format;
-use crate::format::csv::CsvOptions;
+use crate::format::csv::{self, CsvOptions};
 use crate::keys::{Addition, Recipe, batches, text};
 use crate::store::paths::STANDARD_STREAM;
 use crate::store::{InputFile, Scratch};
@@ -27,6 +27,7 @@ pub struct KeyInput<'a> {
     /// Parquet or Arrow IPC. CSV is opened for each pass, as its header depends on the job.
     table: Option<Table>,
     options: Options,
+    scratch: Scratch,
     threads: usize,
     watch: &'a Watch,
 }
@@ -40,7 +41,8 @@ impl<'a> KeyInput<'a> {
     ) -> Result<Self> {
         let listing = Listing::of_file(path.unwrap_or(Path::new(STANDARD_STREAM)), watch)?;
         let threads = cores().min(threads.map_or(usize::MAX, usize::from));
-        let mut input = Self { listing, table: None, options, threads, watch };
+        let mut input =
+            Self { listing, table: None, options, scratch: Scratch::default(), threads, watch };
         if input.listing.first().format != Format::Csv {
             input.table = Some(input.open_table(CsvOptions::default())?);
         }
@@ -54,12 +56,24 @@ impl<'a> KeyInput<'a> {
                 &OpenOptions { csv, ..OpenOptions::default() },
                 self.watch,
             )?;
-            dataset.settle_types(self.watch).map(|()| dataset.into_table())
+            dataset.settle_types(&[], self.watch).map(|()| dataset.into_table())
         })
     }
 
     fn file(&self) -> &InputFile {
         &self.listing.first().file
+    }
+
+    fn reader(&self, read: &[String]) -> Result<Reader<'_>> {
+        csv::reader(self.file(), read, &self.options, &self.scratch, self.watch)
+    }
+
+    /// The number of axes that these columns have, a geometry being two.
+    pub fn axes(&self, read: &[String]) -> Result<usize> {
+        self.table
+            .as_ref()
+            .map_or(Ok(read.len()), |table| batches::axes(table, read))
+            .in_file(self.file().name())
     }
 
     /// What the file says of how a column of keys was made.
@@ -72,8 +86,8 @@ impl<'a> KeyInput<'a> {
 
     /// The least and greatest finite value of each column, in the rows that have all of them.
     pub fn bounds(&mut self, read: &[String]) -> Result<Vec<(f64, f64)>> {
-        self.listing.keep_copies(&Scratch::default())?;
-        let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); read.len()];
+        self.listing.keep_copies(&self.scratch)?;
+        let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); self.axes(read)?];
         let widen = |columns: &[ArrayRef]| {
             for ((lo, hi), column) in bounds.iter_mut().zip(columns) {
                 for &value in column
@@ -87,9 +101,9 @@ impl<'a> KeyInput<'a> {
             }
         };
         match &self.table {
-            None => {
-                text::scan(self.file().read_from_start()?, read, &self.options, self.threads, widen)
-            }
+            None => self
+                .reader(read)
+                .and_then(|reader| text::scan(reader, &self.options, self.threads, widen)),
             Some(table) => batches::scan(table, read, self.stated_notation(), widen),
         }
         .in_file(self.file().name())?;
@@ -101,6 +115,9 @@ impl<'a> KeyInput<'a> {
 
     /// Writes the table with more columns: in the format of the output's extension, or else as CSV.
     pub fn extend(mut self, addition: &Addition, output: Option<&Path>, force: bool) -> Result<()> {
+        if addition.mapping.takes_degrees() {
+            self.options.coordinates = addition.read.to_vec();
+        }
         let output = output.filter(|&path| path != STANDARD_STREAM);
         let format = match output.filter(|path| path.extension().is_some_and(|end| end != "txt")) {
             Some(path) => Format::of_output(path, "leave it off for CSV")?,
@@ -122,7 +139,7 @@ impl<'a> KeyInput<'a> {
             None if format != Format::Csv => self.typed_csv(addition)?,
             None => {
                 return text::extend(
-                    self.file().read_from_start()?,
+                    self.reader(addition.read)?,
                     &mut out,
                     addition,
                     &self.options,
@@ -154,8 +171,7 @@ impl<'a> KeyInput<'a> {
         // Only numbers that are to stay text need the notation that the file shows.
         if csv.stated.types.iter().any(|(_, stated)| *stated == Stated::Text) {
             self.listing.keep_copies(&csv.scratch)?;
-            notation = Reader::open(self.file().read_from_start()?, addition.read, &self.options)?
-                .notation;
+            notation = self.reader(addition.read)?.notation;
         }
         Ok((self.open_table(csv)?, notation))
     }

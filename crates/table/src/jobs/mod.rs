@@ -7,9 +7,12 @@ mod options;
 mod picture;
 mod score;
 mod sort;
+mod summary;
+mod wkt;
 
 pub use keys::KeyInput;
 pub use options::SortOptions;
 pub use picture::PictureFile;
 pub use score::score;
-pub use sort::{Summary, sort};
+pub use sort::{sort, sort_stream};
+pub use summary::Summary;

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use curvefold_base::{Result, Setting, refusal, usage};
+use curvefold_base::{Result, Setting, names, refusal, usage};
+use curvefold_csv::number::Notation;
 use curvefold_order::{Caps, OrderSpec};
 
-use crate::format::Compression;
+use crate::format::geo::Crs;
+use crate::format::new_geometry::{NewGeometry, POINTS};
+use crate::format::{Compression, ParquetVersion};
 use crate::sort::MIN_MEMORY;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +16,11 @@ pub struct SortOptions {
     pub order: OrderSpec,
     pub caps: Caps,
     pub compression: Option<Compression>,
+    pub parquet_version: ParquetVersion,
+    /// A column of WKT or WKB, or two of x and y, to make the primary geometry of.
+    pub geometry: Vec<String>,
+    /// A file of PROJJSON, or `unknown`.
+    pub crs: Option<PathBuf>,
     /// In bytes. `None` is half of what the machine or the container has.
     pub memory: Option<u64>,
     pub threads: Option<usize>,
@@ -41,6 +49,39 @@ impl SortOptions {
             ));
         }
         self.order.check()
+    }
+
+    pub(super) fn new_geometry(&self) -> Result<Option<NewGeometry>> {
+        match (self.geometry.len(), &self.crs) {
+            (0, None) => Ok(None),
+            (0, Some(_)) => Err(usage!(
+                Setting::CRS,
+                " describes the columns of ",
+                Setting::GEOMETRY,
+                ", and needs that"
+            )),
+            (1 | 2, crs) => Ok(Some(NewGeometry {
+                notation: self.csv.decimal.map_or(Notation::POINT, Notation::stated),
+                columns: self.geometry.clone(),
+                crs: crs.as_deref().map(Crs::read).transpose()?,
+            })),
+            _ => {
+                Err(usage!(Setting::GEOMETRY, " takes one column of WKT or WKB, or two of x and y"))
+            }
+        }
+    }
+
+    /// The columns that the inputs themselves must have. A geometry's come first.
+    pub(super) fn read_columns(&self) -> Vec<String> {
+        let is_made = |name: &&String| {
+            self.geometry.len() == 2 && names::alike(name, POINTS)
+                || self.geometry.iter().any(|own| names::alike(own, name))
+        };
+        self.geometry
+            .iter()
+            .chain(self.order.by.iter().filter(|name| !is_made(name)))
+            .cloned()
+            .collect()
     }
 
     /// A Parquet file holds 32,768 row groups, and ours average three quarters of their cap.

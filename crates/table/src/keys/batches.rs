@@ -7,7 +7,9 @@ use arrow_array::{ArrayRef, LargeStringArray, RecordBatch};
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::{DataType, Field};
 use curvefold_base::{Error, Result, Watch, names, refusal};
+use curvefold_csv::Angles;
 use curvefold_csv::number::Notation;
+use curvefold_order::geometry;
 use curvefold_order::types::working_schema;
 use rayon::prelude::*;
 
@@ -15,7 +17,7 @@ use super::column::{Reading, WIDE, complete_rows, reinterpreted, wide_keys};
 use super::groups::Groups;
 use super::mapping::{Addition, Direction, Mapping};
 use super::refusal::Refusal;
-use crate::dataset::Table;
+use crate::dataset::{Table, dictionaries};
 use crate::format::{Format, WriteOptions, Writer};
 
 pub fn extend(
@@ -27,6 +29,7 @@ pub fn extend(
     watch: &Watch,
 ) -> Result<()> {
     let Addition { mapping, read, added, recipe } = *addition;
+    table.check_fits(format)?;
     let mut description = table.description.clone();
     let data_type = match mapping.output_type() {
         // CSV would show these bytes in hexadecimal.
@@ -40,14 +43,14 @@ pub fn extend(
     }
     let schema = working_schema(&description.schema());
     let options = WriteOptions {
-        dictionaries: Arc::new(table.dictionaries_for(format, watch)?),
+        dictionaries: Arc::new(dictionaries(&[table], format, watch)?),
         ..WriteOptions::default()
     };
     let mut writer = Writer::create(out, format, &description, &options)?;
 
     let floats_are_exact = table.format != Format::Csv && mapping.direction == Direction::Encode;
     let reading = Reading { target: mapping.input_type(), notation, floats_are_exact };
-    let inputs = Inputs { positions: positions(table, read)?, reading, mapping: Some(mapping) };
+    let inputs = Inputs { axes: find(table, read)?, reading, mapping: Some(mapping) };
     let extended = |(rows_before, batch): (usize, RecordBatch)| -> Result<_> {
         let results = mapping.apply(&inputs.read(&batch, rows_before)?);
         let mut arrays = batch.columns().to_vec();
@@ -89,15 +92,14 @@ pub fn scan(
     notation: Notation,
     mut visit: impl FnMut(&[ArrayRef]),
 ) -> Result<()> {
-    let positions = positions(table, read)?;
-    let selected = Vec::from_iter(std::collections::BTreeSet::from_iter(positions.clone()));
-    let among_selected = |position| selected.partition_point(|&other| other < position);
+    let axes = find(table, read)?;
+    let selected =
+        Vec::from_iter(std::collections::BTreeSet::from_iter(axes.iter().map(|axis| axis.0)));
+    let among_selected =
+        |(position, side)| (selected.partition_point(|&other| other < position), side);
     let reading = Reading { target: DataType::Float64, notation, floats_are_exact: true };
-    let inputs = Inputs {
-        positions: positions.into_iter().map(among_selected).collect(),
-        reading,
-        mapping: None,
-    };
+    let inputs =
+        Inputs { axes: axes.into_iter().map(among_selected).collect(), reading, mapping: None };
     let (columns, mut rows_before) = (table.columns(selected)?, 0);
     for part in 0..table.parts.len() {
         for batch in columns.read(part, None)? {
@@ -109,24 +111,53 @@ pub fn scan(
     Ok(())
 }
 
-fn positions(table: &Table, read: &[String]) -> Result<Vec<usize>> {
-    read.iter().map(|name| names::find(&table.description.names(), name)).collect()
+/// A column's position and, for a geometry, whether this is the x (0) or the y (1) of its centre.
+type Axis = (usize, Option<usize>);
+
+fn find(table: &Table, read: &[String]) -> Result<Vec<Axis>> {
+    let (mut axes, (geometries, _)) = (Vec::new(), geometry::columns(&table.description.schema())?);
+    for name in read {
+        let position = names::find(&table.description.names(), name)?;
+        let sides = if geometries.contains(&position) { &[Some(0), Some(1)][..] } else { &[None] };
+        axes.extend(sides.iter().map(|&side| (position, side)));
+    }
+    Ok(axes)
+}
+
+pub fn axes(table: &Table, read: &[String]) -> Result<usize> {
+    find(table, read).map(|axes| axes.len())
 }
 
 /// Where a mapping's input is in a batch, and how to read it.
 struct Inputs<'a> {
-    positions: Vec<usize>,
+    axes: Vec<Axis>,
     reading: Reading,
     mapping: Option<&'a Mapping>,
 }
 
 impl Inputs<'_> {
+    fn values(&self, batch: &RecordBatch, axis: usize) -> Result<ArrayRef> {
+        let (position, side) = self.axes[axis];
+        let (name, array) = (batch.schema_ref().field(position).name(), batch.column(position));
+        side.map_or(Ok(array.clone()), |side| {
+            Ok(geometry::centres(&geometry::boxes(name, array)?, side))
+        })
+    }
+
     fn read(&self, batch: &RecordBatch, rows_before: usize) -> Result<Vec<ArrayRef>> {
         let (mut arrays, mut faults) = (Vec::new(), Vec::new());
-        for (column, &position) in self.positions.iter().enumerate() {
+        for (column, &(position, _)) in self.axes.iter().enumerate() {
             let field = batch.schema_ref().field(position);
             let (name, data_type) = (field.name(), field.data_type());
-            match self.reading.convert(batch.column(position))? {
+            let is_degrees = self.mapping.is_some_and(Mapping::takes_degrees);
+            let notation = self.reading.notation.with(if is_degrees {
+                Angles::Any
+            } else {
+                Angles::for_name(name)
+            });
+            match (Reading { notation, ..self.reading.clone() })
+                .convert(&self.values(batch, column)?)?
+            {
                 Some(Ok(array)) => arrays.push(array),
                 Some(Err((row, fault))) => faults.push(Refusal {
                     row,
@@ -135,8 +166,8 @@ impl Inputs<'_> {
                 }),
                 None => {
                     return Err(refusal!(
-                        "column {name:?} holds {data_type}, not numbers or text; give each axis a column of \
-                         numbers, or use curvefold sort, which also takes geometries and times"
+                        "column {name:?} holds {data_type}, not numbers or text; give each axis a \
+                         column of numbers, name a geometry, or use curvefold sort, which also takes times"
                     ));
                 }
             }
@@ -147,8 +178,9 @@ impl Inputs<'_> {
 
     fn locate(&self, batch: &RecordBatch, rows_before: usize, refusal: Refusal) -> Error {
         let Refusal { row, column, reason } = refusal;
-        let position = self.positions[column];
-        let value = array_value_to_string(batch.column(position), row).unwrap_or_default();
+        let (position, values) = (self.axes[column].0, self.values(batch, column).ok());
+        let value =
+            values.and_then(|values| array_value_to_string(&values, row).ok()).unwrap_or_default();
         let (name, value) = (batch.schema_ref().field(position).name(), format!("{value:.60}"));
         refusal!("row ", rows_before + row + 1, ", column {name:?}: {value:?} ", reason)
     }

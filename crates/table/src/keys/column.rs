@@ -79,6 +79,7 @@ impl Builder {
 }
 
 /// How typed columns are read.
+#[derive(Clone)]
 pub struct Reading {
     pub target: DataType,
     /// For columns of text.
@@ -165,7 +166,7 @@ impl Reading {
 
 /// NaN counts as null.
 fn floats(array: &ArrayRef) -> Result<ArrayRef> {
-    let array = cast(array, &DataType::Float64)?;
+    let array = curvefold_order::types::floats(array)?;
     let floats: &Float64Array = array.as_primitive();
     match floats.values().iter().fold(false, |any, value| any | value.is_nan()) {
         true => Ok(nullif(floats, &BooleanArray::from_unary(floats, f64::is_nan))?),

@@ -74,6 +74,12 @@ impl Mapping {
         }
     }
 
+    /// Whether the coordinates are known to be longitude and latitude.
+    pub(crate) fn takes_degrees(&self) -> bool {
+        self.direction == Direction::Encode
+            && matches!(&self.system, System::Geo(geo) if !geo.codec.scheme().is_planar())
+    }
+
     pub(crate) fn reads_keys_as_text(&self) -> bool {
         [WIDE, DataType::LargeUtf8].contains(&self.input_type())
     }

@@ -1,6 +1,6 @@
 //! CSV to CSV: new fields go at the end of each row, and every other byte stays.
 
-use std::io::{Read, Write};
+use std::io::Write;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
@@ -9,31 +9,37 @@ use arrow_schema::DataType;
 use curvefold_base::threads::map_in_order;
 use curvefold_base::{Error, Result, refusal};
 use curvefold_csv::number::{Fault, Notation, is_null};
-use curvefold_csv::{Chunk, Header, Options, Reader, Records, push_field};
+use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
 
 use super::column::{Builder, complete_rows, wide_keys};
 use super::mapping::{Addition, Mapping};
 use super::refusal::Refusal;
 
 pub fn extend(
-    input: impl Read + Send,
+    reader: Reader,
     out: &mut (dyn Write + Send),
     addition: &Addition,
     options: &Options,
     threads: usize,
 ) -> Result<()> {
-    let Addition { mapping, read, added, .. } = *addition;
-    let Reader { encoding, header, notation, chunks } = Reader::open(input, read, options)?;
-    let parser = Parser { header: &header, notation, mapping: Some(mapping) };
+    let Addition { mapping, added, .. } = *addition;
+    let notations = reader.notations(options);
+    let Reader { encoding, header, notation, chunks } = reader;
+    for name in added.iter().filter(|_| !options.no_header) {
+        mapping.check_free(&header.names, name)?;
+    }
+    let parser = Parser { header: &header, notations, mapping: Some(mapping) };
 
     // It waits for the first rows, so that a small file with an error prints nothing.
-    let mut top =
-        encoding.encode([encoding.bom(), &header_row(&header, added, mapping)?].concat())?;
+    let mut top = encoding.encode(
+        [encoding.bom(), &header.with_names(added, Dialect { is_spaced: false, ..header.dialect })]
+            .concat(),
+    )?;
     let extend_chunk = |chunk: Chunk| {
         let (rows, values) = parser.parse(&chunk)?;
         let results =
             mapping.apply(&values).map_err(|refusal| parser.locate(&chunk, &rows, refusal))?;
-        encoding.encode(append(&chunk.text, &rows, &results, header.delimiter, notation))
+        encoding.encode(append(&chunk.text, &rows, &results, chunk.dialect, notation))
     };
     map_in_order(threads, chunks.small(), extend_chunk, |text| {
         out.write_all(&std::mem::take(&mut top))?;
@@ -45,14 +51,14 @@ pub fn extend(
 
 /// Gives `visit` the columns as floats, in the rows that have all of them.
 pub fn scan(
-    input: impl Read + Send,
-    read: &[String],
+    reader: Reader,
     options: &Options,
     threads: usize,
     mut visit: impl FnMut(&[ArrayRef]) + Send,
 ) -> Result<()> {
-    let Reader { header, notation, chunks, .. } = Reader::open(input, read, options)?;
-    let parser = Parser { header: &header, notation, mapping: None };
+    let notations = reader.notations(options);
+    let Reader { header, chunks, .. } = reader;
+    let parser = Parser { header: &header, notations, mapping: None };
     map_in_order(
         threads,
         chunks.small(),
@@ -66,7 +72,11 @@ pub fn scan(
 
 /// Maps one point or key, as typed on the command line, to comma-separated text.
 pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
-    let notation = Notation::stated(b'.');
+    let notation = Notation::stated(b'.').with(if mapping.takes_degrees() {
+        Angles::Any
+    } else {
+        Angles::Marked
+    });
     if let Some(text) = texts.iter().find(|text| is_null(text.as_bytes())) {
         return Err(refusal!("{text:?} is null, and there is nothing to map"));
     }
@@ -86,19 +96,14 @@ pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
     let results = results.map_err(|Refusal { column, reason, .. }| {
         refusal!(format!("{:?} ", texts[column]), reason)
     })?;
-    let text =
-        append(b"", &[Row { start: 0, end: 0, missing_fields: 0 }], &results, b',', notation);
+    let text = append(
+        b"",
+        &[Row { start: 0, end: 0, missing_fields: 0 }],
+        &results,
+        Dialect::COMMAS,
+        notation,
+    );
     Ok(String::from_utf8_lossy(&text[1..]).into_owned())
-}
-
-fn header_row(header: &Header, added: &[String], mapping: &Mapping) -> Result<Vec<u8>> {
-    let mut text = header.text.clone();
-    for name in added.iter().filter(|_| !header.text.is_empty()) {
-        mapping.check_free(&header.names, name)?;
-        text.push(header.delimiter);
-        push_field(&mut text, name.as_bytes(), header.delimiter);
-    }
-    Ok(text)
 }
 
 struct Row {
@@ -111,32 +116,34 @@ struct Row {
 
 struct Parser<'a> {
     header: &'a Header,
-    notation: Notation,
+    notations: Vec<Notation>,
     /// Without one, columns are read as floats.
     mapping: Option<&'a Mapping>,
 }
 
 impl Parser<'_> {
     fn parse(&self, chunk: &Chunk) -> Result<(Vec<Row>, Vec<ArrayRef>)> {
-        let Header { delimiter, wanted, names, .. } = self.header;
+        let Header { wanted, names, .. } = self.header;
         let data_type = self.mapping.map_or(DataType::Float64, Mapping::input_type);
         let (mut rows, mut builders) =
             (Vec::new(), Vec::from_iter(wanted.iter().map(|_| Builder::new(&data_type))));
-        let mut records = Records::new(&chunk.text, *delimiter);
+        let mut records = chunk.records();
         while let Some(record) = records.next() {
             if record.len() != names.len() && record.is_blank() {
                 continue;
             }
             rows.push(Row {
                 start: record.span.start,
-                end: self.header.end_of_columns(chunk, &record)?,
+                end: chunk.end_of_columns(self.header, &record)?,
                 missing_fields: names.len().saturating_sub(record.len()),
             });
             for (column, (builder, &position)) in builders.iter_mut().zip(wanted).enumerate() {
-                builder.parse(record.field(position), self.notation).map_err(|fault| {
-                    let reason = Mapping::explain(self.mapping, fault);
-                    self.locate(chunk, &rows, Refusal { row: rows.len() - 1, column, reason })
-                })?;
+                builder.parse(record.field(position), self.notations[position]).map_err(
+                    |fault| {
+                        let reason = Mapping::explain(self.mapping, fault);
+                        self.locate(chunk, &rows, Refusal { row: rows.len() - 1, column, reason })
+                    },
+                )?;
             }
         }
         Ok((rows, builders.into_iter().map(Builder::finish).collect()))
@@ -144,7 +151,7 @@ impl Parser<'_> {
 
     fn locate(&self, chunk: &Chunk, rows: &[Row], refusal: Refusal) -> Error {
         let (start, column) = (rows[refusal.row].start, self.header.wanted[refusal.column]);
-        let mut records = Records::new(&chunk.text[start..], self.header.delimiter);
+        let mut records = Records::new(&chunk.text[start..], chunk.dialect);
         let field = records.next().map_or(&[][..], |record| record.field(column));
         let value = format!("{:.60}", String::from_utf8_lossy(field).trim());
         let (line, name) = (chunk.line_at(start), &self.header.names[column]);
@@ -156,17 +163,17 @@ fn append(
     text: &[u8],
     rows: &[Row],
     results: &[ArrayRef],
-    delimiter: u8,
+    dialect: Dialect,
     notation: Notation,
 ) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len() + 24 * rows.len() * results.len());
-    let writers = Vec::from_iter(results.iter().map(|column| writer(column, delimiter, notation)));
+    let writers = Vec::from_iter(results.iter().map(|column| writer(column, dialect, notation)));
     let (nulls, mut copied) = (results[0].nulls(), 0);
     for (number, row) in rows.iter().enumerate() {
         out.extend_from_slice(&text[copied..row.end]);
-        out.resize(out.len() + row.missing_fields, delimiter);
+        out.resize(out.len() + row.missing_fields, dialect.delimiter);
         for write in &writers {
-            out.push(delimiter);
+            out.push(dialect.delimiter);
             if nulls.is_none_or(|nulls| nulls.is_valid(number)) {
                 write(&mut out, number);
             }
@@ -179,7 +186,7 @@ fn append(
 
 type WriteRow<'a> = Box<dyn Fn(&mut Vec<u8>, usize) + 'a>;
 
-fn writer(column: &ArrayRef, delimiter: u8, notation: Notation) -> WriteRow<'_> {
+fn writer(column: &ArrayRef, dialect: Dialect, notation: Notation) -> WriteRow<'_> {
     fn digits<'a, T: itoa::Integer + 'a>(values: impl AsRef<[T]> + 'a) -> WriteRow<'a> {
         Box::new(move |out, row| {
             out.extend_from_slice(itoa::Buffer::new().format(values.as_ref()[row]).as_bytes())
@@ -193,16 +200,16 @@ fn writer(column: &ArrayRef, delimiter: u8, notation: Notation) -> WriteRow<'_> 
         // A minus sign can be the delimiter.
         DataType::Int64 => Box::new(move |out, row| {
             let key = column.as_primitive::<Int64Type>().value(row);
-            push_field(out, itoa::Buffer::new().format(key).as_bytes(), delimiter)
+            dialect.push_field(out, itoa::Buffer::new().format(key).as_bytes())
         }),
         DataType::Float64 => Box::new(move |out, row| {
             let mut text =
                 format!("{:?}", column.as_primitive::<Float64Type>().value(row)).into_bytes();
             text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = notation.decimal);
-            push_field(out, &text, delimiter);
+            dialect.push_field(out, &text);
         }),
         _ => Box::new(move |out, row| {
-            push_field(out, column.as_string::<i64>().value(row).as_bytes(), delimiter)
+            dialect.push_field(out, column.as_string::<i64>().value(row).as_bytes())
         }),
     }
 }

@@ -1,5 +1,6 @@
 //! The before and after that `sort` ends with, from its own sample and the statistics it has seen.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::words::{count, percent};
@@ -7,9 +8,13 @@ use curvefold_base::{Message, Result, Setting, message};
 use curvefold_order::zones::RankedZones;
 use curvefold_order::{Sample, Workload, ZoneMap};
 use curvefold_picture::{Format, chart};
+use serde::Serialize;
 
 use super::filters::SELECTIVITIES;
 use super::plot::{Arrangement, plot};
+
+/// Up to this part of the larger share, a difference may come from the sample or the cuts alone.
+const NOISE: f64 = 0.1;
 
 /// Query boxes, and the row groups of a table before it is sorted.
 #[derive(Debug)]
@@ -20,15 +25,46 @@ pub struct Baseline {
     groups: Option<RankedZones>,
 }
 
-/// Shares of the table's rows, for the same boxes.
 #[derive(Debug)]
 pub struct Comparison {
     /// The partition that was measured, if the table has any.
     pub partition: PathBuf,
-    pub before: Option<f64>,
-    pub after: f64,
+    /// For a filter on all the sort columns, and for one on each that has values.
+    pub together: Change,
+    pub alone: Vec<Option<Change>>,
     baseline: Baseline,
     groups: RankedZones,
+}
+
+/// Shares of the table's rows, for the same boxes.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub matched: f64,
+    /// `None` if the input has no statistics, and so is read whole.
+    pub before: Option<f64>,
+    pub after: f64,
+    /// `None` if the difference is within noise.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Better,
+    Worse,
+}
+
+impl Change {
+    fn of(workload: &Workload, before: Option<&RankedZones>, after: &RankedZones) -> Self {
+        let (before, after) =
+            (before.map(|groups| workload.share_read(groups)), workload.share_read(after));
+        let verdict = match before.unwrap_or(1.0) {
+            before if (before - after).abs() <= NOISE * before.max(after) => None,
+            before if after < before => Some(Verdict::Better),
+            _ => Some(Verdict::Worse),
+        };
+        Self { matched: workload.matched, before, after, verdict }
+    }
 }
 
 impl Baseline {
@@ -41,34 +77,68 @@ impl Baseline {
 
     pub fn compare(self, sorted: &[ZoneMap], partition: &Path) -> Option<Comparison> {
         let groups = RankedZones::new(sorted, &self.sample).ok()?;
-        let read = |groups| self.workload.share_read(groups);
-        let (before, after) = (self.groups.as_ref().map(read), read(&groups));
-        Some(Comparison { partition: partition.to_owned(), before, after, baseline: self, groups })
+        let change = |workload: &Workload| Change::of(workload, self.groups.as_ref(), &groups);
+        let together = change(&self.workload);
+        let alone = |(_, axes): (_, Range<usize>)| match axes.len() == self.sample.axes.count() {
+            true => Some(together.clone()),
+            false => Workload::draw(&self.sample, axes, SELECTIVITIES[0]).as_ref().map(change),
+        };
+        let alone = self.sample.axes.columns().map(alone).collect();
+        Some(Comparison {
+            partition: partition.to_owned(),
+            together,
+            alone,
+            baseline: self,
+            groups,
+        })
     }
 }
 
 impl Comparison {
-    /// A line or two for people.
-    pub fn message(&self) -> Message {
-        let (matched, after) = (percent(self.baseline.workload.matched), percent(self.after));
+    /// A few lines for people.
+    pub fn message(&self, has_replaced_input: bool) -> Message {
+        let (Change { matched, before, after, verdict }, names) =
+            (&self.together, self.baseline.sample.axes.names());
         let smaller = message!("try a smaller ", Setting::ROW_GROUP_SIZE, ".");
-        // Shares that print alike are called alike.
-        let change = match self.before.map(|before| (before > self.after, percent(before))) {
-            None if after == percent(1.0) => message!("."),
-            None => message!(", down from 100% in a format with no statistics."),
-            Some((_, before)) if before == after => message!(", as it did before."),
-            Some((true, before)) => message!(", down from {before}."),
-            Some((false, before)) => message!(
-                ", up from {before}.\nThe input was better for such queries: keep it, or ",
-                smaller.clone()
-            ),
+        let change = match (verdict, before.map(percent)) {
+            (None, None) => message!("."),
+            (None, Some(before)) if before == percent(*after) => message!(", as it did before."),
+            (None, Some(before)) => message!(", about the same as the {before} before."),
+            (Some(_), None) => message!(", down from 100% with no statistics to skip by."),
+            (Some(Verdict::Better), Some(before)) => message!(", down from {before}."),
+            (Some(Verdict::Worse), Some(before)) => {
+                let keep = if has_replaced_input { "" } else { "keep it, or " };
+                message!(
+                    ", up from {before}.\nThe input was better for such queries: {keep}",
+                    smaller.clone()
+                )
+            }
         };
         let partition = self.named_partition().map(|name| format!("{name}: ")).unwrap_or_default();
-        let message = message!(
+        let filter = if names.len() > 1 {
+            format!("{} together", names.join(" and "))
+        } else {
+            names[0].clone()
+        };
+        let [matched, after] = [*matched, *after].map(percent);
+        let mut message = message!(
             "{partition}A query that matches {matched} of the rows reads {after} of them",
             change
         );
-        match self.groups.rows.len() == 1 && self.before.is_none_or(|before| before >= self.after) {
+        message = message!(message, "\nThat query filters on {filter}.");
+        for (name, change) in names.iter().zip(&self.alone).filter(|_| names.len() > 1) {
+            if let Some(Change {
+                before: Some(before), after, verdict: Some(Verdict::Worse), ..
+            }) = *change
+            {
+                let [before, after] = [before, after].map(percent);
+                message = message!(
+                    message,
+                    "\nA filter on {name} alone got worse: it reads {after}, up from {before}."
+                );
+            }
+        }
+        match self.groups.rows.len() == 1 && *verdict != Some(Verdict::Worse) {
             true => message!(message, "\nOne row group leaves nothing to skip: ", smaller),
             false => message,
         }
@@ -102,10 +172,13 @@ impl Comparison {
         };
         let heading = |when, share| format!("{when}: a query reads {}", percent(share));
         let before = (
-            heading("Before", self.before.unwrap_or(1.0)),
+            heading("Before", self.together.before.unwrap_or(1.0)),
             plot(sample, input, Arrangement::AsSampled),
         );
-        let after = (heading("After", self.after), plot(sample, &self.groups, Arrangement::Sorted));
+        let after = (
+            heading("After", self.together.after),
+            plot(sample, &self.groups, Arrangement::Sorted),
+        );
         chart::draw(format, title, note, &[before, after])
     }
 }

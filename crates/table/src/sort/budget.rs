@@ -178,7 +178,7 @@ impl Limits {
             return refusal!("it is damaged, or too large for any machine to sort");
         };
         let causes: [(u64, Message); 4] = [
-            (known.open_bytes, message!("the footers list very many row groups and columns")),
+            (known.open_bytes, message!("the footers are very large")),
             (known.reader_bytes, message!("the input's pages or batches are large")),
             (known.largest_row.saturating_mul(ROW_COPIES), message!("some rows are very large")),
             (
@@ -209,9 +209,16 @@ impl Budget {
         self.shape.largest_row.max(ORDINARY_ROW)
     }
 
+    /// A row beyond this cannot be sorted in this memory, and is not even to be unpacked.
+    pub(super) fn impossible_row(&self) -> u64 {
+        self.limits.memory / ROW_COPIES + ORDINARY_ROW
+    }
+
     /// The budget for writing, once all the rows have been seen. Footers can understate them.
     pub(super) fn corrected(&self, bytes: u64, largest_row: u64) -> Result<Self> {
-        if bytes / 9 * 8 <= self.shape.bytes && largest_row <= self.expected_row() {
+        if bytes / 9 * 8 <= self.shape.bytes
+            && largest_row <= self.expected_row().min(self.impossible_row())
+        {
             return Ok(self.clone());
         }
         let shape = Shape {

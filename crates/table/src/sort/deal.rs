@@ -75,15 +75,18 @@ impl<'a> Dealer<'a> {
             Vec::from_iter(parts.map(|part| (part.rows, part.bytes.saturating_add(8 * part.rows))));
         let (bytes, largest_row) = (AtomicU64::new(0), AtomicU64::new(0));
         let mut buckets = self.split(sample, &sizes, |part| {
-            Ok(Box::new(columns.read(part, None)?.map(|batch| {
-                let batch = batch?;
+            // Once a row is impossible the sort will be refused, and the rest are only measured.
+            let measure = |batch: &RecordBatch| {
                 let largest = size::of_largest_row(
-                    &batch,
+                    batch,
                     0..batch.num_rows(),
                     self.budget.expected_row() as usize,
-                );
-                largest_row.fetch_max(largest as u64, Relaxed);
-                bytes.fetch_add(size::of_batch(&batch) as u64, Relaxed);
+                ) as u64;
+                bytes.fetch_add(size::of_batch(batch) as u64, Relaxed);
+                largest_row.fetch_max(largest, Relaxed).max(largest) <= self.budget.impossible_row()
+            };
+            Ok(Box::new(columns.read_if(part, None, measure)?.map(|batch| {
+                let batch = batch?;
                 self.watch.advance(batch.num_rows() as u64)?;
                 keyed::batch(&batch, self.order, &self.schema)
             })))

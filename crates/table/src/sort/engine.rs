@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use arrow_array::RecordBatch;
 use curvefold_base::{Result, Stage, Watch};
-use curvefold_order::{Caps, Cutter, FullKey, Order};
+use curvefold_order::{Caps, Cutter, FullKey, Order, keyed};
 use rayon::prelude::*;
 
 use super::bucket::Bucket;
@@ -30,6 +30,8 @@ pub struct Sort<'a> {
 pub struct Sorted {
     pub files: Vec<DataFile>,
     pub spilled_bytes: u64,
+    /// Those with a null, a NaN or an empty geometry in a sort column.
+    pub rows_without_value: u64,
 }
 
 impl Sort<'_> {
@@ -46,10 +48,11 @@ impl Sort<'_> {
         let mut waiting = VecDeque::from(dealer.split_table(sample)?);
 
         watch.start(Stage::Writing, table.rows());
-        let mut sorted: Vec<RecordBatch> = Vec::new();
+        let (mut sorted, mut rows_without_value) = (Vec::<RecordBatch>::new(), 0);
         while !(waiting.is_empty() && sorted.is_empty()) {
             let wave = next_wave(&mut waiting, &dealer)?;
             let rows = sorted.iter().map(|batch| batch.num_rows() as u64).sum();
+            rows_without_value += sorted.iter().map(keyed::rows_without_value).sum::<u64>();
             let sort = |bucket: Bucket| bucket.sorted(order);
             let (written, next) = rayon::join(
                 || files.push(sorted, &dealer.budget),
@@ -59,7 +62,11 @@ impl Sort<'_> {
             sorted = next?;
             watch.advance(rows)?;
         }
-        Ok(Sorted { files: files.finish()?, spilled_bytes: dealer.spilled_bytes() })
+        Ok(Sorted {
+            files: files.finish()?,
+            spilled_bytes: dealer.spilled_bytes(),
+            rows_without_value,
+        })
     }
 }
 

@@ -84,10 +84,10 @@ impl Scratch {
     }
 
     /// The error for a temporary file that failed while it took the rows that memory could not.
-    pub fn cannot_spill(&self, cause: io::Error) -> Error {
+    pub fn cannot_spill(&self, cause: impl Into<Error>) -> Error {
         let (folder, remedy) =
             (self.0.display(), message!(Setting::TEMP_DIR, " or raise ", Setting::MEMORY));
-        Error::from(cause).reworded(|cause| {
+        cause.into().reworded(|cause| {
             message!("cannot spill rows to {folder}: ", cause, "; choose another ", remedy)
         })
     }

@@ -49,6 +49,11 @@ impl InputFile {
         Ok(Self { path: path.to_owned(), stamp, copy: None })
     }
 
+    /// A table that is in no file of the user's.
+    pub fn unsaved(copy: Option<Handle>) -> Self {
+        Self { path: "the table".into(), stamp: None, copy }
+    }
+
     /// What messages call it.
     pub fn name(&self) -> &Path {
         if self.path == *STANDARD_STREAM { Path::new("standard input") } else { &self.path }
@@ -59,8 +64,11 @@ impl InputFile {
         self.stamp.map_or(0, |stamp| stamp.bytes)
     }
 
-    /// For reading at any position, which a stream does not allow.
+    /// For reading at any position, which a stream allows only once it has been copied.
     pub fn open(&self) -> Result<Handle> {
+        if let Some(copy) = &self.copy {
+            return Ok(copy.at(0));
+        }
         let file = File::open(&self.path);
         self.check_unchanged()?;
         file.map(Handle::new).in_file(&self.path)

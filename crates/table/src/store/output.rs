@@ -32,8 +32,8 @@ impl OutputFile {
     /// `last_check` runs once the bytes are on disk, so that little can happen after it.
     pub fn finish(mut self, last_check: impl FnOnce() -> Result<()>) -> Result<()> {
         self.await_sync().and_then(|()| self.file.as_file().sync_all()).in_file(&self.path)?;
-        last_check()?;
         check_replaceable(&self.path, self.force)?;
+        last_check()?;
         self.file.commit().in_file(&self.path)
     }
 

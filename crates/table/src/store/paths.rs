@@ -1,5 +1,6 @@
 //! Small facts about paths.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
@@ -10,6 +11,11 @@ pub const STANDARD_STREAM: &str = "-";
 
 pub fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether a folder's name is like `year=2024`.
+pub fn is_partition(name: &OsStr) -> bool {
+    name.to_string_lossy().contains('=')
 }
 
 /// Names the path in the error, and if it was not found, the reason that the path itself suggests.

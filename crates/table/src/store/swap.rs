@@ -48,6 +48,11 @@ impl StagedFolder {
         }
     }
 
+    /// Whether a run has stopped between its two renames.
+    pub fn is_set_aside(path: &Path) -> bool {
+        locate(path).is_ok_and(|(_, hidden)| hidden.join("old").exists())
+    }
+
     pub fn create(path: &Path) -> Result<Self> {
         let name = path.display();
         if path.exists() && !path.is_dir() {

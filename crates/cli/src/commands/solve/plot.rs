@@ -146,7 +146,8 @@ fn draw_squares(file: PictureFile, dragons: &[Dragon], squares: u64) -> Result<(
     let [width, height] = field.size;
     if width.max(height) > MAX_SPAN {
         return Err(refusal!(
-            "the dragons span {width} × {height} points, but --plot shows at most {MAX_SPAN} each way"
+            "the dragons span {width} × {height} points, but --plot shows at most \
+             {MAX_SPAN} each way"
         ));
     }
     let steps = dragons.iter().map(|dragon| u128::from(dragon.steps())).sum();

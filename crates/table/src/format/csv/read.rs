@@ -1,26 +1,29 @@
 //! Gives scanned CSV files their types, and reads any chunk of them on demand.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use arrow_array::RecordBatch;
 use arrow_array::builder::LargeBinaryBuilder;
-use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_schema::{DataType, Field, Schema};
-use curvefold_base::{InFile, Result, Watch, names, refusal};
-use curvefold_csv::{ColumnType, Records};
+use curvefold_base::words::some_of;
+use curvefold_base::{InFile, Result, Setting, Watch, message, refusal};
+use curvefold_csv::number::Notation;
+use curvefold_csv::{ColumnType, Dialect, Quote, Record, Records};
 
 use super::arrays;
-use super::scan::{CsvOptions, Scan, Scanned, typed_positions};
-use crate::format::description::{CsvStyle, Description};
-use crate::format::source::{Batches, Opened, Request, Source};
+use super::columns::{self, Typed};
+use super::scan::{CsvOptions, Scan, Scanned};
+use crate::format::description::Description;
+use crate::format::source::{Batches, Opened, Request, Source, unnamed};
 use crate::store::InputFile;
-
-/// For each typed column, its position in a record and its type.
-type Columns = Arc<[(usize, ColumnType)]>;
 
 struct CsvSource {
     scanned: Scanned,
-    columns: Columns,
+    columns: Arc<[Typed]>,
+    /// For each column of all files, its position in this one's records.
+    fields: Vec<Option<usize>>,
+    /// The dialect that whole records are given in, and whether they have it and its order already.
+    written: (Dialect, bool),
 }
 
 /// How far the reading of a chunk has come.
@@ -39,58 +42,86 @@ pub fn open(
     threads: usize,
     watch: &Watch,
 ) -> Result<Vec<Opened>> {
-    let mut scan = Scan::default();
+    let (mut scan, mut options) = (Scan::default(), options.clone());
+    options.stated.may_lack_columns = files.len() > 1;
     for file in files {
-        scan.add_file(file, options, threads, watch).in_file(file.name())?;
+        scan.add_file(file, &options, threads, watch).in_file(file.name())?;
     }
-    let (columns, schema) = settle(&scan, options).in_file(files[0].name())?;
+    let columns: Arc<[_]> = columns::typed(&scan, &options, watch).in_file(files[0].name())?.into();
+    let field = |column: &Typed| Field::new(&column.name, arrays::data_type(column.kind), true);
+    let records = options.keep_text.then(|| Field::new("", DataType::Binary, false));
+    let schema = Schema::new(Vec::from_iter(columns.iter().map(field).chain(records)));
+    let (csv, dialect) =
+        options.keep_text.then(|| columns::style(&scan, columns.len())).transpose()?.unzip();
+    let description = Description { csv, ..Description::new(&schema) };
+
+    let has_row_names = scan.files[0].header.has_row_names;
     let open = |mut scanned: Scanned| {
-        let Scanned { header, encoding, .. } = &scanned;
-        let style = || CsvStyle {
-            encoding: *encoding,
-            top: header.text.clone(),
-            line_end: header.line_end,
+        let mut fields = vec![None; scan.columns.len()];
+        (0..).zip(&scanned.positions).for_each(|(field, &position)| fields[position] = Some(field));
+        let lacking = scan
+            .columns
+            .iter()
+            .zip(&fields)
+            .filter(|(column, field)| field.is_none() && !column.ends_each_line);
+        let lacking = some_of(lacking.map(|(column, _)| format!("{:?}", column.name)));
+        if !lacking.is_empty() {
+            watch.note(message!(
+                scanned.file.name().display(),
+                " lacks columns, which are null in its rows: {lacking}"
+            ));
+        }
+        let (own, dialect) = (scanned.dialect, dialect.unwrap_or(scanned.dialect));
+        let is_verbatim = scanned.positions.iter().copied().eq(0..scanned.positions.len())
+            && (own == dialect
+                || !scanned.has_quoted_field && dialect == Dialect { quote: Quote::None, ..own })
+            && scanned.header.has_row_names == has_row_names;
+        let mut parts = std::mem::take(&mut scanned.parts);
+        let missing = (fields.len() - scanned.positions.len()) as u64;
+        parts.iter_mut().for_each(|part| part.bytes += 8 * missing * part.rows);
+        let Scanned { header, .. } = &scanned;
+        let source_bytes = (2 * header.text.len()
+            + 2 * size_of_val(&*header.names)
+            + size_of_val(&*fields)) as u64;
+        let source = CsvSource {
+            scanned,
+            columns: columns.clone(),
+            fields,
+            written: (dialect, is_verbatim),
         };
-        let description =
-            Description { csv: options.keep_text.then(style), ..Description::new(&schema) };
-        let source_bytes = (2 * header.text.len() + size_of_val(&*header.names)) as u64;
-        let parts = std::mem::take(&mut scanned.parts);
-        let source = Box::new(CsvSource { scanned, columns: columns.clone() });
-        Opened { description, parts, zones: None, source, source_bytes }
+        Opened { source_bytes, ..Opened::new(description.clone(), parts, source) }
     };
     Ok(scan.files.into_iter().map(open).collect())
 }
 
-fn settle(scan: &Scan, options: &CsvOptions) -> Result<(Columns, Schema)> {
-    let header = &scan.files[0].header;
-    let mut stated = vec![None; header.names.len()];
-    for (name, kind) in &options.stated.types {
-        stated[names::find(&header.names, name)?] = Some(*kind);
-    }
-    let (mut columns, mut fields, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
-    for (evidence, position) in scan.evidence.iter().zip(typed_positions(header, options)) {
-        let name = &header.names[position];
-        let is_needed = header.wanted.contains(&position) || stated[position].is_some();
-        let mark_is_stated = is_needed && options.stated.decimal.is_some();
-        let column = match evidence.column_type(stated[position], options.keep_text, mark_is_stated)
-        {
-            Ok(ColumnType::Text) if options.keep_text => ColumnType::Bytes,
-            Ok(column) => column,
-            Err(doubt) if is_needed => return Err(scan.explain(name, doubt)),
-            Err(_) => ColumnType::Text,
-        };
-        let name = if name.is_empty() { format!("column {}", position + 1) } else { name.clone() };
-        if !taken.insert(name.clone()) {
-            return Err(refusal!("two columns are named {name:?}; rename one"));
-        }
-        columns.push((position, column));
-        fields.push(Field::new(name, arrays::data_type(column), true));
-    }
-    fields.extend(options.keep_text.then(|| Field::new("", DataType::Binary, false)));
-    Ok((columns.into(), Schema::new(fields)))
-}
-
 impl CsvSource {
+    /// The record's own bytes if it can keep them, and else its fields in their new places.
+    fn write_record(&self, text: &[u8], record: &Record, out: &mut Vec<u8>) -> Result<()> {
+        let (dialect, is_verbatim) = self.written;
+        out.clear();
+        if is_verbatim {
+            out.extend_from_slice(&text[record.span.clone()]);
+            if self.fields.len() > self.scanned.positions.len() {
+                (record.len()..self.fields.len()).for_each(|_| dialect.push_delimiter(out));
+            }
+            return Ok(());
+        }
+        for (i, field) in self.fields.iter().enumerate() {
+            let field = field.map_or(&[][..], |field| record.field(field));
+            if !dialect.can_hold(field) {
+                return Err(refusal!(
+                    "it has a value that needs quotes, but other files have no quoting; end ",
+                    Setting::OUTPUT,
+                    " with .parquet"
+                ));
+            } else if i > 0 {
+                dialect.push_delimiter(out);
+            }
+            dialect.push_field(out, field);
+        }
+        Ok(())
+    }
+
     /// Short rows stand for many nulls, so a chunk may be far larger as arrays than as text.
     fn next_batch(
         &self,
@@ -98,11 +129,11 @@ impl CsvSource {
         request: Request,
         cursor: &mut Cursor,
     ) -> Result<Option<RecordBatch>> {
-        let Scanned { header, notation, .. } = &self.scanned;
+        let (Scanned { dialect, notations, .. }, mut whole) = (&self.scanned, Vec::new());
         let new_builder = |_| LargeBinaryBuilder::with_capacity(0, 0);
         let mut builders: Vec<_> = request.columns.iter().map(new_builder).collect();
         let (start, text) = (cursor.offset, &text[cursor.offset..]);
-        let (mut records, mut rows) = (Records::new(text, header.delimiter), 0);
+        let (mut records, mut rows) = (Records::new(text, *dialect), 0);
         while rows < request.batch_rows
             && let Some(record) = records.next()
         {
@@ -113,8 +144,10 @@ impl CsvSource {
             if request.rows.is_none_or(|rows| rows.get(cursor.taken) == Some(&cursor.row)) {
                 for (builder, &column) in builders.iter_mut().zip(request.columns) {
                     let field = match self.columns.get(column) {
-                        Some(&(position, _)) => record.field(position),
-                        None => &text[record.span.clone()],
+                        Some(typed) => {
+                            self.fields[typed.position].map_or(&[][..], |field| record.field(field))
+                        }
+                        None => self.write_record(text, &record, &mut whole).map(|()| &whole)?,
                     };
                     builder.append_option((!field.is_empty()).then_some(field));
                 }
@@ -126,14 +159,15 @@ impl CsvSource {
             return Ok(None);
         }
         let arrays = builders.iter_mut().zip(request.columns).map(|(builder, &column)| {
-            let kind = self.columns.get(column).map_or(ColumnType::Bytes, |&(_, kind)| kind);
-            arrays::typed(builder.finish(), kind, *notation)
+            let kind = self.columns.get(column).map_or(ColumnType::Bytes, |typed| typed.kind);
+            let field = self.columns.get(column).and_then(|typed| self.fields[typed.position]);
+            arrays::typed(
+                builder.finish(),
+                kind,
+                field.map_or(Notation::POINT, |field| notations[field]),
+            )
         });
-        let arrays: Vec<_> = arrays.collect::<Result<_>>()?;
-        let fields: Vec<_> =
-            arrays.iter().map(|array| Field::new("", array.data_type().clone(), true)).collect();
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        Ok(Some(RecordBatch::try_new_with_options(Schema::new(fields).into(), arrays, &options)?))
+        unnamed(arrays.collect::<Result<_>>()?, rows).map(Some)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use curvefold_base::threads::map_in_order;
-use curvefold_base::{Error, InFile, Mention, Result, Watch, refusal};
+use curvefold_base::{Error, InFile, Mention, Result, Watch, names, refusal};
 use curvefold_csv::number::Notation;
-use curvefold_csv::{Chunk, Doubt, Encoding, Evidence, Header, Reader, Records};
+use curvefold_csv::{Chunk, Dialect, Doubt, Encoding, Evidence, Header, Reader};
 
+use super::text;
 use crate::format::source::{Part, batch_bytes};
 use crate::store::{Handle, InputFile, Scratch};
 
@@ -27,19 +28,32 @@ pub struct CsvOptions {
 #[derive(Default)]
 pub struct Scan {
     pub files: Vec<Scanned>,
-    /// For each typed column. Its witnesses number the parts of all files together.
-    pub evidence: Vec<Evidence>,
+    /// Those of all files, in the order in which they were met.
+    pub columns: Vec<Column>,
     parts: usize,
+}
+
+pub struct Column {
+    pub name: String,
+    /// Its witnesses number the parts of all files together.
+    pub evidence: Evidence,
+    /// It is the last, and has no name of its own.
+    pub ends_each_line: bool,
 }
 
 pub struct Scanned {
     pub file: InputFile,
     pub header: Header,
-    pub notation: Notation,
+    /// For each of the header's columns, its position among those of all files, and its notation.
+    pub positions: Vec<usize>,
+    pub notations: Vec<Notation>,
+    /// The header's, or one without quoting if the rows turned out to need that.
+    pub dialect: Dialect,
+    pub has_quoted_field: bool,
     pub encoding: Encoding,
     pub parts: Vec<Part>,
     extents: Vec<Extent>,
-    /// The text as UTF-8, if it came from a pipe or in another encoding.
+    /// The text as UTF-8, if it came from a pipe, compressed or in another encoding.
     copy: Option<Handle>,
 }
 
@@ -47,10 +61,6 @@ struct Extent {
     offset: u64,
     length: usize,
     first_line: usize,
-}
-
-pub fn typed_positions(header: &Header, options: &CsvOptions) -> Vec<usize> {
-    (0..header.names.len()).filter(|i| !options.keep_text || header.wanted.contains(i)).collect()
 }
 
 impl Scan {
@@ -61,46 +71,44 @@ impl Scan {
         threads: usize,
         watch: &Watch,
     ) -> Result<()> {
-        let Reader { encoding, header, notation, chunks } =
-            Reader::open(file.read_from_start()?, &options.wanted, &options.stated)?;
-        if let Some(first) = self.files.first() {
-            let written_alike = (header.delimiter, encoding.name())
-                == (first.header.delimiter, first.encoding.name());
-            if header.names != first.header.names || options.keep_text && !written_alike {
-                let first = first.file.name().display();
-                return Err(refusal!(
-                    "its columns, delimiter or encoding differ from those of {first}"
-                ));
-            }
-        }
-        let (in_place, scratch) =
-            (encoding.name() == "UTF-8" && file.stamp.is_some(), &options.scratch);
+        let reader = text::reader(file, &options.wanted, &options.stated, &options.scratch, watch)?;
+        let (notations, scratch) = (reader.notations(&options.stated), &options.scratch);
+        let Reader { encoding, header, chunks, .. } = reader;
+        let places = self.place(&header, options.stated.no_header);
+        let in_place =
+            encoding.name() == "UTF-8" && file.stamp.is_some() && !text::is_compressed(&file.path);
         let mut copy = (!in_place).then(|| scratch.create()).transpose().in_file(&scratch.0)?;
         let mut offset =
             if in_place { (encoding.bom().len() + header.text.len()) as u64 } else { 0 };
 
-        let positions = typed_positions(&header, options);
-        if positions.len() > MAX_TYPED_COLUMNS {
+        let positions = Vec::from_iter(
+            (0..header.names.len()).filter(|i| !options.keep_text || header.wanted.contains(i)),
+        );
+        if !options.keep_text && self.columns.len() > MAX_TYPED_COLUMNS {
             return Err(refusal!(
                 "it has ",
-                positions.len(),
+                self.columns.len(),
                 " columns, and only {MAX_TYPED_COLUMNS} can be given types; write CSV"
             ));
         }
-        self.evidence.resize(positions.len(), Evidence::default());
         let numbered = (self.parts..).zip(chunks).map(|(part, chunk)| Ok((part, chunk?)));
         let examine = |(part, chunk): (usize, Chunk)| {
             let (mut evidence, mut rows) = (vec![Evidence::default(); positions.len()], 0);
-            let mut records = Records::new(&chunk.text, header.delimiter);
+            let mut records = chunk.records();
             while let Some(record) = records.next() {
                 if !record.is_blank() {
-                    header.end_of_columns(&chunk, &record)?;
+                    chunk.end_of_columns(&header, &record)?;
                     for (evidence, position) in
                         evidence.iter_mut().zip(&positions).take(record.len())
                     {
                         let (thorough, place) =
                             (header.wanted.contains(position), (part, record.span.start));
-                        evidence.add(record.field(*position), notation, thorough, place);
+                        evidence.add(
+                            record.field(*position),
+                            notations[*position],
+                            thorough,
+                            place,
+                        );
                     }
                     rows += 1;
                 }
@@ -108,12 +116,17 @@ impl Scan {
             Ok((chunk, evidence, rows))
         };
         let (mut parts, mut extents, columns) = (Vec::new(), Vec::new(), positions.len() as u64);
+        let (mut dialect, mut has_quoted_field) = (header.dialect, false);
         map_in_order(threads, numbered, examine, |(chunk, evidence, rows)| {
             copy.as_mut()
                 .map(|copy| copy.write_all(&chunk.text))
                 .transpose()
                 .in_file(&scratch.0)?;
-            self.evidence.iter_mut().zip(evidence).for_each(|(all, more)| all.merge(more));
+            for (&position, more) in positions.iter().zip(evidence) {
+                self.columns[places[position]].evidence.merge(more);
+            }
+            (dialect, has_quoted_field) =
+                (chunk.dialect, has_quoted_field || chunk.has_quoted_field);
             extents.push(Extent { offset, length: chunk.text.len(), first_line: chunk.line_at(0) });
             let text = chunk.text.len() as u64;
             let bytes = text + 8 * rows * (columns + 1);
@@ -127,13 +140,35 @@ impl Scan {
         self.files.push(Scanned {
             file: file.clone(),
             header,
-            notation,
+            positions: places,
+            notations,
+            dialect,
+            has_quoted_field,
             encoding,
             parts,
             extents,
             copy,
         });
         Ok(())
+    }
+
+    /// The positions of a header's columns among those of all files, to which new ones are added.
+    fn place(&mut self, header: &Header, no_header: bool) -> Vec<usize> {
+        let known = Vec::from_iter(self.columns.iter().map(|column| column.name.as_str()));
+        let places = names::pair(&Vec::from_iter(header.names.iter().map(String::as_str)), &known);
+        let place = |(i, (name, place)): (usize, (&String, Option<usize>))| {
+            place.unwrap_or_else(|| {
+                let ends_each_line =
+                    i > 0 && i + 1 == header.names.len() && (no_header || name.is_empty());
+                self.columns.push(Column {
+                    name: name.clone(),
+                    evidence: Evidence::default(),
+                    ends_each_line,
+                });
+                self.columns.len() - 1
+            })
+        };
+        header.names.iter().zip(places).enumerate().map(place).collect()
     }
 
     /// The error for a column of this name, whose type is in doubt.
@@ -160,6 +195,6 @@ impl Scanned {
     pub fn chunk(&self, part: usize) -> Result<Chunk> {
         let Extent { offset, length, first_line } = self.extents[part];
         let text = self.copy.clone().map_or_else(|| self.file.open(), Ok)?.bytes(offset, length)?;
-        Ok(Chunk::new(text, first_line, self.header.line_break()))
+        Ok(Chunk::new(text, first_line, self.header.line_break(), self.dialect))
     }
 }

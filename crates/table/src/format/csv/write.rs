@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use curvefold_base::{Result, refusal};
-use curvefold_csv::push_field;
+use curvefold_csv::Dialect;
 use curvefold_order::{Group, ZoneMap};
 use rayon::prelude::*;
 
@@ -31,14 +31,14 @@ impl<W: Write> CsvSink<W> {
             ));
         }
         let top = match &description.csv {
-            Some(CsvStyle { encoding, top, line_end }) => {
+            Some(CsvStyle { encoding, top, line_end, .. }) => {
                 let line_end = if top.is_empty() { &[][..] } else { line_end };
                 encoding.encode([encoding.bom(), top, line_end].concat())?
             }
             None => {
                 let mut top = Vec::new();
                 for field in &description.fields {
-                    push_field(&mut top, field.name().as_bytes(), b',');
+                    Dialect::COMMAS.push_field(&mut top, field.name().as_bytes());
                     top.push(b',');
                 }
                 end_row(&mut top);
@@ -73,7 +73,7 @@ impl<W: Write + Send> Sink for CsvSink<W> {
 
 fn own_records(batch: &RecordBatch, style: &CsvStyle) -> Result<Vec<u8>> {
     let mut text = Vec::new();
-    for record in batch.column(batch.num_columns() - 1).as_binary::<i64>().iter().flatten() {
+    for record in batch.column(style.records).as_binary::<i64>().iter().flatten() {
         text.extend_from_slice(record);
         text.extend_from_slice(style.line_end);
     }
@@ -89,7 +89,7 @@ fn formatted(batch: &RecordBatch) -> Result<Vec<u8>> {
         for column in &columns {
             value.clear();
             column.value(row).write(&mut value)?;
-            push_field(&mut text, value.as_bytes(), b',');
+            Dialect::COMMAS.push_field(&mut text, value.as_bytes());
             text.push(b',');
         }
         end_row(&mut text);

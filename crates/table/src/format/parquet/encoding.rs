@@ -1,22 +1,40 @@
-//! Chooses how a column chunk is encoded, among the ways that every common reader knows.
+//! Chooses how a column chunk is encoded.
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef};
+use arrow_array::types::{Float16Type, Float32Type, Float64Type};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 use arrow_schema::DataType;
 use parquet::basic::{Encoding, Type as Physical};
+
+use crate::format::sink::ParquetVersion;
 
 const SAMPLE: usize = 1024;
 /// A dictionary pays for its hashing when a value comes this many times on average.
 const REPEATS: usize = 6;
 
 /// The encoding of values that are not in a dictionary.
-pub fn direct(physical: Physical) -> Encoding {
+pub fn direct(physical: Physical, version: ParquetVersion) -> Encoding {
     match physical {
+        _ if version == ParquetVersion::One => Encoding::PLAIN,
         // Packing bits is quicker than compressing the zero bytes away, and tighter.
         Physical::INT32 | Physical::INT64 => Encoding::DELTA_BINARY_PACKED,
         // With the lengths apart, there is less to compress.
         Physical::BYTE_ARRAY => Encoding::DELTA_LENGTH_BYTE_ARRAY,
         _ => Encoding::PLAIN,
+    }
+}
+
+pub fn has_nan(values: &ArrayRef) -> bool {
+    fn among<T: ArrowPrimitiveType>(values: &ArrayRef, is_nan: impl Fn(T::Native) -> bool) -> bool {
+        let values = values.as_primitive::<T>();
+        values.values().iter().fold(false, |any, &value| any | is_nan(value))
+            && values.iter().flatten().any(is_nan)
+    }
+    match values.data_type() {
+        DataType::Float16 => among::<Float16Type>(values, |value| value.is_nan()),
+        DataType::Float32 => among::<Float32Type>(values, f32::is_nan),
+        DataType::Float64 => among::<Float64Type>(values, f64::is_nan),
+        _ => false,
     }
 }
 

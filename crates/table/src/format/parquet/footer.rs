@@ -38,7 +38,7 @@ pub fn open(
     let handle = file.open()?;
     let footer = read_footer(&handle, file.bytes(), by.is_some())?;
     let (mut description, decoding, mut source_bytes) = schemas.describe(footer.file_metadata())?;
-    let axes = by.and_then(|by| Axes::find(&description.schema(), by).ok());
+    let axes = by.map(|by| Axes::find_some(&description.schema(), by));
     let zones = axes.map(|axes| catch_panics(|| statistics::zone_map(&footer, &axes)));
 
     let (mut parts, mut groups) = (Vec::new(), Vec::with_capacity(footer.num_row_groups()));
@@ -54,12 +54,16 @@ pub fn open(
             origin.bloom_filters.extend((0..group.num_columns()).filter(has_filter));
         }
     }
-    let source = Box::new(ParquetSource { file: file.clone(), decoding, groups });
-    Ok(Opened { description, parts, zones, source, source_bytes })
+    let source = ParquetSource { file: file.clone(), decoding, groups };
+    Ok(Opened { zones, source_bytes, ..Opened::new(description, parts, source) })
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     refusal!("it is cut short, damaged or not Parquet that curvefold can read ({cause})")
+}
+
+fn encrypted() -> Error {
+    refusal!("it is encrypted; write a copy that is not")
 }
 
 fn footer_length(file: &Handle, length: u64) -> Result<u64> {
@@ -68,9 +72,7 @@ fn footer_length(file: &Handle, length: u64) -> Result<u64> {
     let tail = FooterTail::try_from(&file.bytes(before_tail, TAIL_BYTES as usize)?[..])
         .map_err(unreadable)?;
     match tail.metadata_length() as u64 {
-        _ if tail.is_encrypted_footer() => {
-            Err(refusal!("it is encrypted; write a copy that is not"))
-        }
+        _ if tail.is_encrypted_footer() => Err(encrypted()),
         stated if stated > before_tail => Err(unreadable("its footer is longer than itself")),
         stated => Ok(stated),
     }
@@ -80,13 +82,30 @@ fn read_footer(file: &Handle, length: u64, with_statistics: bool) -> Result<Parq
     use ParquetStatisticsPolicy::{KeepAll, SkipAll};
     let stored = footer_length(file, length)?;
     let bytes = file.bytes(length - TAIL_BYTES - stored, stored as usize)?;
+    // If only the columns are encrypted, a signature follows the footer's closing zero. Most other
+    // footers end in three zeros, which spares them this second reading.
+    const SIGNATURE_BYTES: usize = 28;
+    let unsigned = &bytes[..bytes.len().saturating_sub(SIGNATURE_BYTES)];
+    if !bytes.ends_with(&[0; 3])
+        && unsigned.last() == Some(&0)
+        && catch_panics(|| Ok(ParquetMetaDataReader::decode_metadata(unsigned)?)).is_ok()
+    {
+        return Err(encrypted());
+    }
     let decode = |policy| {
         let options = ParquetMetaDataOptions::new()
             .with_column_stats_policy(policy)
             .with_encoding_stats_as_mask(false);
         catch_panics(|| {
-            ParquetMetaDataReader::decode_metadata_with_options(&bytes, Some(&options))
-                .map_err(unreadable)
+            ParquetMetaDataReader::decode_metadata_with_options(&bytes, Some(&options)).map_err(
+                |cause| match cause.to_string().contains("exceeds i16") {
+                    true => refusal!(
+                        "it has more row groups than the 32,768 that can be read; write it \
+                         in larger ones"
+                    ),
+                    false => unreadable(cause),
+                },
+            )
         })
     };
     // Statistics that cannot be decoded skip nothing, and do not keep the rows from being read.

@@ -1,7 +1,10 @@
 //! Parquet. A row group is a part.
 
+mod encoder;
 mod encoding;
 mod footer;
+mod listed;
+mod merge;
 mod pages;
 mod read;
 mod schema;
@@ -9,6 +12,7 @@ mod statistics;
 mod types;
 mod write;
 
-pub use footer::{open, opening_bytes};
-pub use types::Schemas;
-pub use write::ParquetSink;
+pub(super) use footer::{open, opening_bytes};
+pub use merge::Pair;
+pub(super) use types::Schemas;
+pub(super) use write::ParquetSink;

@@ -6,18 +6,24 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use arrow_array::ArrayRef;
+use arrow_schema::DataType;
 use curvefold_base::Result;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder, RowSelection,
 };
-use parquet::basic::{CompressionCodec, Type as Physical};
+use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::ByteArrayType;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FileMetaData, ParquetMetaData, RowGroupMetaData,
 };
-use parquet::schema::types::ColumnDescriptor;
+use parquet::file::reader::SerializedPageReader;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
+use super::listed;
 use super::pages::{Meter, Tally, item_bytes};
 use super::types::Decoding;
 use crate::format::source::{Batches, Request, Source, batch_bytes};
@@ -43,6 +49,9 @@ pub struct Chunk {
     values: i64,
     codec: CompressionCodec,
     has_dictionary: bool,
+    /// Its strings may be stored as what they add to the one before, and be far larger than their
+    /// page.
+    shares_prefixes: bool,
 }
 
 impl Chunk {
@@ -55,7 +64,19 @@ impl Chunk {
             values: chunk.num_values(),
             codec: chunk.compression_codec(),
             has_dictionary,
+            shares_prefixes: chunk.column_type() == Physical::BYTE_ARRAY
+                && chunk.encodings().any(|used| used == Encoding::DELTA_BYTE_ARRAY),
         }
+    }
+
+    fn restored(&self, leaf: &ColumnDescPtr) -> parquet::errors::Result<ColumnChunkMetaData> {
+        ColumnChunkMetaData::builder(leaf.clone())
+            .set_compression_codec(self.codec)
+            .set_num_values(self.values)
+            .set_total_compressed_size(self.length as i64)
+            .set_data_page_offset(self.start as i64)
+            .set_dictionary_page_offset(self.has_dictionary.then_some(self.start as i64))
+            .build()
     }
 }
 
@@ -70,7 +91,7 @@ impl Source for ParquetSource {
             (&self.groups[part], request.columns.to_vec(), request.rows.map(<[u64]>::to_vec));
         let wanted = rows.as_ref().map_or(group.rows as usize, Vec::len).max(1);
         // A batch of chosen rows keeps the pages of all the rows between them.
-        let batches = (group.rows as usize).div_ceil(request.batch_rows).max(1);
+        let batches = (group.rows as usize).div_ceil(self.rows_that_fit(group, request)?).max(1);
         let (mut batch_rows, keeps_dictionaries) =
             (wanted.div_ceil(batches), request.keeps_dictionaries);
         let (mut attempt, mut given, mut to_skip) = (None, 0, 0);
@@ -101,9 +122,67 @@ impl Source for ParquetSource {
         };
         Ok(Box::new(std::iter::from_fn(move || next().transpose())))
     }
+
+    fn listed_values(&self, part: usize, column: usize, data_type: &DataType) -> Option<ArrayRef> {
+        let schema = &self.decoding.stored;
+        let leaf = (column..schema.num_columns())
+            .find(|&leaf| schema.get_column_root_idx(leaf) == column)?;
+        let page = self.pages(&self.groups[part], leaf).ok()?.next()?.ok()?;
+        listed::decode(&page, schema.column(leaf).physical_type(), data_type)
+    }
 }
 
 impl ParquetSource {
+    fn pages(&self, group: &RowGroup, leaf: usize) -> Result<SerializedPageReader<Meter>> {
+        let chunk = group.chunks[leaf].restored(&self.decoding.stored.column(leaf))?;
+        let file = Meter {
+            file: self.file.open()?,
+            length: self.file.bytes(),
+            counted: Vec::new(),
+            allowance: u64::MAX,
+            tally: Arc::default(),
+        };
+        Ok(SerializedPageReader::new(Arc::new(file), &chunk, 0, None)?)
+    }
+
+    /// Only decoding tells the size of strings that share prefixes, so those get a pass of their own.
+    fn rows_that_fit(&self, group: &RowGroup, request: Request) -> Result<usize> {
+        const STEP: usize = 8;
+        let (schema, mut sizes) = (&self.decoding.stored, Vec::<usize>::new());
+        let is_read = |&leaf: &usize| {
+            request.columns.binary_search(&schema.get_column_root_idx(leaf)).is_ok()
+        };
+        for leaf in (0..group.chunks.len())
+            .filter(|&leaf| group.chunks[leaf].shares_prefixes)
+            .filter(is_read)
+        {
+            let mut reader = ColumnReaderImpl::<ByteArrayType>::new(
+                schema.column(leaf),
+                Box::new(self.pages(group, leaf)?),
+            );
+            let (mut definitions, mut repetitions, mut values, mut step) =
+                (Vec::new(), Vec::new(), Vec::new(), 0);
+            while reader
+                .read_records(STEP, Some(&mut definitions), Some(&mut repetitions), &mut values)?
+                .0
+                > 0
+            {
+                sizes.resize(sizes.len().max(step + 1), 0);
+                sizes[step] += values.drain(..).map(|value| value.len()).sum::<usize>();
+                step += 1;
+                definitions.clear();
+                repetitions.clear();
+            }
+        }
+        let most = 2 * batch_bytes(schema.num_columns() as u64) as usize;
+        let fits = |&rows: &usize| {
+            sizes.chunks(rows.div_ceil(STEP)).all(|run| run.iter().sum::<usize>() <= most)
+        };
+        Ok(std::iter::successors(Some(request.batch_rows), |&rows| (rows > 1).then_some(rows / 2))
+            .find(fits)
+            .unwrap_or(1))
+    }
+
     /// A reader, the tally of its pages, and how many bytes of them one batch may open.
     fn start(
         &self,
@@ -131,15 +210,7 @@ impl ParquetSource {
             tally: tally.clone(),
         };
 
-        let restored = chunks().map(|(leaf, chunk)| {
-            ColumnChunkMetaData::builder(leaf.clone())
-                .set_compression_codec(chunk.codec)
-                .set_num_values(chunk.values)
-                .set_total_compressed_size(chunk.length as i64)
-                .set_data_page_offset(chunk.start as i64)
-                .set_dictionary_page_offset(chunk.has_dictionary.then_some(chunk.start as i64))
-                .build()
-        });
+        let restored = chunks().map(|(leaf, chunk)| chunk.restored(leaf));
         let only_group = RowGroupMetaData::builder(schema.clone())
             .set_num_rows(group.rows as i64)
             .set_column_metadata(restored.collect::<Result<_, _>>()?);

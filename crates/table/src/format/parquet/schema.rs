@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use curvefold_base::{Result, refusal};
+use curvefold_order::geometry;
 use curvefold_order::types::{leaf_types, map_leaves, retyped, working};
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit as Unit, Type as Physical};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use crate::format::description::Description;
+use crate::format::dictionary::Dictionaries;
+use crate::format::geo;
+use crate::format::int96::{self, Mark};
 use crate::format::origin::field_id;
 
 /// Rebuilds a tree with some leaves replaced.
@@ -51,30 +55,65 @@ pub struct Column {
     /// The type that Arrow readers are told to restore.
     pub hint: FieldRef,
     pub parquet: TypePtr,
+    /// The same with bytes for INT96, which the library cannot encode.
+    pub encoded: TypePtr,
 }
 
-pub fn columns(description: &Description) -> Result<Vec<Column>> {
-    let origin = description.parquet.as_ref();
+pub fn columns(description: &Description, dictionaries: &Dictionaries) -> Result<Vec<Column>> {
+    let (origin, geo) = (description.parquet.as_ref(), geometry::metadata(&description.metadata)?);
     let column = |(position, field): (usize, &FieldRef)| {
         let original = origin.and_then(|o| o.schema.root_schema().get_fields().get(position));
         let stored = stored(field, &original.map_or(Vec::new(), bare_leaves))?;
-        let derived = ArrowSchemaConverter::new().convert(&Schema::new([stored.clone()]))?;
-        let parquet = match original {
+        let derived = converted(&stored, geo::wants_native_type(&geo, field.name()))?;
+        let encoded = match original {
             Some(original) => keep(original, &derived)?,
             None => derived.root_schema().get_fields()[0].clone(),
         };
+        let mut marks = Vec::new();
+        let unmarked = map_leaves(field, &mut |leaf| {
+            marks.push(Mark::of(leaf));
+            Mark::set(leaf.clone(), None).into()
+        });
+        let mut marks = marks.into_iter();
+        let parquet = replace_leaves(&encoded, &mut |leaf| match marks.next().flatten() {
+            Some(_) => restored(leaf, Physical::INT96, -1, None),
+            None => Ok(leaf.clone()),
+        })?;
+
         let is_dictionary = |leaf: &&DataType| matches!(leaf, DataType::Dictionary(..));
+        // Unless a dictionary's values are listed beforehand, they are listed as they come.
+        let is_enum = field.metadata().keys().any(|key| key.starts_with("_PL_ENUM"));
+        let is_ordered =
+            is_enum || dictionaries.get(&(position, 0)).is_some_and(|listed| listed.is_ordered());
         let hint = match origin.and_then(|origin| origin.arrow_hint.as_ref()?.get(position)) {
-            Some(hint) if !leaf_types(field.data_type()).iter().any(is_dictionary) => hint.clone(),
-            // The encoder lists a dictionary's values as it meets them, so their order is gone.
-            _ => map_leaves(field, &mut |leaf| match leaf.data_type() {
+            Some(hint) if !leaf_types(field.data_type()).iter().any(is_dictionary) => {
+                map_leaves(&Field::clone(hint).with_nullable(field.is_nullable()), &mut |leaf| {
+                    Mark::set(leaf.clone(), None).into()
+                })
+            }
+            _ => map_leaves(&unmarked, &mut |leaf| match leaf.data_type() {
                 DataType::RunEndEncoded(_, values) => retyped(leaf, values.data_type().clone()),
-                _ => Arc::new(leaf.clone().with_dict_is_ordered(false)),
+                _ => Arc::new(leaf.clone().with_dict_is_ordered(is_ordered)),
             }),
         };
-        Ok(Column { stored, hint, parquet })
+        Ok(Column { stored, hint, parquet, encoded })
     };
     description.fields.iter().enumerate().map(column).collect()
+}
+
+/// The column that the library makes of an Arrow field, as part of a merged schema.
+pub fn derived(field: &Field) -> Result<TypePtr> {
+    let unmarked = map_leaves(field, &mut |leaf| Mark::set(leaf.clone(), None).into());
+    Ok(converted(&*stored(&unmarked, &[])?, false)?.root_schema().get_fields()[0].clone())
+}
+
+/// The library makes a GEOMETRY of any GeoArrow WKB.
+fn converted(stored: &Field, is_native: bool) -> Result<SchemaDescriptor> {
+    let mut field = stored.clone();
+    if !is_native && geometry::encoding(stored).is_some() {
+        field.metadata_mut().retain(|key, _| !key.starts_with("ARROW:extension"));
+    }
+    Ok(ArrowSchemaConverter::new().convert(&Schema::new(vec![field]))?)
 }
 
 /// For each leaf, whether it is a plain number, whose unit only the Arrow types can tell.
@@ -112,6 +151,7 @@ fn stored(field: &Field, bare: &[bool]) -> Result<FieldRef> {
     let mut bare = bare.iter();
     Ok(map_leaves(&field, &mut |leaf| match leaf.data_type() {
         _ if bare.next() == Some(&true) => Arc::new(leaf.clone()),
+        _ if Mark::of(leaf).is_some() => retyped(leaf, FixedSizeBinary(int96::WIDTH)),
         Timestamp(TimeUnit::Second, zone) => {
             retyped(leaf, Timestamp(TimeUnit::Millisecond, zone.clone()))
         }
@@ -128,7 +168,7 @@ fn keep(original: &TypePtr, derived: &SchemaDescriptor) -> Result<TypePtr> {
     };
     let root = Type::group_type_builder("schema").with_fields(vec![original.clone()]).build()?;
     if levels(&SchemaDescriptor::new(Arc::new(root))) != levels(derived) {
-        // A malformed map, whose keys are optional.
+        // A malformed map, whose keys are optional, or a covering that no longer has nulls.
         return Ok(derived.root_schema().get_fields()[0].clone());
     }
     let mut position = 0;

@@ -19,8 +19,9 @@ use serde_json::Value;
 
 pub fn zone_map(metadata: &ParquetMetaData, axes: &Axes) -> Result<ZoneMap> {
     let groups = metadata.row_groups().iter().filter(|group| group.num_rows() > 0).collect();
-    let (footer, mut extents) = (Footer { metadata, groups }, Vec::new());
+    let (footer, mut columns) = (Footer { metadata, groups }, Vec::new());
     for (column, numbers) in axes.columns() {
+        let mut extents = Vec::new();
         for axis in 0..numbers.len() {
             let ([minima, maxima], wrapped) = footer.bounds(column, axis)?;
             extents.push(Extents {
@@ -30,9 +31,10 @@ pub fn zone_map(metadata: &ParquetMetaData, axes: &Axes) -> Result<ZoneMap> {
                 only_nulls: footer.only_nulls(column),
             });
         }
+        columns.push((column.name(), extents));
     }
     let rows = footer.groups.iter().map(|group| group.num_rows().unsigned_abs()).collect();
-    Ok(ZoneMap { rows, extents })
+    Ok(ZoneMap { rows, columns })
 }
 
 /// The groups' minima and maxima, and whether each crosses the antimeridian.
@@ -71,10 +73,15 @@ impl Footer<'_> {
             self.leaf(|path| declared.iter().eq(path))
         };
         // GeoArrow's encodings store each coordinate as a leaf, which has ordinary statistics.
-        let coordinate = self.leaf(|path| {
-            path.strip_prefix(&column.path[..]).and_then(<[_]>::last).is_some_and(|n| n == name)
-        });
-        self.between(corner("min").or(coordinate), corner("max").or(coordinate))
+        let member = |end: &str| {
+            self.leaf(|path| {
+                path.strip_prefix(&column.path[..])
+                    .and_then(<[_]>::last)
+                    .is_some_and(|last| *last == format!("{name}{end}"))
+            })
+        };
+        let [low, high] = ["min", "max"].map(|end| corner(end).or(member("")).or(member(end)));
+        self.between(low, high)
     }
 
     fn leaf(&self, is_wanted: impl Fn(&[String]) -> bool) -> Option<usize> {

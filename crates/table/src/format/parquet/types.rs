@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
-use arrow_schema::{DataType, Fields, Schema, SchemaRef, TimeUnit};
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use curvefold_base::Result;
 use curvefold_base::threads::lock;
-use curvefold_order::types::{leaf_types, retyped, working};
+use curvefold_order::types::{children, leaf_types, retyped, working};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::file::metadata::FileMetaData;
@@ -15,8 +15,9 @@ use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
 
 use super::schema::{replace_leaves, restored};
 use crate::format::description::Description;
-use crate::format::int96;
+use crate::format::int96::{self, Mark};
 use crate::format::origin::Origin;
+use crate::format::writers::pandas;
 
 /// The latest distinct schemas. A table's files mostly have the same one, and then share it.
 #[derive(Default)]
@@ -45,6 +46,11 @@ impl Schemas {
         let is_same = |known: &&Arc<Decoding>| {
             let origin = known.description.parquet.as_ref();
             known.plain_fields == fields
+                && known
+                    .plain_fields
+                    .iter()
+                    .zip(&fields)
+                    .all(|(a, b)| a.dict_is_ordered() == b.dict_is_ordered())
                 && origin.is_some_and(|o| {
                     o.schema.root_schema() == schema.root_schema() && o.arrow_hint == hint
                 })
@@ -59,7 +65,9 @@ impl Schemas {
                 (latest[0].clone(), bytes)
             }
         };
-        Ok((Description { metadata, ..decoding.description.clone() }, decoding, bytes))
+        let mut description = Description { metadata, ..decoding.description.clone() };
+        restore_categories(&mut description);
+        Ok((description, decoding, bytes))
     }
 }
 
@@ -80,12 +88,16 @@ impl Decoding {
             restore_zones(&mut description, hint);
         }
         let raw = DataType::FixedSizeBinary(int96::WIDTH);
-        let (mut leaves, mut int96) = (schema.columns().iter(), Vec::new());
+        let (mut leaves, mut int96) = (schema.columns().iter(), BTreeSet::new());
         description.fields = description.map_leaves(|place, field| {
             let is_raw = leaves.next().is_some_and(|leaf| is_raw(leaf.self_type()));
-            match field.data_type() {
+            let values = match field.data_type() {
+                DataType::Dictionary(_, values) if is_raw => values,
+                other => other,
+            };
+            match values {
                 DataType::Timestamp(_, zone) if is_raw => {
-                    int96.push(place);
+                    int96.insert(place);
                     retyped(field, DataType::Timestamp(TimeUnit::Microsecond, zone.clone()))
                 }
                 other => retyped(field, if is_raw { &raw } else { other }.clone()),
@@ -101,7 +113,9 @@ impl Decoding {
                 _ => retyped(field, raw.clone()),
             })))
         });
-        description.int96 = int96;
+        description.fields = description.map_leaves(|place, field| {
+            Mark::set(field.clone(), int96.contains(&place).then_some(Mark::All)).into()
+        });
         description.parquet = Some(Origin { schema, arrow_hint, bloom_filters: BTreeSet::new() });
         let stored = Arc::new(SchemaDescriptor::new(root));
         Ok(Self { plain_fields: fields, description, stored, arrow_schemas })
@@ -117,6 +131,24 @@ fn arrow_hint(footer: &FileMetaData) -> Option<Fields> {
         footer.key_value_metadata()?.iter().find(|pair| pair.key == ARROW_SCHEMA_META_KEY)?;
     let message = BASE64_STANDARD.decode(pair.value.as_ref()?).ok()?;
     Some(arrow_ipc::convert::try_schema_from_ipc_buffer(&message).ok()?.fields().clone())
+}
+
+/// fastparquet stores no Arrow types, and says only in pandas' metadata that a column is a category.
+fn restore_categories(description: &mut Description) {
+    let categories = pandas::categories(&description.metadata);
+    let restore = |field: &FieldRef| match categories.get(field.name()) {
+        Some(&is_ordered)
+            if children(field.data_type()).is_empty() && Mark::of(field).is_none() =>
+        {
+            let category =
+                DataType::Dictionary(DataType::Int32.into(), field.data_type().clone().into());
+            Arc::new(Field::clone(field).with_data_type(category).with_dict_is_ordered(is_ordered))
+        }
+        _ => field.clone(),
+    };
+    if !categories.is_empty() && !description.has_arrow_hint() {
+        description.fields = description.fields.iter().map(restore).collect();
+    }
 }
 
 /// The library forgets a time zone if the writer changed the unit, as it must for seconds.

@@ -1,37 +1,29 @@
 //! Writes Parquet, with every column chunk encoded as a task of its own.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Fields, Schema};
 use curvefold_base::Result;
-use curvefold_order::bounds::{Bounds, of_plain_point};
-use curvefold_order::ranks::PREFIX_BYTES;
-use curvefold_order::types::{convert, leaf_arrays, leaf_types};
 use curvefold_order::{Axes, Group, ZoneMap, size};
-use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
-use parquet::basic::{Compression as Codec, Encoding, LogicalType, ZstdLevel};
+use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
-use parquet::file::statistics::Statistics;
 use parquet::file::writer::SerializedFileWriter;
-use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStatistics};
 use parquet::schema::types::{SchemaDescriptor, Type};
 use rayon::prelude::*;
 
-use super::schema::{self, Column};
-use super::{encoding, statistics};
+use super::encoder::{Chunk, Encoder};
+use super::listed::Listed;
+use super::{schema, statistics};
 use crate::format::description::{Description, Metadata};
-use crate::format::geo::{self, Geometry};
+use crate::format::geo;
 use crate::format::sink::{Sink, WriteOptions};
 
 /// For each top-level column, a chunk for each leaf.
-type EncodedGroup = Vec<Vec<ArrowColumnChunk>>;
+type EncodedGroup = Vec<Vec<Chunk>>;
 
 pub struct ParquetSink<W: Write> {
     file: SerializedFileWriter<W>,
@@ -43,22 +35,10 @@ pub struct ParquetSink<W: Write> {
     axes: Option<Axes>,
 }
 
-/// Encodes one top-level column.
-struct Encoder {
-    column: Column,
-    /// A schema of this column alone.
-    schema: SchemaDescriptor,
-    codec: Codec,
-    /// Leaves, by position in the column.
-    bloom_filters: BTreeSet<usize>,
-    /// Set for Parquet's own GEOMETRY and GEOGRAPHY types.
-    geometry: Option<Geometry>,
-}
-
 impl<W: Write + Send> ParquetSink<W> {
     pub fn create(out: W, description: &Description, options: &WriteOptions) -> Result<Self> {
         let origin = description.parquet.as_ref();
-        let columns = schema::columns(description)?;
+        let columns = schema::columns(description, &options.dictionaries)?;
         let root = |fields| {
             let name = origin.map_or("schema", |origin| origin.schema.name());
             Type::group_type_builder(name).with_fields(fields).build().map(Arc::new)
@@ -73,7 +53,9 @@ impl<W: Write + Send> ParquetSink<W> {
         let mut encoders = Vec::new();
         let mut first_leaf = 0;
         for (position, column) in columns.into_iter().enumerate() {
-            let schema = SchemaDescriptor::new(root(vec![column.parquet.clone()])?);
+            let schema = SchemaDescriptor::new(root(vec![column.encoded.clone()])?);
+            let leaves =
+                SchemaDescriptor::new(root(vec![column.parquet.clone()])?).columns().to_vec();
             let had_filter = |leaf: &usize| {
                 origin.is_some_and(|o| o.bloom_filters.contains(&(first_leaf + leaf)))
             };
@@ -84,107 +66,30 @@ impl<W: Write + Send> ParquetSink<W> {
                 matches!(logical, Some(LogicalType::Geometry(_) | LogicalType::Geography(_)))
                     && column.stored.data_type() == &DataType::LargeBinary;
             let geometry = geometries.iter().find(|g| is_native && g.column == position).cloned();
-            encoders.push(Encoder { column, schema, codec, bloom_filters, geometry });
+            let values = options
+                .dictionaries
+                .get(&(position, 0))
+                .map(|all| all.values(column.stored.data_type()));
+            let listed = values
+                .map(|values| Listed::new(&values?, leaves[0].physical_type(), codec))
+                .transpose()?
+                .flatten();
+            let listed = listed.map(|listed| (listed, options.dictionaries.clone(), position));
+            let version = options.version;
+            encoders.push(Encoder {
+                column,
+                schema,
+                leaves,
+                codec,
+                version,
+                bloom_filters,
+                geometry,
+                listed,
+            });
         }
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
         Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint, axes: options.axes.clone() })
     }
-}
-
-impl Encoder {
-    fn encode(&self, pieces: &[ArrayRef]) -> Result<Vec<ArrowColumnChunk>> {
-        let stored = &self.column.stored;
-        let statistics = self.geometry_statistics(pieces)?;
-        let mut properties = self.properties(pieces);
-        if statistics.is_some() {
-            properties = properties.set_statistics_enabled(EnabledStatistics::None);
-        }
-        // The library makes column writers only for a file, and with that file's properties.
-        let properties = Arc::new(properties.build());
-        let stand_in =
-            SerializedFileWriter::new(io::sink(), self.schema.root_schema_ptr(), properties)?;
-        let factory =
-            ArrowRowGroupWriterFactory::new(&stand_in, Arc::new(Schema::new([stored.clone()])));
-        let mut writers = factory.create_column_writers(0)?;
-        for piece in pieces {
-            let leaves = compute_leaves(stored, &convert(piece, stored.data_type())?)?;
-            for (writer, leaf) in writers.iter_mut().zip(&leaves) {
-                writer.write(leaf)?;
-            }
-        }
-        let mut chunks =
-            writers.into_iter().map(|writer| writer.close()).collect::<Result<Vec<_>, _>>()?;
-        if let Some(statistics) = statistics {
-            let nulls = pieces.iter().map(|piece| piece.null_count() as u64).sum();
-            add_statistics(&mut chunks[0], statistics, nulls)?;
-        }
-        Ok(chunks)
-    }
-
-    /// The library has none for GEOGRAPHY, and takes long over those of plain points.
-    fn geometry_statistics(&self, pieces: &[ArrayRef]) -> Result<Option<GeospatialStatistics>> {
-        const POINT: i32 = 1;
-        let Some(geometry) = &self.geometry else { return Ok(None) };
-        let mut values = pieces.iter().flat_map(|piece| piece.as_binary::<i64>()).flatten();
-        let points =
-            values.try_fold(Bounds::EMPTY, |all, wkb| Some(all.union(of_plain_point(wkb)?)));
-        let mut bounds = points.unwrap_or(Bounds::EMPTY);
-        if points.is_none() && geometry.is_spherical {
-            for piece in pieces {
-                bounds = geometry.enclosing_boxes(piece)?.into_iter().fold(bounds, Bounds::union);
-            }
-        }
-        let Bounds { min, max } = bounds;
-        let bbox = BoundingBox::new(min[0], max[0], min[1], max[1]);
-        Ok((!bounds.is_empty())
-            .then(|| GeospatialStatistics::new(Some(bbox), points.map(|_| vec![POINT]))))
-    }
-
-    fn properties(&self, pieces: &[ArrayRef]) -> WriterPropertiesBuilder {
-        let leaves: Vec<_> = pieces.iter().map(leaf_arrays).collect();
-        let hints = leaf_types(self.column.hint.data_type());
-        let mut properties = WriterProperties::builder()
-            .set_compression(self.codec)
-            .set_write_batch_size(4096)
-            .set_statistics_truncate_length(Some(PREFIX_BYTES));
-        for (position, leaf) in self.schema.columns().iter().enumerate() {
-            let values: Vec<_> = leaves.iter().map(|piece| &piece[position]).collect();
-            let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));
-            // pyarrow reads a dictionary column from no other encoding.
-            let direct = if is_dictionary {
-                Encoding::PLAIN
-            } else {
-                encoding::direct(leaf.physical_type())
-            };
-            let path = || leaf.path().clone();
-            properties = properties
-                .set_column_dictionary_enabled(
-                    path(),
-                    is_dictionary || encoding::dictionary_pays(&values),
-                )
-                .set_column_encoding(path(), direct);
-            if self.bloom_filters.contains(&position) {
-                let count = values.iter().map(|piece| piece.len() as u64).sum::<u64>();
-                properties = properties
-                    .set_column_bloom_filter_fpp(path(), 0.01)
-                    .set_column_bloom_filter_max_ndv(path(), count.max(1));
-            }
-        }
-        properties
-    }
-}
-
-/// DuckDB ignores the box unless the chunk also has ordinary statistics, if only a count of nulls.
-fn add_statistics(
-    chunk: &mut ArrowColumnChunk,
-    bounds: GeospatialStatistics,
-    nulls: u64,
-) -> Result<()> {
-    let metadata = &mut chunk.close_mut().metadata;
-    let counts = Statistics::byte_array(None, None, None, Some(nulls), false);
-    let builder = metadata.clone().into_builder().set_statistics(counts);
-    *metadata = builder.set_geo_statistics(bounds.into()).build()?;
-    Ok(())
 }
 
 impl<W: Write + Send> Sink for ParquetSink<W> {
@@ -241,7 +146,7 @@ fn append<W: Write + Send>(
     for columns in groups {
         let mut group = file.next_row_group()?;
         for chunk in columns.into_iter().flatten() {
-            chunk.append_to_row_group(&mut group)?;
+            chunk.append_to(&mut group)?;
         }
         group.close()?;
     }

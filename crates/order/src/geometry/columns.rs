@@ -2,13 +2,15 @@
 //! own GEOMETRY and GEOGRAPHY come as such extensions.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use arrow_array::Array;
-use arrow_schema::Schema;
+use arrow_array::{Array, ArrayRef, Float64Array};
+use arrow_schema::{Field, Schema};
 use curvefold_base::{Error, Kind, Result, message, refusal};
 use serde_json::Value;
 
-use crate::bounds::{self, Bounds};
+use super::bounds::Bounds;
+use super::vertices::{self, Edges};
 
 pub const METADATA_KEY: &str = "geo";
 
@@ -24,9 +26,7 @@ pub fn columns(schema: &Schema) -> Result<(Vec<usize>, Option<usize>)> {
     let geo = metadata(schema.metadata())?;
     let is_geometry = |&column: &usize| {
         let field = schema.field(column);
-        let extension = field.extension_type_name().and_then(|name| name.strip_prefix("geoarrow."));
-        geo["columns"][field.name()].is_object()
-            || extension.is_some_and(|name| !["wkt", "box"].contains(&name))
+        geo["columns"][field.name()].is_object() || encoding(field).is_some()
     };
     let all = Vec::from_iter((0..schema.fields().len()).filter(is_geometry));
     let named = all.iter().find(|&&column| geo["primary_column"] == **schema.field(column).name());
@@ -34,12 +34,28 @@ pub fn columns(schema: &Schema) -> Result<(Vec<usize>, Option<usize>)> {
     Ok((all, primary))
 }
 
+/// The x (0) or the y (1) of each box's centre.
+pub fn centres(boxes: &[Bounds], axis: usize) -> ArrayRef {
+    Arc::new(Float64Array::from_iter_values(boxes.iter().map(|bounds| bounds.centre(axis))))
+}
+
+/// The name of a field's GeoArrow encoding, such as `point`.
+pub fn encoding(field: &Field) -> Option<&str> {
+    let name = field.extension_type_name()?;
+    name.strip_prefix("geoarrow.").or((name == "ogc.wkb").then_some("wkb"))
+}
+
 /// For each row of the column of this name, the box of its vertices.
 pub fn boxes(name: &str, array: &dyn Array) -> Result<Vec<Bounds>> {
-    bounds::of_rows(array).ok_or_else(|| {
+    boxes_with(Edges::Straight, name, array)
+}
+
+/// Boxes that hold the edges too.
+pub fn boxes_with(edges: Edges, name: &str, array: &dyn Array) -> Result<Vec<Bounds>> {
+    vertices::of_rows(array, edges).ok_or_else(|| {
         let message = message!(
-            "column {name:?} holds a value that is not a point, line, polygon or collection in WKB \
-             or GeoArrow; repair or remove it"
+            "column {name:?} holds a value that is not a point, line, polygon or collection in WKB, \
+             WKT or GeoArrow; repair or remove it"
         );
         Error::new(Kind::Geometry(name.into()), message)
     })

@@ -3,7 +3,7 @@
 
 use arrow_ipc::convert::fb_to_schema;
 use arrow_ipc::reader::read_footer_length;
-use arrow_ipc::{Message, root_as_footer, root_as_message};
+use arrow_ipc::{Block, Message, root_as_footer, root_as_message};
 use arrow_schema::Schema;
 use curvefold_base::{Error, Result, Watch, refusal};
 
@@ -19,6 +19,7 @@ pub fn damaged() -> Error {
 
 /// A batch of records, or of a dictionary's values.
 pub struct Stated {
+    pub block: Block,
     /// `None` for anything but records.
     pub rows: Option<u64>,
     /// Once it is decompressed.
@@ -26,9 +27,8 @@ pub struct Stated {
 }
 
 pub struct Outline {
-    pub is_stream: bool,
     pub schema: Schema,
-    /// Those of records are in their order.
+    /// In the order in which they are to be decoded.
     pub messages: Vec<Stated>,
 }
 
@@ -40,13 +40,17 @@ pub fn outline(file: &Handle, length: u64, watch: &Watch) -> Result<Outline> {
     let (schema, messages) = found.ok_or_else(damaged)?;
     let largest = messages.iter().map(|message| message.bytes).max().unwrap_or(0);
     match usize::try_from(largest).map(|bytes| Vec::<u8>::new().try_reserve_exact(bytes)) {
-        Ok(Ok(())) => Ok(Outline { is_stream, schema, messages }),
+        Ok(Ok(())) => Ok(Outline { schema, messages }),
         _ => Err(refusal!(
             "it states a batch of ",
             largest / 1_000_000,
             " MB, which does not fit in memory"
         )),
     }
+}
+
+fn native(schema: arrow_ipc::Schema) -> Option<Schema> {
+    schema.endianness().equals_to_target_endianness().then(|| fb_to_schema(schema))
 }
 
 /// Every method gives `None` if a length or a position leads outside the file.
@@ -62,22 +66,22 @@ impl Bounded<'_> {
         let length = read_footer_length(self.array(tail)?).ok()? as u64;
         let footer = self.bytes(tail.checked_sub(length)?, length)?;
         let footer = root_as_footer(&footer).ok()?;
-        let blocks = footer.recordBatches().into_iter().chain(footer.dictionaries()).flatten();
+        let blocks = footer.dictionaries().into_iter().chain(footer.recordBatches()).flatten();
         let messages = blocks.map(|block| {
             let start = block.offset().try_into().ok()?;
             let body = self.end(start, block.metaDataLength().into())?;
             let end = self.end(body, block.bodyLength())?;
-            self.stated(root_as_message(&self.header(start)?.0).ok()?, body, end)
+            self.stated(root_as_message(&self.header(start)?.0).ok()?, start, body, end)
         });
         let messages: Vec<_> = messages.collect::<Option<_>>()?;
         let records = messages.iter().filter(|message| message.rows.is_some()).count();
         (records == footer.recordBatches().map_or(0, |blocks| blocks.len()))
-            .then_some((fb_to_schema(footer.schema()?), messages))
+            .then_some((native(footer.schema()?)?, messages))
     }
 
     /// A stream must close with its end mark, or else one that was cut between batches would pass.
     fn in_stream(&self) -> Option<(Schema, Vec<Stated>)> {
-        let schema = fb_to_schema(root_as_message(&self.header(0)?.0).ok()?.header_as_schema()?);
+        let schema = native(root_as_message(&self.header(0)?.0).ok()?.header_as_schema()?)?;
         let (mut start, mut messages) = (0, Vec::new());
         loop {
             let (header, body) = self.header(start)?;
@@ -85,15 +89,22 @@ impl Bounded<'_> {
                 return (body == self.length).then_some((schema, messages));
             }
             let message = root_as_message(&header).ok()?;
-            start = self.end(body, message.bodyLength())?;
-            messages.push(self.stated(message, body, start)?);
+            let end = self.end(body, message.bodyLength())?;
+            // The first is the schema.
+            messages.extend(Some(self.stated(message, start, body, end)?).filter(|_| start > 0));
+            start = end;
         }
     }
 
-    fn stated(&self, message: Message, body: u64, end: u64) -> Option<Stated> {
+    fn stated(&self, message: Message, start: u64, body: u64, end: u64) -> Option<Stated> {
         self.watch.check().ok()?;
         let rows = message.header_as_record_batch().map(|batch| batch.length().try_into());
-        Some(Stated { rows: rows.transpose().ok()?, bytes: self.unpacked(message, body, end)? })
+        let block = Block::new(start as i64, (body - start).try_into().ok()?, (end - body) as i64);
+        Some(Stated {
+            block,
+            rows: rows.transpose().ok()?,
+            bytes: self.unpacked(message, body, end)?,
+        })
     }
 
     /// The message that starts here, and where its body starts.

@@ -1,0 +1,13 @@
+//! Geometries: which columns hold them, the box around each, and their bytes as WKB.
+
+mod arcs;
+mod bounds;
+mod columns;
+mod geoarrow;
+mod vertices;
+pub mod wkb;
+
+pub use bounds::Bounds;
+pub use columns::{METADATA_KEY, boxes, boxes_with, centres, columns, encoding, metadata};
+pub use geoarrow::to_wkb;
+pub use vertices::{Edges, of_plain_point};

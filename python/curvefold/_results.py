@@ -1,0 +1,84 @@
+"""What `sort` and `score` return."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnChange:
+    """What a sort did for filters on one of its columns alone, as `SortSummary` has it for all."""
+
+    name: str
+    read_before: float | None
+    read_after: float | None
+    verdict: Literal["better", "worse"] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SortSummary:
+    """What `sort` wrote."""
+
+    rows: int
+    rows_without_value: int
+    """Those with a null, a NaN or an empty geometry in a sort column. They come last."""
+    row_groups: int
+    files: list[Path]
+    by: list[str]
+    """The sort columns, as the table spells them."""
+    seconds: float = field(compare=False)
+    bytes_before: int | None
+    """The size of the input, if it was in files."""
+    bytes_after: int | None
+    spilled_bytes: int
+    matched: float | None
+    """The share of the rows that the measured boxes hold, if the output is Parquet."""
+    read_before: float | None
+    """The share of the input's rows that 0.1% boxes read, if input and output are Parquet."""
+    read_after: float | None
+    """The same for the output, if it is Parquet."""
+    verdict: Literal["better", "worse"] | None
+    """`None` where the difference is within noise, or was not measured."""
+    columns: list[ColumnChange]
+    notes: list[str]
+    """The notes and warnings, each of which was also issued as a `UserWarning`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnScore:
+    """A column that `score` filtered on."""
+
+    name: str
+    groups_without_statistics: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilterScore:
+    """One size of box on some columns. Every number is a share of the rows, from 0 to 1."""
+
+    by: list[str]
+    selectivity: float
+    """What the boxes were sized to hold."""
+    matched: float
+    """What they do hold, on average."""
+    read: float
+    """What the row groups that they overlap hold."""
+    best: float
+    """No order with groups of these sizes reads less."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """What `score` found. It prints as the command's table."""
+
+    files: int
+    rows: int
+    row_groups: int
+    sampled_rows: int
+    columns: list[ColumnScore]
+    filters: list[FilterScore]
+    """All the columns together and then each alone, from the smallest box up."""
+    _text: str = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self._text
