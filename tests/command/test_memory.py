@@ -228,7 +228,8 @@ def write_files(shape, table, draw):
         sql(";".join(["SET threads = 1", *copies]))
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+# Seeds 18 and 29 have lists, which come closest to the limit.
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), 18, 29}))
 def test_an_awkward_table_keeps_to_the_limit_and_loses_no_row(seed):
     shape, draw = draw_shape(seed), np.random.default_rng(seed)
     print(shape)

@@ -143,6 +143,14 @@ pub fn floats(array: &ArrayRef) -> Result<ArrayRef> {
     }
 }
 
+/// A map counts as a list.
+pub fn has_lists(fields: &[FieldRef]) -> bool {
+    fields.iter().any(|field| match field.data_type() {
+        DataType::Struct(members) => has_lists(members),
+        other => !children(other).is_empty(),
+    })
+}
+
 /// The number of columns that Parquet would store.
 pub fn leaf_count(fields: &[FieldRef]) -> u64 {
     fields.iter().map(|field| leaf_count(children(field.data_type())).max(1)).sum()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use curvefold_base::threads::map_in_order;
 use curvefold_base::{InFile, Result, Stage, Watch, refusal};
 use curvefold_order::size;
-use curvefold_order::types::leaf_count;
+use curvefold_order::types::{has_lists, leaf_count};
 use rayon::prelude::*;
 
 use super::labels::Labels;
@@ -34,6 +34,7 @@ pub struct Dataset {
 pub struct Shape {
     /// The columns, as Parquet counts them.
     pub leaves: u64,
+    pub has_lists: bool,
     /// The most that a partition has.
     pub rows: u64,
     pub bytes: u64,
@@ -163,6 +164,7 @@ impl<'a> Intake<'a> {
             .merger
             .as_ref()
             .map_or(&file.description.fields, |merger| &merger.description.fields);
+        shape.has_lists = has_lists(fields);
         self.most_filled_bytes = self.most_filled_bytes.max(so_far.bytes);
         (shape.leaves, shape.rows) = (leaf_count(fields), shape.rows.max(so_far.rows));
         shape.bytes = shape

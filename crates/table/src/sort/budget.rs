@@ -35,6 +35,8 @@ const GROUPS_IN_WORK: u64 = 5;
 /// A row is in each of those waves. An encoder has a value in its dictionary, in its page, in the
 /// page compressed, and as the least and greatest of both the page and the chunk.
 const ROW_COPIES: u64 = 10;
+/// Lists take half as much room again: their items need positions to move, and levels to encode.
+const LIST_HALVES: u64 = 3;
 /// Rows up to this size get no terms of their own, as the slack covers them.
 const ORDINARY_ROW: u64 = 128 << 10;
 
@@ -122,7 +124,8 @@ impl Limits {
         let row_copies = shape.largest_row.saturating_sub(ORDINARY_ROW).checked_mul(ROW_COPIES)?;
         let encoders = (free / 3 / row_copies.max(1)).clamp(1, threads);
         let large_rows = encoders * row_copies;
-        let work = (free.checked_sub(large_rows)? / 3 * 2)
+        let halves = if shape.has_lists { LIST_HALVES } else { 2 };
+        let work = (free.checked_sub(large_rows)? / 3 * 2 / halves * 2)
             .min((1024 * MIB).max(threads * 256 * MIB).max(GROUPS_IN_WORK * group));
         if work < GROUPS_IN_WORK * group {
             return None;
@@ -137,7 +140,7 @@ impl Limits {
         let chunk =
             ((reading / readers - reader) / CHUNK_COPIES).min(LARGEST_CHUNK.max(4 * least_chunk));
         // What readers free may stay with the allocator, so a large reader's room is not used again.
-        let writing = work + large_rows;
+        let writing = work / 2 * halves + large_rows;
         let unshared = free
             .checked_sub(reading)?
             .min(free - writing)
