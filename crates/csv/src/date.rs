@@ -45,14 +45,37 @@ pub struct Moment {
 }
 
 impl Moment {
+    #[inline]
     pub fn parse(field: &[u8], day_first: bool) -> Option<Self> {
+        Self::iso(field).or_else(|| Self::spelt(field, day_first))
+    }
+
+    /// A shortcut for what programs write: a date alone, or with a time that is local or in UTC.
+    #[inline]
+    fn iso(field: &[u8]) -> Option<Self> {
+        match iso::date(field)? {
+            (date, []) => Some(Self { at: date.into(), has_time: false, has_zone: false }),
+            (date, [b'T' | b' ', clock @ ..]) => {
+                let (time, zone @ ([] | b"Z")) = iso::time(clock)? else { return None };
+                Some(Self { at: date.and_time(time), has_time: true, has_zone: !zone.is_empty() })
+            }
+            _ => None,
+        }
+    }
+
+    fn spelt(field: &[u8], day_first: bool) -> Option<Self> {
         let order = if day_first { &DAY_FIRST } else { &MONTH_FIRST };
         let text = as_text(field)?;
         Self::with_time(plain_date(text).or_else(|| leading_date(text, order))?)
     }
 
     /// The readings with the day first and with the month first.
+    #[inline]
     pub fn both_ways(field: &[u8]) -> [Option<Self>; 2] {
+        Self::iso(field).map_or_else(|| Self::spelt_both_ways(field), |moment| [Some(moment); 2])
+    }
+
+    fn spelt_both_ways(field: &[u8]) -> [Option<Self>; 2] {
         let Some(text) = as_text(field) else { return [None; 2] };
         match plain_date(text) {
             Some(date) => [Self::with_time(date); 2],
@@ -89,7 +112,13 @@ fn as_text(field: &[u8]) -> Option<&str> {
 }
 
 fn plain_date(text: &str) -> Option<(NaiveDate, &str)> {
-    iso::date(text).filter(|(_, rest)| ends_date(rest)).or_else(|| leading_date(text, &PLAIN))
+    let shortcut = leading(text, iso::date).filter(|(_, rest)| ends_date(rest));
+    shortcut.or_else(|| leading_date(text, &PLAIN))
+}
+
+/// `read` must take only ASCII.
+fn leading<T>(text: &str, read: impl Fn(&[u8]) -> Option<(T, &[u8])>) -> Option<(T, &str)> {
+    read(text.as_bytes()).map(|(value, rest)| (value, &text[text.len() - rest.len()..]))
 }
 
 fn ends_date(rest: &str) -> bool {
@@ -105,7 +134,7 @@ fn leading_time(text: &str) -> Option<(NaiveTime, &str)> {
     };
     // Anything else may lead to AM or PM.
     let is_whole = |(_, rest): &(_, &str)| rest.is_empty() || rest.starts_with(['Z', '+', '-']);
-    iso::time(text).filter(is_whole).or_else(|| TIMES.iter().find_map(read))
+    leading(text, iso::time).filter(is_whole).or_else(|| TIMES.iter().find_map(read))
 }
 
 /// The date that the text starts with, and the text after it.

@@ -7,6 +7,7 @@ use crate::date::Moment;
 use crate::losses::{float_loses_digits, is_zero_padded};
 use crate::number::{Clue, Fault, Notation, bare, is_null};
 use crate::options::Stated;
+use crate::shape::{Shape, Shapes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ColumnType {
@@ -90,6 +91,8 @@ pub struct Evidence {
     largest_integer: u128,
     shortest: Option<usize>,
     longest: usize,
+    /// Those that were examined.
+    shapes: Shapes,
 }
 
 /// Why a column has no sure type. The reason reads on from the witness's value.
@@ -97,7 +100,24 @@ pub type Doubt = (Witness, Message);
 
 impl Evidence {
     /// Unless `thorough`, the tallies of a type stop at the first value that rules it out.
-    pub fn add(
+    /// `notation` and `thorough` must be the same in every call.
+    #[inline]
+    pub fn add(&mut self, field: &[u8], notation: Notation, thorough: bool, place: (usize, usize)) {
+        if Shape::of(field).is_none_or(|shape| self.shapes.insert(shape)) {
+            return self.examine(field, notation, thorough, place);
+        }
+        self.count(field);
+        self.number.count += u64::from(thorough || self.number.all());
+    }
+
+    #[inline]
+    fn count(&mut self, text: &[u8]) {
+        self.values += 1;
+        self.shortest = Some(self.shortest.unwrap_or(usize::MAX).min(text.len()));
+        self.longest = self.longest.max(text.len());
+    }
+
+    pub(crate) fn examine(
         &mut self,
         field: &[u8],
         notation: Notation,
@@ -111,9 +131,7 @@ impl Evidence {
         let text = bare(field);
         let witness =
             || Witness { part, offset, value: format!("{:.60}", String::from_utf8_lossy(text)) };
-        self.values += 1;
-        self.shortest = Some(self.shortest.unwrap_or(usize::MAX).min(text.len()));
-        self.longest = self.longest.max(text.len());
+        self.count(text);
 
         let number = if thorough || self.number.all() {
             notation.decimal_float(text)

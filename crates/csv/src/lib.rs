@@ -23,6 +23,7 @@ pub mod options;
 mod properties;
 mod reader;
 mod records;
+mod shape;
 mod text;
 
 pub use chunks::{Chunk, Chunks, Fork, Text};

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::date::Moment;
 use crate::number::Notation;
-use crate::{Dialect, Options, Quote, Reader, Records, Text};
+use crate::{Dialect, Evidence, Options, Quote, Reader, Records, Stated, Text};
 
 /// Text made of these pieces gets much further into a parser than random bytes would.
 fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = Vec<u8>> {
@@ -37,6 +37,44 @@ proptest! {
                 prop_assert_eq!(float, Ok(Some(integer as f64)));
             }
         }
+    }
+
+    #[test]
+    fn a_column_has_the_type_that_examining_every_value_gives(
+        fields in prop::collection::vec(prop_oneof![
+            4 => (text("~~-", 2), text("0~1~12~123~99999999999", 3), text(".~.~,", 2),
+                text("0~000~5~250~99999999~1234567", 4)).prop_map(|(a, b, c, d)| [a, b, c, d].concat()),
+            1 => text("x~2020-02-01~$5~1e3~NA~12°N~:", 2),
+        ], 1..12),
+        notation in select(vec![Notation::POINT, Notation::stated(b'.'), Notation::stated(b',')]),
+        thorough: bool,
+    ) {
+        let (mut quick, mut slow) = (Evidence::default(), Evidence::default());
+        for (row, field) in fields.iter().enumerate() {
+            quick.add(field, notation, thorough, (0, row));
+            slow.examine(field, notation, thorough, (0, row));
+            for stated in [None, Some(Stated::Number), Some(Stated::DayFirst)] {
+                for text_is_kept in [false, true] {
+                    let verdict = |of: &Evidence| of.column_type(stated, text_is_kept, false);
+                    prop_assert_eq!(format!("{:?}", verdict(&quick)), format!("{:?}", verdict(&slow)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn plain_records_split_at_each_delimiter_and_can_be_skipped(
+        input in text("a~0123456789~,~,~ ~\n~\r\n", 60),
+    ) {
+        let dialect = Dialect { quote: Quote::None, ..Dialect::COMMAS };
+        let (mut read, mut skipped) = (Records::new(&input, dialect), Records::new(&input, dialect));
+        for line in input.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()) {
+            let record = read.next().unwrap();
+            prop_assert!(record.fields().eq(line.split(|&byte| byte == b',')));
+            prop_assert_eq!(skipped.skip(), Some(!record.is_blank()));
+            prop_assert_eq!(skipped.position(), record.span.end);
+        }
+        prop_assert!(read.next().is_none() && skipped.skip().is_none());
     }
 
     #[test]

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memchr3};
+use memchr::memchr3;
 
 use crate::dialect::{Dialect, Quote};
+
+/// The bytes that are searched for delimiters at once.
+const WINDOW: usize = u32::BITS as usize;
 
 pub struct Records<'a> {
     dialect: Dialect,
@@ -32,26 +35,60 @@ impl<'a> Records<'a> {
     #[expect(clippy::should_implement_trait, reason = "a record borrows from this")]
     #[inline]
     pub fn next(&mut self) -> Option<Record<'_>> {
+        self.ends.clear();
+        Some(match self.next_line()? {
+            (start, Some(end)) => self.split_in_place(start..end),
+            (start, None) => self.unquote(start),
+        })
+    }
+
+    /// Passes over the next record, and gives whether it was filled, that is, not blank.
+    #[inline]
+    pub fn skip(&mut self) -> Option<bool> {
+        let (start, end) = self.next_line()?;
+        let first = self.text[start];
+        match end {
+            Some(end) if first.is_ascii_graphic() && first != self.dialect.delimiter => {
+                self.position = end;
+                Some(true)
+            }
+            _ => self.next().map(|record| !record.is_blank()),
+        }
+    }
+
+    /// Where the last record ended.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Where the next record starts and, if its fields can stay in place, where it ends.
+    #[inline]
+    fn next_line(&self) -> Option<(usize, Option<usize>)> {
         let is_line_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let start =
             self.position + self.text[self.position..].iter().position(|b| !is_line_end(b))?;
         let rest = &self.text[start..];
         let quote = if self.dialect.quote == Quote::None { b'\n' } else { b'"' };
-        self.ends.clear();
-        Some(match memchr3(b'\n', b'\r', quote, rest).unwrap_or(rest.len()) {
-            length if rest.get(length) != Some(&b'"') && !self.dialect.is_spaced => {
-                self.split_in_place(start..start + length)
-            }
-            _ => self.unquote(start),
-        })
+        let length = memchr3(b'\n', b'\r', quote, rest).unwrap_or(rest.len());
+        let is_plain = rest.get(length) != Some(&b'"') && !self.dialect.is_spaced;
+        Some((start, is_plain.then_some(start + length)))
     }
 
-    /// Most records have no quote, and need no copy.
+    /// Most records have no quote, and need no copy. Fields are short, so one mask of many
+    /// delimiters costs less than a search for each.
     #[inline]
     fn split_in_place(&mut self, span: Range<usize>) -> Record<'_> {
         let values = &self.text[span.clone()];
         self.position = span.end;
-        self.ends.extend(memchr_iter(self.dialect.delimiter, values));
+        for offset in (0..values.len()).step_by(WINDOW) {
+            let beyond = u32::MAX.unbounded_shl((values.len() - offset).min(WINDOW) as u32);
+            let mut found = mask_of(self.dialect.delimiter, &self.text[span.start + offset..]);
+            found &= !beyond;
+            while found != 0 {
+                self.ends.push(offset + found.trailing_zeros() as usize);
+                found &= found - 1;
+            }
+        }
         self.ends.push(values.len());
         Record { span, values, ends: &self.ends, gap: 1 }
     }
@@ -75,6 +112,19 @@ impl<'a> Records<'a> {
         self.position = self.text.len() - rest.len();
         Record { span: start..self.position, values: &self.values, ends: &self.ends, gap: 0 }
     }
+}
+
+/// A bit for each of the first [`WINDOW`] bytes, set where it is `wanted`.
+#[inline]
+fn mask_of(wanted: u8, text: &[u8]) -> u32 {
+    let Some(window) = text.first_chunk::<WINDOW>() else {
+        return text.iter().rfold(0, |mask, &byte| mask << 1 | u32::from(byte == wanted));
+    };
+    let flags = window.map(|byte| u8::from(byte == wanted));
+    // The product has the lowest bit of each of eight bytes in its top byte.
+    let gather =
+        |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
+    flags.as_chunks().0.iter().rfold(0, |mask, &eight| mask << 8 | gather(eight))
 }
 
 impl<'a> Record<'a> {

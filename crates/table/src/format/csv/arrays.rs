@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::PrimitiveBuilder;
-use arrow_array::types::{Date32Type, Decimal128Type, Float64Type, Int64Type};
-use arrow_array::{
-    Array, ArrayRef, ArrowPrimitiveType, LargeBinaryArray, LargeStringArray, PrimitiveArray,
+use arrow_array::builder::{
+    Date32Builder, Decimal128Builder, Float64Builder, Int64Builder, LargeBinaryBuilder,
+    PrimitiveBuilder,
 };
+use arrow_array::types::Date32Type;
+use arrow_array::{ArrayRef, ArrowPrimitiveType, LargeStringArray};
 use arrow_schema::{DataType, TimeUnit};
 use curvefold_base::{Result, Setting, refusal};
 use curvefold_csv::number::{Notation, bare, is_null};
@@ -27,48 +28,102 @@ pub fn data_type(column: ColumnType) -> DataType {
     }
 }
 
-pub fn typed(fields: LargeBinaryArray, column: ColumnType, notation: Notation) -> Result<ArrayRef> {
-    let integer = |text: &[u8]| notation.integer(text);
-    let not_utf8 = |_| {
-        let (setting, example) = (Setting::ENCODING, Setting::ENCODING.to("windows-1252"));
-        refusal!("the text is not UTF-8; name its encoding with ", setting, ", as in ", example)
-    };
-    Ok(match column {
-        ColumnType::Integer => {
-            Arc::new(parsed::<Int64Type>(&fields, |text| integer(text)?.try_into().ok())?)
-        }
-        ColumnType::WideInteger => {
-            Arc::new(parsed::<Decimal128Type>(&fields, integer)?.with_data_type(data_type(column)))
-        }
-        ColumnType::Float => {
-            Arc::new(parsed::<Float64Type>(&fields, |text| notation.float(text).ok()?)?)
-        }
-        ColumnType::Date { day_first } => Arc::new(parsed::<Date32Type>(&fields, |text| {
-            Some(Date32Type::from_naive_date(Moment::parse(text, day_first)?.at.date()))
-        })?),
-        ColumnType::Timestamp { day_first, has_nanoseconds, .. } => {
-            let ticks = parsed::<Int64Type>(&fields, |text| {
-                let at = Moment::parse(text, day_first)?.at.and_utc();
-                if has_nanoseconds { at.timestamp_nanos_opt() } else { Some(at.timestamp_micros()) }
-            })?;
-            arrow_cast::cast(&ticks, &data_type(column))?
-        }
-        ColumnType::Text => Arc::new(LargeStringArray::try_from_binary(fields).map_err(not_utf8)?),
-        ColumnType::Bytes => Arc::new(fields),
-    })
+pub struct ColumnBuilder {
+    kind: ColumnType,
+    notation: Notation,
+    values: Values,
 }
 
-fn parsed<T: ArrowPrimitiveType>(
-    fields: &LargeBinaryArray,
-    parse: impl Fn(&[u8]) -> Option<T::Native>,
-) -> Result<PrimitiveArray<T>> {
-    let changed = || refusal!("the file changed while it was being read");
-    let mut values = PrimitiveBuilder::with_capacity(fields.len());
-    for field in fields {
-        match field.filter(|field| !is_null(field)) {
-            Some(field) => values.append_value(parse(bare(field)).ok_or_else(changed)?),
-            None => values.append_null(),
+enum Values {
+    Integers(Int64Builder),
+    WideIntegers(Decimal128Builder),
+    Floats(Float64Builder),
+    Dates { days: Date32Builder, day_first: bool },
+    Timestamps { ticks: Int64Builder, day_first: bool, has_nanoseconds: bool },
+    Fields(LargeBinaryBuilder),
+}
+
+impl ColumnBuilder {
+    /// It takes no memory in advance, as there may be thousands of columns and few rows.
+    pub fn new(kind: ColumnType, notation: Notation) -> Self {
+        fn empty<T: ArrowPrimitiveType>() -> PrimitiveBuilder<T> {
+            PrimitiveBuilder::with_capacity(0)
         }
+        let values = match kind {
+            ColumnType::Integer => Values::Integers(empty()),
+            ColumnType::WideInteger => Values::WideIntegers(empty()),
+            ColumnType::Float => Values::Floats(empty()),
+            ColumnType::Date { day_first } => Values::Dates { days: empty(), day_first },
+            ColumnType::Timestamp { day_first, has_nanoseconds, .. } => {
+                Values::Timestamps { ticks: empty(), day_first, has_nanoseconds }
+            }
+            ColumnType::Text | ColumnType::Bytes => {
+                Values::Fields(LargeBinaryBuilder::with_capacity(0, 0))
+            }
+        };
+        Self { kind, notation, values }
     }
-    Ok(values.finish())
+
+    #[inline]
+    pub fn push(&mut self, field: &[u8]) -> Result<()> {
+        let notation = self.notation;
+        let pushed = match &mut self.values {
+            Values::Integers(all) => {
+                push(all, field, |text| notation.integer(text)?.try_into().ok())
+            }
+            Values::WideIntegers(all) => push(all, field, |text| notation.integer(text)),
+            Values::Floats(all) => push(all, field, |text| notation.float(text).ok()?),
+            Values::Dates { days, day_first } => push(days, field, |text| {
+                Some(Date32Type::from_naive_date(Moment::parse(text, *day_first)?.at.date()))
+            }),
+            Values::Timestamps { ticks, day_first, has_nanoseconds } => {
+                push(ticks, field, |text| {
+                    let at = Moment::parse(text, *day_first)?.at.and_utc();
+                    if *has_nanoseconds {
+                        at.timestamp_nanos_opt()
+                    } else {
+                        Some(at.timestamp_micros())
+                    }
+                })
+            }
+            Values::Fields(all) => {
+                all.append_option((!field.is_empty()).then_some(field));
+                Some(())
+            }
+        };
+        pushed.ok_or_else(|| refusal!("the file changed while it was being read"))
+    }
+
+    pub fn finish(self) -> Result<ArrayRef> {
+        let not_utf8 = |_| {
+            let (setting, example) = (Setting::ENCODING, Setting::ENCODING.to("windows-1252"));
+            refusal!("the text is not UTF-8; name its encoding with ", setting, ", as in ", example)
+        };
+        let data_type = data_type(self.kind);
+        Ok(match self.values {
+            Values::Integers(mut all) => Arc::new(all.finish()),
+            Values::WideIntegers(mut all) => Arc::new(all.finish().with_data_type(data_type)),
+            Values::Floats(mut all) => Arc::new(all.finish()),
+            Values::Dates { mut days, .. } => Arc::new(days.finish()),
+            Values::Timestamps { mut ticks, .. } => arrow_cast::cast(&ticks.finish(), &data_type)?,
+            Values::Fields(mut all) if self.kind == ColumnType::Text => {
+                Arc::new(LargeStringArray::try_from_binary(all.finish()).map_err(not_utf8)?)
+            }
+            Values::Fields(mut all) => Arc::new(all.finish()),
+        })
+    }
+}
+
+/// `None` if the field is neither a null nor a value.
+#[inline(always)]
+fn push<T: ArrowPrimitiveType>(
+    values: &mut PrimitiveBuilder<T>,
+    field: &[u8],
+    parse: impl FnOnce(&[u8]) -> Option<T::Native>,
+) -> Option<()> {
+    match is_null(field) {
+        true => values.append_null(),
+        false => values.append_value(parse(bare(field))?),
+    }
+    Some(())
 }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_array::builder::LargeBinaryBuilder;
 use arrow_schema::{DataType, Field, Schema};
 use curvefold_base::words::some_of;
 use curvefold_base::{InFile, Result, Setting, Watch, message, refusal};
 use curvefold_csv::number::Notation;
 use curvefold_csv::{ColumnType, Dialect, Quote, Record, Records};
 
-use super::arrays;
+use super::arrays::{self, ColumnBuilder};
 use super::columns::{self, Typed};
 use super::scan::{CsvOptions, Scan, Scanned};
 use crate::format::description::Description;
@@ -130,43 +129,40 @@ impl CsvSource {
         cursor: &mut Cursor,
     ) -> Result<Option<RecordBatch>> {
         let (Scanned { dialect, notations, .. }, mut whole) = (&self.scanned, Vec::new());
-        let new_builder = |_| LargeBinaryBuilder::with_capacity(0, 0);
-        let mut builders: Vec<_> = request.columns.iter().map(new_builder).collect();
-        let (start, text) = (cursor.offset, &text[cursor.offset..]);
+        let new_builder = |&column: &usize| {
+            let typed = self.columns.get(column);
+            let field = typed.and_then(|typed| self.fields[typed.position]);
+            let notation = field.map_or(Notation::POINT, |field| notations[field]);
+            ColumnBuilder::new(typed.map_or(ColumnType::Bytes, |typed| typed.kind), notation)
+        };
+        let mut builders = Vec::from_iter(request.columns.iter().map(new_builder));
+        let text = &text[cursor.offset..];
         let (mut records, mut rows) = (Records::new(text, *dialect), 0);
-        while rows < request.batch_rows
-            && let Some(record) = records.next()
-        {
-            cursor.offset = start + record.span.end;
+        while rows < request.batch_rows {
+            if request.rows.is_some_and(|rows| rows.get(cursor.taken) != Some(&cursor.row)) {
+                let Some(is_row) = records.skip() else { break };
+                cursor.row += u64::from(is_row);
+                continue;
+            }
+            let Some(record) = records.next() else { break };
             if record.is_blank() {
                 continue;
             }
-            if request.rows.is_none_or(|rows| rows.get(cursor.taken) == Some(&cursor.row)) {
-                for (builder, &column) in builders.iter_mut().zip(request.columns) {
-                    let field = match self.columns.get(column) {
-                        Some(typed) => {
-                            self.fields[typed.position].map_or(&[][..], |field| record.field(field))
-                        }
-                        None => self.write_record(text, &record, &mut whole).map(|()| &whole)?,
-                    };
-                    builder.append_option((!field.is_empty()).then_some(field));
-                }
-                (cursor.taken, rows) = (cursor.taken + 1, rows + 1);
+            for (builder, &column) in builders.iter_mut().zip(request.columns) {
+                builder.push(match self.columns.get(column) {
+                    Some(typed) => {
+                        self.fields[typed.position].map_or(&[][..], |field| record.field(field))
+                    }
+                    None => self.write_record(text, &record, &mut whole).map(|()| &whole)?,
+                })?;
             }
-            cursor.row += 1;
+            (cursor.taken, cursor.row, rows) = (cursor.taken + 1, cursor.row + 1, rows + 1);
         }
+        cursor.offset += records.position();
         if rows == 0 {
             return Ok(None);
         }
-        let arrays = builders.iter_mut().zip(request.columns).map(|(builder, &column)| {
-            let kind = self.columns.get(column).map_or(ColumnType::Bytes, |typed| typed.kind);
-            let field = self.columns.get(column).and_then(|typed| self.fields[typed.position]);
-            arrays::typed(
-                builder.finish(),
-                kind,
-                field.map_or(Notation::POINT, |field| notations[field]),
-            )
-        });
+        let arrays = builders.into_iter().map(ColumnBuilder::finish);
         unnamed(arrays.collect::<Result<_>>()?, rows).map(Some)
     }
 }
