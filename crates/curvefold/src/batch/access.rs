@@ -9,7 +9,7 @@ use crate::kernel::{Ahead, BLOCK, Backend};
 use crate::number::Integer;
 
 /// Enough blocks to make a call's cost small, and few enough to stay in the first cache.
-const RUN: usize = 3 * BLOCK;
+pub(super) const RUN: usize = 3 * BLOCK;
 
 /// Room for a block of `N` columns, cleared only if it comes to be used.
 pub(super) struct Staging<T, const N: usize>(Option<[[T; BLOCK]; N]>);
@@ -46,6 +46,18 @@ impl<'a, T: Integer> Source<'a, T> {
         match self {
             Self::Columns(columns) => Ahead::of(columns[axis], rows.end),
             Self::Interleaved { values, axes } => interleaved_ahead(values, axes, axis, rows),
+        }
+    }
+
+    /// The bytes of interleaved points, if `rows` are whole blocks and a point is as wide as some
+    /// integer. The kernels can then read it as one.
+    #[inline]
+    pub(super) fn whole_points(self, rows: &Range<usize>) -> Option<&'a [u8]> {
+        match self {
+            Self::Interleaved { values, axes } if are_integers::<T>(axes, rows) => {
+                Some(T::bytes(&values[rows.start * axes..rows.end * axes]))
+            }
+            _ => None,
         }
     }
 
@@ -110,6 +122,17 @@ impl<T: Integer> Sink<'_, '_, T> {
         }
     }
 
+    /// As [`Source::whole_points`].
+    #[inline]
+    pub(super) fn whole_points(&mut self, rows: &Range<usize>) -> Option<&mut [u8]> {
+        match self {
+            Self::Interleaved { values, axes } if are_integers::<T>(*axes, rows) => {
+                Some(T::bytes_mut(&mut values[rows.start * *axes..rows.end * *axes]))
+            }
+            _ => None,
+        }
+    }
+
     /// Has `fill` write the bytes of a whole block of the `N` columns from `first` on.
     #[inline]
     pub(super) fn write<const N: usize, R>(
@@ -148,6 +171,10 @@ impl<T: Integer> Sink<'_, '_, T> {
         }
         result
     }
+}
+
+fn are_integers<T>(axes: usize, rows: &Range<usize>) -> bool {
+    rows.len() >= BLOCK && axes.is_power_of_two() && axes * size_of::<T>() <= size_of::<u128>()
 }
 
 fn interleaved_ahead<T>(values: &[T], axes: usize, axis: usize, rows: &Range<usize>) -> Ahead {

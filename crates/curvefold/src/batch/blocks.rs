@@ -7,9 +7,9 @@
 use core::array;
 use core::ops::Range;
 
-use super::access::{Sink, Source, Staging};
+use super::access::{RUN, Sink, Source, Staging};
 use crate::curve::Curve;
-use crate::kernel::{self, BLOCK, Layout, Planes};
+use crate::kernel::{self, BLOCK, Layout, Pairs, Planes};
 use crate::kind::CurveKind;
 use crate::number::{Integer, largest};
 
@@ -35,16 +35,39 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
         });
     }
 
-    let mut planes = Planes::new(backend);
+    if GROUP == 2
+        && curve.kind == CurveKind::Hilbert
+        && let Some(stream) = backend.stream()
+    {
+        let (forbidden, sizes) = (bits_beyond::<C>(valid_bits), [size_of::<C>(), size_of::<K>()]);
+        let mut staged_pairs = Staging::<C, 2>::UNUSED;
+        return rows_done(count, RUN, |rows| {
+            let pairs = match points.whole_points(&rows) {
+                Some(points) => Pairs::Interleaved(points),
+                None => Pairs::Columns(points.read(backend, 0, rows.clone(), &mut staged_pairs)),
+            };
+            keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
+                stream(pairs, keys, sizes, curve.bits()) & forbidden == 0
+            })
+        });
+    }
+
+    let (mut planes, valid_bits) = (Planes::new(backend), valid_bits as usize);
     rows_done(count, BLOCK, |rows| {
-        for first in (0..curve.axes()).step_by(GROUP) {
-            let columns = points.read(backend, first, rows.clone(), &mut staged_points);
-            for (axis, column) in (first..).zip(columns) {
-                let ahead = points.ahead(axis, &rows);
-                if !planes.read(column, ahead, axis_layout(curve, axis), valid_bits as usize) {
-                    return false;
-                }
+        let is_valid = match points.whole_points(&rows) {
+            Some(whole) => {
+                planes.read(whole, points.ahead(0, &rows), point_layout(curve), valid_bits)
             }
+            None => (0..curve.axes()).step_by(GROUP).all(|first| {
+                let columns = points.read(backend, first, rows.clone(), &mut staged_points);
+                (first..).zip(columns).all(|(axis, column)| {
+                    let ahead = points.ahead(axis, &rows);
+                    planes.read(column, ahead, axis_layout(curve, axis), valid_bits)
+                })
+            }),
+        };
+        if !is_valid {
+            return false;
         }
         if curve.kind == CurveKind::Hilbert {
             planes.hilbert_encode(curve.axes(), curve.bits() as usize);
@@ -99,6 +122,11 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
         if hilbert {
             planes.hilbert_decode(curve.axes(), curve.bits() as usize);
         }
+        let ahead = points.ahead(0, &rows);
+        if let Some(whole) = points.whole_points(&rows) {
+            planes.write(whole, ahead, point_layout(curve));
+            return true;
+        }
         for first in (0..curve.axes()).step_by(GROUP) {
             let ahead: [_; GROUP] = array::from_fn(|i| points.ahead(first + i, &rows));
             points.write(backend, first, rows.clone(), &mut staged_points, |columns| {
@@ -132,9 +160,14 @@ fn bits_beyond<T>(bits: u32) -> u64 {
 }
 
 fn axis_layout(curve: &Curve, axis: usize) -> Layout {
-    Layout { first: curve.slot(axis), stride: curve.axes(), bits: curve.bits() as usize }
+    Layout { first: curve.slot(axis), fields: 1, ..point_layout(curve) }
+}
+
+fn point_layout(curve: &Curve) -> Layout {
+    let (axes, bits, first) = (curve.axes(), curve.bits() as usize, curve.slot(0));
+    Layout { first, stride: axes, bits, fields: axes, step: if first == 0 { 1 } else { -1 } }
 }
 
 fn key_layout(curve: &Curve) -> Layout {
-    Layout { first: 0, stride: 1, bits: curve.key_bits() as usize }
+    Layout { first: 0, stride: 1, bits: curve.key_bits() as usize, fields: 1, step: 0 }
 }

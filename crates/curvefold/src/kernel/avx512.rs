@@ -4,14 +4,20 @@
 use core::arch::x86_64::*;
 
 use super::bit_map::BitMap;
-use super::vector::{Kernel, Vector, Zip, bit_operators, group_by_byte};
+use super::stream::{self, Permute};
+use super::vector::{Kernel, Pairs, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Avx512>()
 }
 
-/// Named by `run` alone, which is why its methods may use the features that `run` requires.
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+pub(super) fn stream(points: Pairs, keys: &mut [u8], sizes: [usize; 2], bits: u32) -> u64 {
+    stream::encode::<Avx512>(points, keys, sizes, bits)
+}
+
+/// Named by `run` and `stream` alone, which is why its methods may use the features that they require.
 #[derive(Clone, Copy)]
 struct Avx512(__m512i);
 
@@ -35,11 +41,18 @@ const fn deal(width: usize) -> [[u8; 64]; 2] {
     [there, back]
 }
 
+impl Permute for Avx512 {
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 64]) -> Self {
+        Self::load(table).permute(self)
+    }
+}
+
 impl Avx512 {
     #[inline(always)]
-    fn permute(self, sources: &[u8; 64]) -> Self {
+    fn permute(self, sources: Self) -> Self {
         // SAFETY: `run` requires VBMI.
-        Self(unsafe { _mm512_permutexvar_epi8(Self::load(sources).0, self.0) })
+        Self(unsafe { _mm512_permutexvar_epi8(sources.0, self.0) })
     }
 }
 
@@ -86,7 +99,7 @@ impl Vector for Avx512 {
     fn split<const WIDTH: usize>(integers: &[u8]) -> [Self; WIDTH] {
         let mut rows = [Self::zero(); WIDTH];
         for (i, row) in rows.iter_mut().enumerate() {
-            *row = Self::load(&integers[64 * i..]).permute(&const { deal(WIDTH)[0] });
+            *row = Self::load(&integers[64 * i..]).permute(Self::load(&const { deal(WIDTH)[0] }));
         }
         Self::zip_all(rows, 16 / WIDTH)
     }
@@ -94,7 +107,7 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn join<const WIDTH: usize>(bytes: [Self; WIDTH], integers: &mut [u8]) {
         for (i, row) in Self::zip_all(bytes, 16 / WIDTH).iter().enumerate() {
-            row.permute(&const { deal(WIDTH)[1] }).store(&mut integers[64 * i..]);
+            row.permute(Self::load(&const { deal(WIDTH)[1] })).store(&mut integers[64 * i..]);
         }
     }
 }

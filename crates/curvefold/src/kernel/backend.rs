@@ -1,6 +1,6 @@
 //! The choice among the back ends.
 
-use super::vector::{Kernel, Vector};
+use super::vector::{Kernel, Pairs, Vector};
 
 /// A set of kernels that this CPU can run. For tests, benchmarks and reports: it is not stable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +13,8 @@ enum Instructions {
     Neon,
     Portable,
 }
+
+type Stream = fn(Pairs, &mut [u8], [usize; 2], u32) -> u64;
 
 macro_rules! x86_has {
     ($($feature:tt),+) => {{
@@ -54,6 +56,19 @@ impl Backend {
             Instructions::Avx2 => "avx2",
             Instructions::Neon => "neon",
             Instructions::Portable => "portable",
+        }
+    }
+
+    /// The shortcut for encoding the 2D Hilbert curve, if this back end has it. See `stream::encode`.
+    #[inline(always)]
+    pub(crate) fn stream(self) -> Option<Stream> {
+        match self.0 {
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Instructions::Avx512 => Some(|points, keys, sizes, bits| {
+                // SAFETY: only `available` makes such a `Backend`, once `are_present` has held.
+                unsafe { super::avx512::stream(points, keys, sizes, bits) }
+            }),
+            _ => None,
         }
     }
 

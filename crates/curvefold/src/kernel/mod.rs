@@ -24,10 +24,14 @@ mod avx2;
 mod avx512;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod stream;
 
 pub(crate) use ahead::Ahead;
+#[cfg(feature = "internal")]
+pub use ahead::prefetch;
 pub use backend::Backend;
 pub(crate) use morton::{deinterleave, has_shortcut, interleave};
 pub(crate) use planes::{Layout, Planes};
 pub(crate) use running_xor::digits_to_points;
-pub(crate) use vector::BLOCK;
+pub(crate) use vector::{BLOCK, Pairs};

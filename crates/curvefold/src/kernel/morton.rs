@@ -2,7 +2,7 @@
 //! one rearranged byte from each axis.
 
 use super::bit_map::BitMap;
-use super::vector::{BLOCK, Kernel, Vector};
+use super::vector::{BLOCK, Kernel, Vector, or_all};
 use super::{ahead::Ahead, backend::Backend};
 
 /// The integers of one pass of a loop: enough to fill cache lines, so each is asked for once.
@@ -71,14 +71,6 @@ macro_rules! for_each_axis {
             $body
         }
     };
-}
-
-#[inline(always)]
-fn or_all<V: Vector>(mut seen: V, bytes: &[u8]) -> V {
-    for i in 0..bytes.len() / V::BYTES {
-        seen = seen | V::load(&bytes[i * V::BYTES..]);
-    }
-    seen
 }
 
 struct Interleave<'a, const AXES: usize, const WIDTH: usize, const KEY_WIDTH: usize> {

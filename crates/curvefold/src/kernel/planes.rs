@@ -3,7 +3,7 @@
 //! It takes two passes: integers to byte planes by the back end's shuffles, then each byte plane to
 //! eight bit planes by shifts and masks.
 
-use super::vector::{BLOCK, Kernel, Vector, transpose_in_words};
+use super::vector::{BLOCK, Kernel, Vector, or_all, transpose_in_words};
 use super::{ahead::Ahead, backend::Backend};
 use crate::number::MAX_KEY_BITS;
 
@@ -18,19 +18,37 @@ pub(crate) struct Planes {
     pub(super) backend: Backend,
 }
 
-/// Where a column's bits go: bit `i`, for `i < bits`, is plane `first + i * stride`.
+/// Where an integer's bits go. It has one or more `fields` of equal width, such as the coordinates of
+/// a point. Bit `i` of field `f`, for `i < bits`, is plane `first + f * step + i * stride`.
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
     pub first: usize,
     pub stride: usize,
     pub bits: usize,
+    /// A power of two.
+    pub fields: usize,
+    pub step: isize,
 }
 
 impl Layout {
+    /// The plane of a bit of the first field.
     #[inline(always)]
     fn plane(self, bit: usize) -> usize {
         // The remainder changes nothing, and spares a bounds check.
         (self.first + bit * self.stride) % MAX_KEY_BITS
+    }
+
+    /// The layout that starts at this field.
+    #[inline(always)]
+    fn field(self, field: usize) -> Self {
+        Self { first: self.first.wrapping_add_signed(field as isize * self.step), ..self }
+    }
+
+    /// For a byte of an integer of `width` bytes, its field's layout and its position in the field.
+    #[inline(always)]
+    fn locate(self, byte: usize, width: usize) -> (Self, usize) {
+        let shift = width.ilog2() - self.fields.trailing_zeros();
+        (self.field(byte >> shift), byte & ((1 << shift) - 1))
     }
 }
 
@@ -52,7 +70,7 @@ impl Planes {
         Self { bits: [[0; _]; _], bytes: [[0; _]; _], backend }
     }
 
-    /// Takes in a block of integers. Returns whether all of them fit in `valid_bits` bits.
+    /// Takes in a block of integers. Returns whether all their fields fit in `valid_bits` bits.
     pub(crate) fn read(
         &mut self,
         integers: &[u8],
@@ -67,7 +85,7 @@ impl Planes {
         )
     }
 
-    /// Gives out a block of integers, whose type must hold `layout.bits` bits.
+    /// Gives out a block of integers, whose fields must hold `layout.bits` bits.
     pub(crate) fn write(&mut self, integers: &mut [u8], ahead: Ahead, layout: Layout) {
         for_width!(self.backend, integers, Write { planes: self, integers, ahead, layout })
     }
@@ -96,17 +114,13 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
         }
 
         let mut excess = V::zero();
-        for byte in valid_bits / 8..WIDTH {
-            let mut seen = V::zero();
-            for i in 0..BLOCK / V::BYTES {
-                seen = seen | V::load(&planes.bytes[byte][i * V::BYTES..]);
-            }
-            let forbidden = u8::MAX << valid_bits.saturating_sub(8 * byte);
-            excess = excess | seen & V::splat(u64::from_ne_bytes([forbidden; 8]));
-        }
-
         for (byte, bytes) in planes.bytes[..WIDTH].iter().enumerate() {
             let ahead = ahead.skip(byte * BLOCK);
+            let (layout, byte) = layout.locate(byte, WIDTH);
+            if let valid @ ..8 = valid_bits.saturating_sub(8 * byte) {
+                let forbidden = V::splat(u64::from_ne_bytes([u8::MAX << valid; 8]));
+                excess = excess | or_all(V::zero(), bytes) & forbidden;
+            }
             // The first arm lets the compiler drop the tests of `count`.
             match layout.bits.saturating_sub(8 * byte) {
                 8.. => bytes_to_bits::<V>(bytes, &mut planes.bits, layout, byte, 8, ahead),
@@ -114,8 +128,10 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
                 count => bytes_to_bits::<V>(bytes, &mut planes.bits, layout, byte, count, ahead),
             }
         }
-        for bit in 8 * WIDTH..layout.bits {
-            planes.bits[layout.plane(bit)] = [0; _];
+        for bit in 8 * WIDTH >> layout.fields.trailing_zeros()..layout.bits {
+            for field in 0..layout.fields {
+                planes.bits[layout.field(field).plane(bit)] = [0; _];
+            }
         }
         excess.or_words() == 0
     }
@@ -137,6 +153,7 @@ impl<const WIDTH: usize> Kernel for Write<'_, WIDTH> {
         let integers = &mut integers[..BLOCK * WIDTH];
         for (byte, bytes) in planes.bytes[..WIDTH].iter_mut().enumerate() {
             let ahead = ahead.skip(byte * BLOCK);
+            let (layout, byte) = layout.locate(byte, WIDTH);
             match layout.bits.saturating_sub(8 * byte) {
                 8.. => bits_to_bytes::<V>(&planes.bits, bytes, layout, byte, 8, ahead),
                 0 => {

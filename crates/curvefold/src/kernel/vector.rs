@@ -7,6 +7,14 @@ use super::bit_map::BitMap;
 /// The points that a kernel takes at once: one for each bit of the widest vector.
 pub(crate) const BLOCK: usize = 512;
 
+/// Whole blocks of points with two axes, as bytes.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "only some targets have a kernel for them")]
+pub(crate) enum Pairs<'a> {
+    Columns([&'a [u8]; 2]),
+    Interleaved(&'a [u8]),
+}
+
 /// Work that is generic over the vector type. `run` and all that it calls must be inlined, to be
 /// compiled with the back end's instructions.
 pub(super) trait Kernel {
@@ -77,6 +85,14 @@ macro_rules! bit_operators {
     };
 }
 pub(super) use bit_operators;
+
+#[inline(always)]
+pub(super) fn or_all<V: Vector>(mut seen: V, bytes: &[u8]) -> V {
+    for i in 0..bytes.len() / V::BYTES {
+        seen = seen | V::load(&bytes[i * V::BYTES..]);
+    }
+    seen
+}
 
 /// Treats the `N` vectors as the rows of `N` × `N` matrices, whose elements are `element_bits`
 /// wide and lie side by side in 64-bit words, and transposes every matrix.

@@ -126,6 +126,14 @@ fn the_batch_size_does_not_change_a_key() {
     }
 }
 
+#[test]
+fn two_axes_agree_in_every_type_with_odd_and_even_bits() {
+    for bits in [7, 8, 15, 16, 31, 32, 63, 64] {
+        Case { kind: Kind::Hilbert, axes: 2, bits, rows: 520, offset: 3, seed: 9 }
+            .check_all_types();
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 

@@ -69,6 +69,11 @@ fn assert_found<C: Coordinate + Default, K: Key + Default>(axes: usize, bits: u3
             assert_eq!((error.row(), error.axis()), (Some(row), Some(row % axes)), "{curve:?}");
             assert!(error.to_string().starts_with(&format!("row {row}: coordinate {:?}", bad.0)));
 
+            let column = |axis| Vec::from_iter(points.iter().skip(axis).step_by(axes).copied());
+            let columns = Vec::from_iter((0..axes).map(column));
+            let columns = Vec::from_iter(columns.iter().map(Vec::as_slice));
+            assert_eq!(curve.encode_columns(&columns, &mut keys), Err(error));
+
             keys[row] = bad.1;
             let error = curve.decode_points(&keys, &mut points).unwrap_err();
             assert_eq!((error.row(), error.axis()), (Some(row), None), "{curve:?}");
@@ -84,6 +89,7 @@ fn a_batch_names_its_first_bad_row() {
     assert_found(3, 21, (1u32 << 21, 1u64 << 63));
     assert_found(3, 16, (1u32 << 31, 1u64 << 48));
     assert_found(3, 40, (i64::MIN, 1u128 << 120));
+    assert_found(4, 12, (1u16 << 12, 1u64 << 48));
     assert_found(5, 3, (8u8, 1u32 << 15));
 }
 
