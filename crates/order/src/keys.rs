@@ -97,7 +97,7 @@ impl Keys {
 }
 
 /// Where each class starts once the items are grouped by class, and then where the last one ends.
-pub fn starts(classes: usize, items: impl Iterator<Item = usize>) -> Vec<usize> {
+fn starts(classes: usize, items: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut starts = vec![0; classes + 1];
     items.for_each(|class| starts[class + 1] += 1);
     for class in 0..classes {

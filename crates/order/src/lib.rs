@@ -36,6 +36,7 @@ pub use keys::{FullKey, Keys};
 pub use order::Order;
 pub use plan::Plan;
 pub use sample::{Sample, Sampler};
+pub use scale::leading_word_in;
 pub use spec::{OrderSpec, ScaleKind};
 pub use workload::Workload;
 pub use zones::ZoneMap;

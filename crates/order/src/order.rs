@@ -5,6 +5,7 @@
 
 use arrow_array::{LargeBinaryArray, RecordBatch};
 use arrow_buffer::ScalarBuffer;
+use arrow_schema::Schema;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, refusal};
 use serde::{Deserialize, Serialize};
@@ -77,6 +78,11 @@ impl Order {
     /// Whether this is a plain sort by one column.
     pub fn is_plain(&self) -> bool {
         self.scales.is_empty()
+    }
+
+    /// The top-level columns that the keys are made of, ascending.
+    pub fn top_columns(&self, schema: &Schema) -> Vec<usize> {
+        self.columns.top_columns(schema)
     }
 
     pub fn keys(&self, batch: &RecordBatch) -> Result<Keys> {

@@ -2,12 +2,12 @@
 
 use std::borrow::Borrow;
 
-use arrow_array::{Array, LargeBinaryArray};
+use arrow_array::LargeBinaryArray;
 use curvefold_base::{Result, refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::ranks::{RankedAxis, Run};
-use crate::search;
+use crate::search::{Item, Search};
 use crate::spec::ScaleKind;
 use crate::values::Values;
 
@@ -103,36 +103,31 @@ impl Knots<Vec<u8>> {
     /// Leading words are compared first, as numbers, and only equal ones as strings.
     fn string_cells(&self, array: &LargeBinaryArray, cell: impl Fn(f64) -> u32) -> Vec<u32> {
         let knot_words: Vec<_> = self.values.iter().map(|knot| leading_word(knot)).collect();
-        let words: Vec<_> = array.iter().map(|v| leading_word(v.unwrap_or_default())).collect();
-        let mut cells = vec![0; words.len()];
-        search::each(
-            &knot_words,
-            &words,
-            |knot, word| knot <= word,
-            |row, mut above| {
-                let value = if array.is_valid(row) { array.value(row) } else { &[] };
-                if above > 0
-                    && knot_words[above - 1] == words[row]
-                    && *self.values[above - 1] > *value
-                {
+        let word = |edges: &[i64]| {
+            leading_word_in(&array.values()[edges[0] as usize..], (edges[1] - edges[0]) as usize)
+        };
+        let words = Vec::from_iter(array.offsets().windows(2).map(word));
+        Search::new(&knot_words).map(&words, |row, mut above| {
+            let value = array.value(row);
+            if above > 0 && knot_words[above - 1] == words[row] {
+                let knot = &*self.values[above - 1];
+                if knot.len() == value.len() && (knot.len() <= 8 || knot == value) {
+                    return cell(self.places[above - 1]);
+                } else if knot > value {
                     above = self.values[..above].partition_point(|knot| **knot <= *value);
                 }
-                cells[row] = cell(self.place(value, above));
-            },
-        );
-        cells
+            }
+            cell(self.place(value, above))
+        })
     }
 }
 
 impl<T> Knots<T> {
     fn number_cells(&self, values: &[T], cell: impl Fn(f64) -> u32) -> Vec<u32>
     where
-        T: Between + Copy,
+        T: Between + Item,
     {
-        let mut cells = vec![0; values.len()];
-        let found = |row: usize, above| cells[row] = cell(self.place(&values[row], above));
-        search::each(&self.values, values, |knot, value| knot <= value, found);
-        cells
+        Search::new(&self.values).map(values, |row, above| cell(self.place(&values[row], above)))
     }
 
     /// `above` is the first knot that is greater than the value.
@@ -192,5 +187,14 @@ pub fn leading_word(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(&word) => u64::from_be_bytes(word),
         None => bytes.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
+}
+
+/// The [`leading_word`] of the first `length` bytes. Reading past them spares a branch.
+#[inline(always)]
+pub fn leading_word_in(bytes: &[u8], length: usize) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_be_bytes(word) & !u64::MAX.unbounded_shr(8 * length.min(8) as u32),
+        None => leading_word(&bytes[..length]),
     }
 }

@@ -36,14 +36,14 @@ pub fn held_by(batch: &RecordBatch) -> u64 {
 
 /// The size of the largest row, or more by at most `slack`.
 pub fn of_largest_row(batch: &RecordBatch, rows: Range<usize>, slack: usize) -> usize {
-    match (of_rows(batch, rows.clone()), rows.start.midpoint(rows.end)) {
-        (bytes, _) if bytes <= slack || rows.len() == 1 => bytes,
-        (_, middle) => of_largest_row(batch, rows.start..middle, slack).max(of_largest_row(
-            batch,
-            middle..rows.end,
-            slack,
-        )),
+    let bytes = of_rows(batch, rows.clone());
+    if bytes <= slack || rows.len() == 1 {
+        return bytes;
     }
+    // If the rows are alike, each stretch is within the slack.
+    let step = (rows.len() / (2 * bytes).div_ceil(slack.max(1))).max(1);
+    let stretches = rows.clone().step_by(step).map(|start| start..rows.end.min(start + step));
+    stretches.map(|stretch| of_largest_row(batch, stretch, slack)).max().unwrap_or(0)
 }
 
 pub fn of_rows(batch: &RecordBatch, rows: Range<usize>) -> usize {

@@ -14,6 +14,7 @@
 
 #![allow(missing_docs, reason = "internal: only what a name leaves unsaid is documented")]
 
+mod bytes;
 pub mod dataset;
 pub mod format;
 pub mod jobs;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions};
-use arrow_schema::{DataType, FieldRef, Fields, SchemaRef};
+use arrow_schema::{DataType, FieldRef, Fields, Schema, SchemaRef};
 use curvefold_base::{Error, InFile, Result, Stage, Watch, refusal};
-use curvefold_order::types::{leaf_count, working, working_schema};
+use curvefold_order::types::{leaf_count, retyped, working, working_schema};
 use curvefold_order::{Axes, Sample, Sampler, ZoneMap, size};
 
 use super::align::align;
@@ -47,6 +47,7 @@ pub struct Columns<'a> {
     table: &'a Table,
     positions: Vec<usize>,
     pub schema: SchemaRef,
+    keeps_views: bool,
 }
 
 impl Table {
@@ -144,13 +145,14 @@ impl Table {
 
     pub fn all_columns(&self) -> Columns<'_> {
         let positions = Vec::from_iter(0..self.description.fields.len());
-        Columns { table: self, positions, schema: working_schema(&self.description.schema()) }
+        let schema = working_schema(&self.description.schema());
+        Columns { table: self, positions, schema, keeps_views: false }
     }
 
     /// Top-level columns, by ascending position.
     pub fn columns(&self, positions: Vec<usize>) -> Result<Columns<'_>> {
         let schema = working_schema(&self.description.schema().project(&positions)?);
-        Ok(Columns { table: self, positions, schema })
+        Ok(Columns { table: self, positions, schema, keeps_views: false })
     }
 
     /// `readers` is the most parts that may be read at once.
@@ -251,6 +253,11 @@ impl Table {
 }
 
 impl Columns<'_> {
+    /// Leaves top-level strings as views where a file gives them so, which spares a copy.
+    pub fn keeping_views(self) -> Self {
+        Self { keeps_views: true, ..self }
+    }
+
     /// All of a part's rows, or some by ascending position.
     pub fn read(&self, part: usize, rows: Option<&[u64]>) -> Result<Batches<'_>> {
         self.read_if(part, rows, |_| true)
@@ -283,6 +290,10 @@ impl Columns<'_> {
     fn in_working_types(&self, batch: &RecordBatch, path: &Path) -> Result<RecordBatch> {
         let convert = |(i, array): (usize, &ArrayRef)| {
             let (column, own) = (self.positions[i], array.data_type());
+            let is_view = matches!(own, DataType::Utf8View | DataType::BinaryView);
+            if self.keeps_views && is_view && &working(own) == self.schema.field(i).data_type() {
+                return Ok(array.clone());
+            }
             let (field, source) =
                 (&self.table.description.fields[column], &self.table.sources[column]);
             int96::convert(array, self.schema.field(i).data_type()).map_err(|error: Error| {
@@ -299,8 +310,14 @@ impl Columns<'_> {
                 }
             })
         };
-        let columns = batch.columns().iter().enumerate().map(convert).collect::<Result<_>>()?;
+        let columns: Vec<_> =
+            batch.columns().iter().enumerate().map(convert).collect::<Result<_>>()?;
+        let fields = self.schema.fields().iter().zip(&columns).map(|(field, array)| {
+            let own = array.data_type();
+            if own == field.data_type() { field.clone() } else { retyped(field, own.clone()) }
+        });
+        let schema = Schema::new(Fields::from_iter(fields)).into();
         let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-        Ok(RecordBatch::try_new_with_options(self.schema.clone(), columns, &options)?)
+        Ok(RecordBatch::try_new_with_options(schema, columns, &options)?)
     }
 }

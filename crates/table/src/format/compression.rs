@@ -1,9 +1,11 @@
 //! How a file is compressed.
 
+use std::cell::RefCell;
 use std::io::{self, Read};
 use std::str::FromStr;
 
 use parquet::basic::{BrotliLevel, Compression as Codec, GzipLevel, ZstdLevel};
+use zstd::zstd_safe::{CParameter, Strategy};
 
 /// A codec and its level, spelt as in `zstd:3`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,26 +37,76 @@ impl FromStr for Compression {
     }
 }
 
-/// A page's bytes as Parquet stores them.
-pub(super) fn compress(codec: Codec, plain: &[u8]) -> io::Result<Vec<u8>> {
-    const BROTLI_WINDOW_BITS: u32 = 22;
-    let mut packed = Vec::new();
-    match codec {
-        Codec::ZSTD(level) => zstd::bulk::compress(plain, level.compression_level()),
-        Codec::SNAPPY => Ok(snap::raw::Encoder::new().compress_vec(plain)?),
-        Codec::LZ4_RAW => Ok(lz4_flex::block::compress(plain)),
-        Codec::GZIP(level) => {
-            let level = flate2::Compression::new(level.compression_level());
-            flate2::read::GzEncoder::new(plain, level).read_to_end(&mut packed).map(|_| packed)
+/// Compresses the pages of one column chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Compressor {
+    codec: Codec,
+    /// Whether zstd barely looks for matches, and mostly just codes the bytes by their frequency.
+    is_hasty: bool,
+}
+
+impl Compressor {
+    pub fn new(codec: Codec) -> Self {
+        Self { codec, is_hasty: false }
+    }
+
+    /// In measured numbers, zstd spends most of its time on short matches that gain little. So at
+    /// its usual levels, it goes without them if a trial on the start of a page shows that.
+    pub fn suiting(codec: Codec, page: &[u8]) -> io::Result<Self> {
+        const TRIAL_BYTES: usize = 12 << 10;
+        /// The matches must gain one part in this many.
+        const WORTHWHILE: usize = 12;
+        let (thorough, hasty) = (Self::new(codec), Self { codec, is_hasty: true });
+        let is_usual = matches!(codec, Codec::ZSTD(level) if level.compression_level() <= 3);
+        if !is_usual || page.len() < 4 * TRIAL_BYTES {
+            return Ok(thorough);
         }
-        Codec::BROTLI(level) => brotli::CompressorReader::new(
-            plain,
-            4096,
-            level.compression_level(),
-            BROTLI_WINDOW_BITS,
-        )
-        .read_to_end(&mut packed)
-        .map(|_| packed),
-        _ => Ok(plain.to_vec()),
+        let size = |by: Self| by.compress(&page[..TRIAL_BYTES]).map(|packed| packed.len());
+        let least = size(thorough)?;
+        Ok(if size(hasty)? <= least + least / WORTHWHILE { hasty } else { thorough })
+    }
+
+    pub fn codec(self) -> Codec {
+        self.codec
+    }
+
+    pub fn compress(self, plain: &[u8]) -> io::Result<Vec<u8>> {
+        const BROTLI_WINDOW_BITS: u32 = 22;
+        let mut packed = Vec::new();
+        match self.codec {
+            Codec::ZSTD(level) => self.zstd(level.compression_level(), plain),
+            Codec::SNAPPY => Ok(snap::raw::Encoder::new().compress_vec(plain)?),
+            Codec::LZ4_RAW => Ok(lz4_flex::block::compress(plain)),
+            Codec::GZIP(level) => {
+                let level = flate2::Compression::new(level.compression_level());
+                flate2::read::GzEncoder::new(plain, level).read_to_end(&mut packed).map(|_| packed)
+            }
+            Codec::BROTLI(level) => brotli::CompressorReader::new(
+                plain,
+                4096,
+                level.compression_level(),
+                BROTLI_WINDOW_BITS,
+            )
+            .read_to_end(&mut packed)
+            .map(|_| packed),
+            _ => Ok(plain.to_vec()),
+        }
+    }
+
+    fn zstd(self, level: i32, plain: &[u8]) -> io::Result<Vec<u8>> {
+        thread_local! {
+            /// A new one would have to clear its tables. There is one for each value of `is_hasty`.
+            static CONTEXTS: RefCell<[zstd::bulk::Compressor<'static>; 2]> = RefCell::default();
+        }
+        CONTEXTS.with_borrow_mut(|contexts| {
+            let context = &mut contexts[usize::from(self.is_hasty)];
+            context.set_parameter(CParameter::CompressionLevel(level))?;
+            if self.is_hasty {
+                context.set_parameter(CParameter::Strategy(Strategy::ZSTD_fast))?;
+                context.set_parameter(CParameter::HashLog(6))?;
+                context.set_parameter(CParameter::MinMatch(7))?;
+            }
+            context.compress(plain)
+        })
     }
 }

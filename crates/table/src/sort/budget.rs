@@ -7,6 +7,7 @@
 use curvefold_base::{Error, Message, Result, Setting, message, refusal};
 use curvefold_order::Caps;
 
+use super::bucket::weight;
 use crate::dataset::Shape;
 use crate::format::batch_bytes;
 
@@ -25,8 +26,11 @@ const CHUNK_FOOTER: u64 = 1900;
 const PIECE_RECORD: u64 = 128;
 /// A bucket of this size is reordered in cache.
 const BUCKET: u64 = 4 * MIB;
-/// Larger chunks make reading no faster.
-const LARGEST_CHUNK: u64 = 32 * MIB;
+/// Smaller pieces would be too many to record, and too slow to read back from a disk.
+const LEAST_PIECE: u64 = 32 << 10;
+/// A chunk is as large as its pieces need it to be, within these bounds.
+const SMALL_CHUNK: u64 = 16 * MIB;
+const LARGEST_CHUNK: u64 = 1024 * MIB;
 /// A reader has its chunk, that chunk regrouped by bucket, and the keys and positions between them.
 const CHUNK_COPIES: u64 = 3;
 /// Writing has a wave of buckets three times: loaded, sorted, and the wave before. It has the start
@@ -108,9 +112,7 @@ impl Limits {
 
     fn with_groups_of(self, group: u64, shape: &Shape) -> Option<Budget> {
         let Self { memory, threads, .. } = self;
-        // Smaller pieces than this would not be worth the upkeep of their columns.
-        let least_piece = (48 + shape.leaves) << 10;
-        let piece_records = shape.bytes / least_piece * PIECE_RECORD;
+        let piece_records = shape.bytes / LEAST_PIECE * PIECE_RECORD;
         let fixed = [
             PROGRAM,
             shape.open_bytes,
@@ -137,8 +139,11 @@ impl Limits {
         let least_reading = reader.checked_add(CHUNK_COPIES * least_chunk)?;
         let reading = (work / 3 * 2).max(least_reading);
         let readers = (reading / least_reading).min(threads);
+        let bucket = BUCKET.max(least_chunk);
+        let buckets = weight(shape.rows, shape.bytes) / bucket;
+        let wanted_chunk = (buckets * LEAST_PIECE).max(SMALL_CHUNK).max(4 * least_chunk);
         let chunk =
-            ((reading / readers - reader) / CHUNK_COPIES).min(LARGEST_CHUNK.max(4 * least_chunk));
+            ((reading / readers - reader) / CHUNK_COPIES).min(wanted_chunk).min(LARGEST_CHUNK);
         // What readers free may stay with the allocator, so a large reader's room is not used again.
         let writing = work / 2 * halves + large_rows;
         let unshared = free
@@ -146,7 +151,7 @@ impl Limits {
             .min(free - writing)
             .saturating_sub(reader.saturating_sub(work / 3));
 
-        let (largest_bucket, bucket) = (work / GROUPS_IN_WORK / 2, BUCKET.max(least_chunk));
+        let largest_bucket = work / GROUPS_IN_WORK / 2;
         let wave = largest_bucket.min(threads * 6 * bucket);
         // Tiny groups cost more than their bytes, so only so many column chunks are encoded at once.
         const CHUNKS_AT_ONCE: u64 = 2048;
@@ -163,7 +168,7 @@ impl Limits {
             chunk,
             bucket: bucket.min(wave / 3),
             largest_bucket,
-            most_buckets: (chunk / least_piece).max(16),
+            most_buckets: (chunk / LEAST_PIECE).max(16),
             wave,
             group,
             groups_at_once: groups_at_once as usize,

@@ -1,34 +1,36 @@
 //! Deals rows into buckets, at splitters drawn from a sample.
 
+use std::collections::HashSet;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
 use curvefold_base::threads::lock;
 use curvefold_base::{Result, Stage, Watch};
-use curvefold_order::keys::starts;
 use curvefold_order::sample::positions;
-use curvefold_order::{FullKey, Keys, Order, keyed, search, size};
+use curvefold_order::search::Search;
+use curvefold_order::{FullKey, Keys, Order, size};
 
-use super::bucket::{Bucket, Piece, Storage, weight};
+use super::bucket::{Bucket, Piece, Storage, StoredChunk, Unpacker, weight};
 use super::budget::Budget;
-use super::reorder::Reordering;
+use super::packed::{Flattened, Layout, pack};
 use super::spill::Spill;
-use crate::dataset::Table;
-use crate::format::Batches;
+use crate::dataset::{Columns, Table};
 use crate::store::Scratch;
 use crate::threads::run_each;
 
+type KeyedRows<'a> = Box<dyn Iterator<Item = Result<(RecordBatch, Keys)>> + 'a>;
+
 pub struct Dealer<'a> {
     table: &'a Table,
+    columns: Columns<'a>,
     order: &'a Order,
+    pub unpacker: Unpacker<'a>,
     pub budget: Budget,
     scratch: &'a Scratch,
     watch: &'a Watch,
-    /// That of keyed batches.
-    schema: SchemaRef,
     dealt_bytes: AtomicU64,
     spilled_bytes: AtomicU64,
 }
@@ -39,7 +41,9 @@ struct Deal {
     splitters: Vec<FullKey>,
     splitter_words: Vec<u64>,
     spill: Arc<Spill>,
-    buckets: Mutex<Vec<Bucket>>,
+    buckets: Vec<Mutex<Bucket>>,
+    /// Chunks share theirs where they can, so that few have to be in cache to unpack a bucket.
+    layouts: Mutex<HashSet<Arc<Layout>>>,
 }
 
 impl<'a> Dealer<'a> {
@@ -50,14 +54,15 @@ impl<'a> Dealer<'a> {
         scratch: &'a Scratch,
         watch: &'a Watch,
     ) -> Self {
-        let schema = keyed::schema(&table.all_columns().schema);
+        let columns = table.all_columns().keeping_views();
         Self {
             table,
+            unpacker: Unpacker::new(order, &columns.schema),
+            columns,
             order,
             budget,
             scratch,
             watch,
-            schema,
             dealt_bytes: 0.into(),
             spilled_bytes: 0.into(),
         }
@@ -70,7 +75,7 @@ impl<'a> Dealer<'a> {
     /// Also corrects the budget by what the rows turn out to take.
     pub fn split_table(&mut self, sample: Vec<FullKey>) -> Result<Vec<Bucket>> {
         self.watch.start(Stage::Reading, self.table.rows());
-        let (columns, parts) = (self.table.all_columns(), self.table.parts.iter());
+        let (columns, parts) = (&self.columns, self.table.parts.iter());
         let sizes =
             Vec::from_iter(parts.map(|part| (part.rows, part.bytes.saturating_add(8 * part.rows))));
         let (bytes, largest_row) = (AtomicU64::new(0), AtomicU64::new(0));
@@ -88,30 +93,34 @@ impl<'a> Dealer<'a> {
             Ok(Box::new(columns.read_if(part, None, measure)?.map(|batch| {
                 let batch = batch?;
                 self.watch.advance(batch.num_rows() as u64)?;
-                keyed::batch(&batch, self.order, &self.schema)
+                self.order.keys(&batch).map(|keys| (batch, keys))
             })))
         })?;
         let held = self.dealt_bytes.load(Relaxed).min(self.budget.held);
         self.budget = self.budget.corrected(bytes.into_inner(), largest_row.into_inner())?;
         if held > self.budget.held {
-            let spill = Arc::new(Spill::new(self.scratch, self.schema.clone()));
-            for piece in buckets.iter_mut().flat_map(|bucket| &mut bucket.pieces) {
-                if let Storage::Held(..) = piece.storage {
-                    piece.storage = self.spill(&spill, [piece.load()?])?.remove(0);
-                }
-            }
+            self.spill_held(&mut buckets)?;
         }
         Ok(buckets)
     }
 
-    fn spill(
-        &self,
-        spill: &Arc<Spill>,
-        batches: impl IntoIterator<Item = RecordBatch>,
-    ) -> Result<Vec<Storage>> {
-        let extents = spill.write(batches.into_iter())?;
-        self.spilled_bytes.fetch_add(extents.iter().map(|at| at.length as u64).sum(), Relaxed);
-        Ok(extents.into_iter().map(|extent| Storage::Spilled(spill.clone(), extent)).collect())
+    fn spill_held(&self, buckets: &mut [Bucket]) -> Result<()> {
+        let (spill, mut moved) = (Arc::new(Spill::new(self.scratch)), HashMap::new());
+        for piece in buckets.iter_mut().flat_map(|bucket| &mut bucket.pieces) {
+            let StoredChunk { first_row, ref layout, ref storage } = *piece.chunk;
+            let Storage::Held(bytes) = storage else { continue };
+            if let Entry::Vacant(entry) = moved.entry(first_row) {
+                let (layout, storage) = (layout.clone(), self.spill(&spill, bytes)?);
+                entry.insert(Arc::new(StoredChunk { first_row, layout, storage }));
+            }
+            piece.chunk = moved[&first_row].clone();
+        }
+        Ok(())
+    }
+
+    fn spill(&self, spill: &Arc<Spill>, bytes: &[u8]) -> Result<Storage> {
+        self.spilled_bytes.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(Storage::Spilled(spill.clone(), spill.write(bytes)?))
     }
 
     /// Gives at least two buckets for one of at least two rows.
@@ -129,7 +138,7 @@ impl<'a> Dealer<'a> {
                 .map(|edge| positions.partition_point(|&row| row < edge));
             if from < to {
                 let rows = positions[from..to].iter().map(|&row| ((row - start) as usize, row));
-                sample.extend(keyed::keys(&[piece.load()?], self.order)?.full(rows));
+                sample.extend(self.unpacker.keys(piece)?.full(rows));
             }
             start += piece.rows;
         }
@@ -137,7 +146,7 @@ impl<'a> Dealer<'a> {
         let sizes: Vec<_> = bucket.pieces.iter().map(|piece| (piece.rows, piece.bytes)).collect();
         self.split(sample, &sizes, |piece| {
             self.watch.check()?;
-            Ok(Box::new(std::iter::once(bucket.pieces[piece].load())))
+            Ok(Box::new(std::iter::once(self.unpacker.unsorted(&bucket.pieces[piece]))))
         })
     }
 
@@ -150,7 +159,7 @@ impl<'a> Dealer<'a> {
         &self,
         sample: Vec<FullKey>,
         sizes: &[(u64, u64)],
-        read: impl Fn(usize) -> Result<Batches<'b>> + Sync,
+        read: impl Fn(usize) -> Result<KeyedRows<'b>> + Sync,
     ) -> Result<Vec<Bucket>> {
         let total =
             sizes.iter().map(|&(rows, bytes)| weight(rows, bytes)).fold(0, u64::saturating_add);
@@ -161,96 +170,85 @@ impl<'a> Dealer<'a> {
         let deal = Deal {
             splitter_words: splitters.iter().map(|key| key.word).collect(),
             splitters,
-            spill: Arc::new(Spill::new(self.scratch, self.schema.clone())),
-            buckets: Mutex::new((0..count).map(|_| Bucket::default()).collect()),
+            spill: Arc::new(Spill::new(self.scratch)),
+            buckets: (0..count).map(|_| Mutex::default()).collect(),
+            layouts: Mutex::default(),
         };
+        let search = Search::new(&deal.splitter_words);
         let tasks = tasks(sizes, self.budget.chunk);
         run_each(tasks.len(), self.budget.readers, |task| {
             let (parts, mut first_row) = tasks[task].clone();
-            let (mut chunk, mut chunk_weight) = (Vec::new(), 0);
+            let (mut chunk, mut chunk_weight, mut next_row) = (Vec::new(), 0, first_row);
             for part in parts {
-                for batch in read(part)? {
-                    let batch = batch?;
-                    chunk_weight += weight(batch.num_rows() as u64, size::held_by(&batch));
-                    chunk.push(batch);
+                for read in read(part)? {
+                    let (batch, keys) = read?;
+                    if batch.num_rows() == 0 {
+                        continue;
+                    }
+                    let buckets = deal.buckets_of(&search, &keys, next_row);
+                    let fields = self.columns.schema.fields();
+                    let flat = Flattened::new(fields, batch.columns(), &keys.words, buckets)?;
+                    next_row += flat.rows() as u64;
+                    chunk_weight += weight(flat.rows() as u64, flat.bytes() as u64);
+                    chunk_weight += size::upkeep(&batch);
+                    chunk.push(flat);
+                    drop((batch, keys));
                     if chunk_weight >= self.budget.chunk {
-                        first_row +=
-                            self.deal_chunk(&deal, std::mem::take(&mut chunk), first_row)?;
-                        chunk_weight = 0;
+                        self.deal_chunk(&deal, std::mem::take(&mut chunk), first_row)?;
+                        (chunk_weight, first_row) = (0, next_row);
                     }
                 }
             }
-            self.deal_chunk(&deal, chunk, first_row).map(drop)
+            self.deal_chunk(&deal, chunk, first_row)
         })?;
-        let mut buckets = std::mem::take(&mut *lock(&deal.buckets));
+        let mut buckets =
+            Vec::from_iter(deal.buckets.iter().map(|b| std::mem::take(&mut *lock(b))));
         buckets.retain(|bucket| !bucket.pieces.is_empty());
         for bucket in &mut buckets {
-            bucket.pieces.sort_unstable_by_key(|piece| piece.chunk);
+            bucket.pieces.sort_unstable_by_key(|piece| piece.chunk.first_row);
         }
         Ok(buckets)
     }
 
-    /// Regroups consecutive rows by bucket, and holds or spills them. Gives their number.
-    fn deal_chunk(&self, deal: &Deal, batches: Vec<RecordBatch>, first_row: u64) -> Result<u64> {
+    /// Regroups consecutive rows by bucket, and holds or spills them.
+    fn deal_chunk(&self, deal: &Deal, batches: Vec<Flattened>, first_row: u64) -> Result<()> {
         if batches.is_empty() {
-            return Ok(0);
+            return Ok(());
         }
-        let (targets, starts) = deal.group(&keyed::keys(&batches, self.order)?, first_row);
-        let reordering = Reordering::new(&batches, targets);
-        let columns = (0..self.schema.fields().len()).map(|column| reordering.column(column));
-        let chunk =
-            Arc::new(RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?)?);
-        drop(reordering);
-        drop(batches);
-
-        let ranges = starts.windows(2).map(|edges| edges[0]..edges[1]).enumerate();
-        let (numbers, ranges): (Vec<_>, Vec<_>) =
-            ranges.filter(|(_, rows)| !rows.is_empty()).unzip();
-        let bytes = chunk.get_array_memory_size() as u64;
-        let stored: Vec<_> = if self.dealt_bytes.fetch_add(bytes, Relaxed) + bytes
-            <= self.budget.held
-        {
-            ranges.iter().map(|rows| Storage::Held(chunk.clone(), rows.clone())).collect()
-        } else {
-            self.spill(&deal.spill, ranges.iter().map(|rows| chunk.slice(rows.start, rows.len())))?
+        let packed = pack(batches, deal.buckets.len())?;
+        let bytes = (packed.bytes.len() + packed.layout.bytes()) as u64;
+        let storage = match self.dealt_bytes.fetch_add(bytes, Relaxed) + bytes <= self.budget.held {
+            true => Storage::Held(packed.bytes),
+            false => self.spill(&deal.spill, &packed.bytes)?,
         };
-        let (mut buckets, upkeep) = (lock(&deal.buckets), size::upkeep(&chunk));
-        for ((number, rows), storage) in numbers.into_iter().zip(ranges).zip(stored) {
-            let bytes = size::of_rows(&chunk, rows.clone()) as u64 + upkeep;
-            buckets[number].pieces.push(Piece {
-                chunk: first_row,
-                rows: rows.len() as u64,
-                bytes,
-                storage,
-            });
+        let chunk =
+            Arc::new(StoredChunk { first_row, layout: deal.shared(packed.layout), storage });
+        for run in packed.runs {
+            let (rows, bytes) = (run.rows as u64, run.unpacked_bytes as u64);
+            let piece = Piece { chunk: chunk.clone(), range: run.range, rows, bytes };
+            lock(&deal.buckets[run.bucket]).pieces.push(piece);
         }
-        Ok(chunk.num_rows() as u64)
+        Ok(())
     }
 }
 
 impl Deal {
-    /// Each row's position once they are grouped by bucket, in order, and where each bucket starts.
-    fn group(&self, keys: &Keys, first_row: u64) -> (Vec<u32>, Vec<usize>) {
-        let mut buckets = vec![0; keys.words.len()];
-        search::each(
-            &self.splitter_words,
-            &keys.words,
-            |splitter, word| splitter < word,
-            |row, mut bucket| {
-                if self.splitter_words.get(bucket) == Some(&keys.words[row]) {
-                    bucket = keys.among(&self.splitters, row, first_row + row as u64);
-                }
-                buckets[row] = bucket as u32;
-            },
-        );
-        let starts =
-            starts(self.splitters.len() + 1, buckets.iter().map(|&bucket| bucket as usize));
-        let mut next = starts.clone();
-        let target = |bucket: u32| {
-            next[bucket as usize] += 1;
-            next[bucket as usize] as u32 - 1
-        };
-        (buckets.into_iter().map(target).collect(), starts)
+    fn shared(&self, layout: Layout) -> Arc<Layout> {
+        let mut layouts = lock(&self.layouts);
+        let shared = layouts.get(&layout).cloned().unwrap_or_else(|| layout.into());
+        layouts.insert(shared.clone());
+        shared
+    }
+
+    /// `search` is that of the splitters' words.
+    fn buckets_of(&self, search: &Search<u64>, keys: &Keys, first_row: u64) -> Vec<u32> {
+        search.map(&keys.words, |row, at_or_below| {
+            let is_tied = self.splitter_words[..at_or_below].last() == Some(&keys.words[row]);
+            match is_tied {
+                true => keys.among(&self.splitters, row, first_row + row as u64) as u32,
+                false => at_or_below as u32,
+            }
+        })
     }
 }
 

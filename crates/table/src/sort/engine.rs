@@ -53,7 +53,7 @@ impl Sort<'_> {
             let wave = next_wave(&mut waiting, &dealer)?;
             let rows = sorted.iter().map(|batch| batch.num_rows() as u64).sum();
             rows_without_value += sorted.iter().map(keyed::rows_without_value).sum::<u64>();
-            let sort = |bucket: Bucket| bucket.sorted(order);
+            let sort = |bucket| dealer.unpacker.sorted(bucket);
             let (written, next) = rayon::join(
                 || files.push(sorted, &dealer.budget),
                 || wave.into_par_iter().with_max_len(1).map(sort).collect::<Result<_>>(),

@@ -1,7 +1,7 @@
 //! Sorts a table in a given order, in bounded memory. It knows no path, and no score.
 //!
 //! 1. `deal` reads every row, gives it a key, and puts it in the bucket of its range of keys.
-//!    Buckets stay in memory as far as it goes, and the rest `spill`.
+//!    There the rows are `packed`. They stay in memory as far as it goes, and the rest `spill`.
 //! 2. `bucket` sorts one bucket, which is small enough to be reordered in cache. They follow each
 //!    other in key order, so there is nothing to merge.
 //! 3. `files` cuts the rows into groups and files, and writes them while the next buckets sort.
@@ -15,7 +15,7 @@ mod deal;
 mod engine;
 mod files;
 mod machine;
-mod reorder;
+mod packed;
 mod spill;
 
 pub use budget::{Budget, Limits, MIN_MEMORY};

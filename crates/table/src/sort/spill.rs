@@ -1,75 +1,43 @@
-//! Batches in a temporary file.
+//! Bytes in a temporary file, which any number of threads write and read at once.
 
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use arrow_array::RecordBatch;
-use arrow_buffer::Buffer;
-use arrow_ipc::reader::FileDecoder;
-use arrow_ipc::writer::StreamWriter;
-use arrow_ipc::{Block, MetadataVersion};
-use arrow_schema::SchemaRef;
-use curvefold_base::threads::lock;
-use curvefold_base::{Result, refusal};
+use curvefold_base::Result;
 
 use crate::store::{Handle, Scratch};
 
 pub struct Spill {
-    /// The file, which is made at the first write, and the bytes of it that are spoken for.
-    file: Mutex<(Option<Handle>, u64)>,
+    /// It is made at the first write.
+    file: OnceLock<Handle>,
+    /// The bytes of it that are spoken for.
+    end: AtomicU64,
     scratch: Scratch,
-    schema: SchemaRef,
-}
-
-/// Where one batch is, as an Arrow IPC message.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    start: u64,
-    pub length: usize,
 }
 
 impl Spill {
-    pub fn new(scratch: &Scratch, schema: SchemaRef) -> Self {
-        Self { file: Mutex::default(), scratch: scratch.clone(), schema }
+    pub fn new(scratch: &Scratch) -> Self {
+        Self { file: OnceLock::new(), end: 0.into(), scratch: scratch.clone() }
     }
 
-    pub fn write(&self, batches: impl Iterator<Item = RecordBatch>) -> Result<Vec<Extent>> {
-        let mut encoder = StreamWriter::try_new(Vec::new(), &self.schema)?;
-        let append = |batch| {
-            encoder.get_mut().clear();
-            encoder.write(&batch)?;
-            let message = encoder.get_ref();
-            let (file, start) = self.reserve(message.len())?;
-            file.at(start).write_all(message).map_err(|cause| self.scratch.cannot_spill(cause))?;
-            Ok(Extent { start, length: message.len() })
-        };
-        batches.map(append).collect()
+    /// Gives the position of the bytes.
+    pub fn write(&self, bytes: &[u8]) -> Result<u64> {
+        let start = self.end.fetch_add(bytes.len() as u64, Relaxed);
+        let written = self.file().and_then(|file| file.at(start).write_all(bytes));
+        written.map(|()| start).map_err(|cause| self.scratch.cannot_spill(cause))
     }
 
-    pub fn read(&self, Extent { start, length }: Extent) -> Result<RecordBatch> {
-        // A message starts with a marker and its header's length, of four bytes each.
-        const PREFIX: i32 = 8;
-        let message = self
-            .reserve(0)?
-            .0
-            .bytes(start, length)
-            .map_err(|cause| self.scratch.cannot_spill(cause))?;
-        let header = PREFIX + i32::from_le_bytes(std::array::from_fn(|i| message[4 + i]));
-        let block = Block::new(0, header, length as i64 - i64::from(header));
-        let decoder = FileDecoder::new(self.schema.clone(), MetadataVersion::V5);
-        let batch = decoder.read_record_batch(&block, &Buffer::from_vec(message))?;
-        batch.ok_or_else(|| refusal!("a temporary file is damaged"))
+    pub fn read(&self, start: u64, length: usize) -> Result<Vec<u8>> {
+        let bytes = self.file().and_then(|file| file.bytes(start, length));
+        bytes.map_err(|cause| self.scratch.cannot_spill(cause))
     }
 
-    /// The file, and where these many bytes may be written in it.
-    fn reserve(&self, length: usize) -> Result<(Handle, u64)> {
-        let (file, end) = &mut *lock(&self.file);
-        let file = match file {
-            Some(file) => file,
-            none => none
-                .insert(self.scratch.create().map_err(|cause| self.scratch.cannot_spill(cause))?),
-        };
-        *end += length as u64;
-        Ok((file.clone(), *end - length as u64))
+    /// If two threads make one, the second is dropped.
+    fn file(&self) -> std::io::Result<&Handle> {
+        match self.file.get() {
+            Some(file) => Ok(file),
+            None => self.scratch.create().map(|made| self.file.get_or_init(|| made)),
+        }
     }
 }

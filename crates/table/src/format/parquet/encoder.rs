@@ -7,7 +7,6 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::{DataType, Schema};
-use arrow_select::concat::concat;
 use curvefold_base::Result;
 use curvefold_order::geometry::{Bounds, Edges, of_plain_point, wkb};
 use curvefold_order::ranks::PREFIX_BYTES;
@@ -22,8 +21,10 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStatistics};
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use super::encoding;
-use super::listed::{Listed, Pages};
+use super::chunk::Pages;
+use super::encoding::{self, BLOOM_FALSE_POSITIVES, Repetition};
+use super::flat::Flat;
+use super::listed::Listed;
 use super::schema::Column;
 use crate::format::dictionary::Dictionaries;
 use crate::format::geo::Geometry;
@@ -45,31 +46,125 @@ pub struct Encoder {
     pub listed: Option<(Listed, Arc<Dictionaries>, usize)>,
 }
 
+/// How one leaf of a row group is to be encoded.
+struct Choice {
+    repetition: Repetition,
+    /// The encoding of values that are not in a dictionary.
+    direct: Encoding,
+    has_bounds: bool,
+    /// The number of values.
+    count: u64,
+}
+
 pub enum Chunk {
     Library(ArrowColumnChunk),
-    Listed(Pages, ColumnCloseResult),
+    Own(Pages, ColumnCloseResult),
 }
 
 impl Chunk {
     pub fn append_to<W: Write + Send>(self, group: &mut SerializedRowGroupWriter<W>) -> Result<()> {
         Ok(match self {
             Self::Library(chunk) => chunk.append_to_row_group(group),
-            Self::Listed(pages, close) => group.append_column(&pages, close),
+            Self::Own(pages, close) => group.append_column(&pages, close),
         }?)
+    }
+
+    fn close(&mut self) -> &mut ColumnCloseResult {
+        match self {
+            Self::Library(chunk) => chunk.close_mut(),
+            Self::Own(_, close) => close,
+        }
     }
 }
 
 impl Encoder {
     /// A chunk for each leaf.
     pub fn encode(&self, pieces: &[ArrayRef]) -> Result<Vec<Chunk>> {
-        let (stored, bounds) = (&self.column.stored, self.geometry_statistics(pieces)?);
+        let bounds = self.geometry_statistics(pieces)?;
         let by_piece = Vec::from_iter(pieces.iter().map(leaf_arrays));
-        let values = Vec::from_iter(
-            (0..self.leaves.len())
-                .map(|leaf| Vec::from_iter(by_piece.iter().map(|piece| &piece[leaf]))),
-        );
+        let hints = leaf_types(self.column.hint.data_type());
+        let choose = |(position, leaf): (usize, &ColumnDescPtr)| {
+            let values = Vec::from_iter(by_piece.iter().map(|piece| &piece[position]));
+            let (repetition, direct) = match hints.get(position) {
+                // pyarrow reads a dictionary column from no other encoding.
+                Some(DataType::Dictionary(..)) => (Repetition::Much, Encoding::PLAIN),
+                _ => (
+                    encoding::repetition(&values),
+                    encoding::direct(leaf.physical_type(), self.version),
+                ),
+            };
+            Choice {
+                repetition,
+                direct,
+                // Some readers take NaN to be above every number, and would skip it by the maximum.
+                has_bounds: self.leaves[position].physical_type() != Physical::INT96
+                    && !values.iter().any(|piece| encoding::has_nan(piece)),
+                count: values.iter().map(|piece| piece.len() as u64).sum(),
+            }
+        };
+        let choices = Vec::from_iter(self.schema.columns().iter().enumerate().map(choose));
+        let mut chunks = match self.encode_flat(pieces, &choices[0], bounds.is_some())? {
+            Some((pages, close)) => vec![Chunk::Own(pages, close)],
+            None => self.encode_with_library(pieces, &choices, bounds.is_some())?,
+        };
+        if let Some(bounds) = bounds {
+            // DuckDB ignores the box unless the chunk also has ordinary statistics, if only a count
+            // of nulls.
+            let nulls = pieces.iter().map(|piece| piece.null_count() as u64).sum();
+            let metadata = &mut chunks[0].close().metadata;
+            let builder = metadata.clone().into_builder().set_statistics(Statistics::byte_array(
+                None,
+                None,
+                None,
+                Some(nulls),
+                false,
+            ));
+            *metadata = builder.set_geo_statistics(bounds.into()).build()?;
+        }
+        if let Some((listed, dictionaries, column)) = &self.listed {
+            let numbers = |piece| Ok(Arc::new(dictionaries[&(*column, 0)].numbers(piece)?) as _);
+            let numbers = pieces.iter().map(numbers).collect::<Result<Vec<_>>>()?;
+            let (pages, close) = listed.encode(&numbers, chunks[0].close())?;
+            chunks[0] = Chunk::Own(pages, close);
+        }
+        Ok(chunks)
+    }
+
+    /// A category's first encoding serves only for its statistics.
+    fn first_codec(&self) -> Codec {
+        if self.listed.is_some() { Codec::UNCOMPRESSED } else { self.codec }
+    }
+
+    fn encode_flat(
+        &self,
+        pieces: &[ArrayRef],
+        choice: &Choice,
+        has_box: bool,
+    ) -> Result<Option<(Pages, ColumnCloseResult)>> {
+        let stored = self.column.stored.data_type();
+        // The library finds the box of a geometry that has none yet.
+        if stored.is_nested() || self.geometry.is_some() && !has_box {
+            return Ok(None);
+        }
+        let flat = Flat {
+            leaf: &self.leaves[0],
+            codec: self.first_codec(),
+            repetition: choice.repetition,
+            is_plain: choice.direct == Encoding::PLAIN,
+            has_bounds: choice.has_bounds && !has_box,
+            has_bloom_filter: self.bloom_filters.contains(&0),
+        };
+        flat.encode(&pieces.iter().map(|p| int96::convert(p, stored)).collect::<Result<Vec<_>>>()?)
+    }
+
+    fn encode_with_library(
+        &self,
+        pieces: &[ArrayRef],
+        choices: &[Choice],
+        has_box: bool,
+    ) -> Result<Vec<Chunk>> {
         // The library makes column writers only for a file, and with that file's properties.
-        let properties = Arc::new(self.properties(&values, bounds.is_none()));
+        let (stored, properties) = (&self.column.stored, self.properties(choices, !has_box).into());
         let stand_in =
             SerializedFileWriter::new(io::sink(), self.schema.root_schema_ptr(), properties)?;
         let factory =
@@ -81,40 +176,15 @@ impl Encoder {
                 writer.write(leaf)?;
             }
         }
-        let mut chunks =
-            writers.into_iter().map(|writer| writer.close()).collect::<Result<Vec<_>, _>>()?;
-        for ((chunk, leaf), values) in chunks.iter_mut().zip(&self.leaves).zip(&values) {
-            // Some readers take NaN to be above every number, and would skip it by the maximum.
-            if leaf.physical_type() == Physical::INT96
-                || values.iter().any(|piece| encoding::has_nan(piece))
-            {
+        let mut chunks = Vec::new();
+        for ((writer, leaf), choice) in writers.into_iter().zip(&self.leaves).zip(choices) {
+            let mut chunk = writer.close()?;
+            if !choice.has_bounds {
                 drop_bounds(chunk.close_mut(), leaf)?;
             }
+            chunks.push(Chunk::Library(chunk));
         }
-        if let Some(bounds) = bounds {
-            // DuckDB ignores the box unless the chunk also has ordinary statistics, if only a count
-            // of nulls.
-            let nulls = pieces.iter().map(|piece| piece.null_count() as u64).sum();
-            let metadata = &mut chunks[0].close_mut().metadata;
-            let builder = metadata.clone().into_builder().set_statistics(Statistics::byte_array(
-                None,
-                None,
-                None,
-                Some(nulls),
-                false,
-            ));
-            *metadata = builder.set_geo_statistics(bounds.into()).build()?;
-        }
-        let Some((listed, dictionaries, column)) = &self.listed else {
-            return Ok(chunks.into_iter().map(Chunk::Library).collect());
-        };
-        let numbers = pieces
-            .iter()
-            .map(|piece| dictionaries[&(*column, 0)].numbers(piece))
-            .collect::<Result<Vec<_>>>()?;
-        let numbers = concat(&Vec::from_iter(numbers.iter().map(|piece| piece as &dyn Array)))?;
-        let mut close = chunks[0].close().clone();
-        Ok(vec![Chunk::Listed(listed.encode(numbers.as_primitive(), &mut close)?, close)])
+        Ok(chunks)
     }
 
     /// The library has none for GEOGRAPHY, and takes long over those of plain points.
@@ -136,11 +206,9 @@ impl Encoder {
         }))
     }
 
-    /// `values` has the pieces of each leaf.
-    fn properties(&self, values: &[Vec<&ArrayRef>], has_statistics: bool) -> WriterProperties {
-        let hints = leaf_types(self.column.hint.data_type());
+    fn properties(&self, choices: &[Choice], has_statistics: bool) -> WriterProperties {
         let mut properties = WriterProperties::builder()
-            .set_compression(if self.listed.is_some() { Codec::UNCOMPRESSED } else { self.codec })
+            .set_compression(self.first_codec())
             .set_write_batch_size(4096)
             .set_statistics_enabled(if has_statistics {
                 EnabledStatistics::Page
@@ -148,26 +216,15 @@ impl Encoder {
                 EnabledStatistics::None
             })
             .set_statistics_truncate_length(Some(PREFIX_BYTES));
-        for (position, (leaf, values)) in self.schema.columns().iter().zip(values).enumerate() {
-            let is_dictionary = matches!(hints.get(position), Some(DataType::Dictionary(..)));
-            // pyarrow reads a dictionary column from no other encoding.
-            let direct = if is_dictionary {
-                Encoding::PLAIN
-            } else {
-                encoding::direct(leaf.physical_type(), self.version)
-            };
+        for (position, (leaf, choice)) in self.schema.columns().iter().zip(choices).enumerate() {
             let path = || leaf.path().clone();
             properties = properties
-                .set_column_dictionary_enabled(
-                    path(),
-                    is_dictionary || encoding::dictionary_pays(values),
-                )
-                .set_column_encoding(path(), direct);
+                .set_column_dictionary_enabled(path(), choice.repetition == Repetition::Much)
+                .set_column_encoding(path(), choice.direct);
             if self.bloom_filters.contains(&position) {
-                let count = values.iter().map(|piece| piece.len() as u64).sum::<u64>();
                 properties = properties
-                    .set_column_bloom_filter_fpp(path(), 0.01)
-                    .set_column_bloom_filter_max_ndv(path(), count.max(1));
+                    .set_column_bloom_filter_fpp(path(), BLOOM_FALSE_POSITIVES)
+                    .set_column_bloom_filter_max_ndv(path(), choice.count.max(1));
             }
         }
         properties.build()

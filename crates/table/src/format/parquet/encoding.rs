@@ -1,5 +1,7 @@
 //! Chooses how a column chunk is encoded.
 
+use std::hash::BuildHasher;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
@@ -11,6 +13,18 @@ use crate::format::sink::ParquetVersion;
 const SAMPLE: usize = 1024;
 /// A dictionary pays for its hashing when a value comes this many times on average.
 const REPEATS: usize = 6;
+
+pub const BLOOM_FALSE_POSITIVES: f64 = 0.01;
+
+/// How often a column chunk's values come again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Repetition {
+    Little,
+    /// Twice on average, or more.
+    Some,
+    /// Enough for a dictionary.
+    Much,
+}
 
 /// The encoding of values that are not in a dictionary.
 pub fn direct(physical: Physical, version: ParquetVersion) -> Encoding {
@@ -39,25 +53,30 @@ pub fn has_nan(values: &ArrayRef) -> bool {
 }
 
 /// Estimates the number of distinct values from how often a sample repeats itself.
-pub fn dictionary_pays(pieces: &[&ArrayRef]) -> bool {
+pub fn repetition(pieces: &[&ArrayRef]) -> Repetition {
     let rows: usize = pieces.iter().map(|piece| piece.len()).sum();
     let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
     let step = rows.div_ceil(SAMPLE).max(1);
     let mut random = fastrand::Rng::with_seed(0);
     let data: Vec<_> = pieces.iter().map(|piece| piece.to_data()).collect();
-    let mut sample: Vec<&[u8]> = Vec::with_capacity(SAMPLE + pieces.len());
+    let hasher = foldhash::quality::FixedState::default();
+    let mut sample = Vec::with_capacity(SAMPLE + pieces.len());
     for (piece, data) in pieces.iter().zip(&data) {
         for start in (0..piece.len()).step_by(step) {
             let row = random.usize(start..piece.len().min(start + step));
             if piece.is_null(row) {
                 continue;
             }
-            sample.push(match (piece.data_type(), piece.data_type().primitive_width()) {
-                (DataType::LargeUtf8, _) => piece.as_string::<i64>().value(row).as_bytes(),
-                (DataType::LargeBinary, _) => piece.as_binary::<i64>().value(row),
-                (_, Some(width)) => &data.buffers()[0][(data.offset() + row) * width..][..width],
-                _ => return false,
-            });
+            sample.push(hasher.hash_one(
+                match (piece.data_type(), piece.data_type().primitive_width()) {
+                    (DataType::LargeUtf8, _) => piece.as_string::<i64>().value(row).as_bytes(),
+                    (DataType::LargeBinary, _) => piece.as_binary::<i64>().value(row),
+                    (_, Some(width)) => {
+                        &data.buffers()[0][(data.offset() + row) * width..][..width]
+                    }
+                    _ => return Repetition::Little,
+                },
+            ));
         }
     }
     sample.sort_unstable();
@@ -69,5 +88,9 @@ pub fn dictionary_pays(pieces: &[&ArrayRef]) -> bool {
     }
     // Chao's estimate of the values that the sample missed.
     let unseen = if step == 1 { 0 } else { once * once.saturating_sub(1) / (2 * (twice + 1)) };
-    (seen + unseen) * REPEATS <= values
+    match values.checked_div(seen + unseen) {
+        None | Some(REPEATS..) => Repetition::Much,
+        Some(2..) => Repetition::Some,
+        Some(_) => Repetition::Little,
+    }
 }

@@ -1,11 +1,16 @@
 //! Parquet. A row group is a part.
 
+mod bounds;
+mod chunk;
 mod encoder;
 mod encoding;
+mod flat;
 mod footer;
+mod hybrid;
 mod listed;
 mod merge;
 mod pages;
+mod plain;
 mod read;
 mod schema;
 mod statistics;

@@ -11,7 +11,7 @@ use curvefold_order::types::{children, leaf_types, retyped, working};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
 use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::file::metadata::FileMetaData;
-use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, SchemaDescriptor, Type};
 
 use super::schema::{replace_leaves, restored};
 use crate::format::description::Description;
@@ -106,10 +106,9 @@ impl Decoding {
         let arrow_schemas = [false, true].map(|keeps_dictionaries| {
             let mut leaves = schema.columns().iter();
             Arc::new(Schema::new(description.map_leaves(|_, field| match leaves.next() {
-                Some(leaf) if !is_raw(leaf.self_type()) => retyped(
-                    field,
-                    decoded(field.data_type(), leaf.physical_type(), keeps_dictionaries),
-                ),
+                Some(leaf) if !is_raw(leaf.self_type()) => {
+                    retyped(field, decoded(field.data_type(), leaf, keeps_dictionaries))
+                }
                 _ => retyped(field, raw.clone()),
             })))
         });
@@ -166,18 +165,20 @@ fn restore_zones(description: &mut Description, hint: &Fields) {
 }
 
 /// The nearest to the working type that the decoder gives without unpacking any string.
-fn decoded(declared: &DataType, physical: Physical, keeps_dictionaries: bool) -> DataType {
+fn decoded(declared: &DataType, leaf: &ColumnDescriptor, keeps_dictionaries: bool) -> DataType {
     use DataType::*;
+    let fits_a_word = match leaf.physical_type() {
+        Physical::FIXED_LEN_BYTE_ARRAY => leaf.type_length() <= 8,
+        physical => matches!(physical, Physical::INT32 | Physical::INT64),
+    };
     match (declared, working(declared)) {
         (Dictionary(..), values @ (LargeUtf8 | LargeBinary)) if keeps_dictionaries => {
             Dictionary(Int32.into(), values.into())
         }
         (_, LargeUtf8) => Utf8View,
         (_, LargeBinary) => BinaryView,
-        (Dictionary(_, values), _) => decoded(values, physical, keeps_dictionaries),
-        (Decimal128(..), _) if !matches!(physical, Physical::INT32 | Physical::INT64) => {
-            declared.clone()
-        }
+        (Dictionary(_, values), _) => decoded(values, leaf, keeps_dictionaries),
+        (Decimal128(..), _) if !fits_a_word => declared.clone(),
         (_, working) => working,
     }
 }

@@ -1,7 +1,7 @@
 //! Writes Parquet, with every column chunk encoded as a task of its own.
 
 use std::cmp::Reverse;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
@@ -26,7 +26,7 @@ use crate::format::sink::{Sink, WriteOptions};
 type EncodedGroup = Vec<Vec<Chunk>>;
 
 pub struct ParquetSink<W: Write> {
-    file: SerializedFileWriter<W>,
+    file: SerializedFileWriter<BufWriter<W>>,
     encoders: Vec<Encoder>,
     /// These go to the file while the next ones are encoded.
     encoded: Vec<EncodedGroup>,
@@ -87,6 +87,8 @@ impl<W: Write + Send> ParquetSink<W> {
                 listed,
             });
         }
+        // The library writes 8 KiB at a time.
+        let out = BufWriter::with_capacity(512 << 10, out);
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
         Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint, axes: options.axes.clone() })
     }
