@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import layout
 import pyarrow.parquet as pq
@@ -36,8 +37,10 @@ class Case:
     coordinates: Path | None = None
     polars_source: Path | None = None
     memory_mb: int | None = None
-    has_layout_goals: bool = False
-    has_speed_goal: bool = True
+    # Those for memory, file size, groups and rows read.
+    has_size_goals: bool = False
+    # The least of DuckDB's time over ours.
+    speed_goal: float | None = 2
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,13 @@ class Result:
     layout: layout.Layout
 
 
-def points_case(source: Path, has_goals: bool) -> Case:
+def points_case(source: Path, speed_goal: float | None, has_size_goals: bool = False) -> Case:
     query = f"FROM {literal(source)} ORDER BY ST_Hilbert(lon, lat, {WORLD})"
-    return Case(source, LON_LAT, query, has_layout_goals=has_goals, has_speed_goal=has_goals)
+    return Case(source, LON_LAT, query, has_size_goals=has_size_goals, speed_goal=speed_goal)
 
 
 def csv_case(folder: Path, rows: int) -> Case:
-    case = points_case(tables.csv_points(folder, rows), False)
+    case = points_case(tables.csv_points(folder, rows), 1.2)
     return replace(case, coordinates=tables.points(folder, rows))
 
 
@@ -63,7 +66,7 @@ def geo_case(folder: Path, rows: int) -> Case:
     query = f"FROM {literal(source)} ORDER BY ST_Hilbert(geometry, {WORLD})"
     options = ("GEOPARQUET_VERSION 'V2'",)
     plain, wkb = tables.points(folder, rows), tables.wkb_points(folder, rows)
-    return Case(source, ("geometry",), query, options, plain, wkb, has_layout_goals=True)
+    return Case(source, ("geometry",), query, options, plain, wkb, has_size_goals=True)
 
 
 def lineitem_case(folder: Path, scale: float, memory_mb: int | None) -> Case:
@@ -73,31 +76,34 @@ def lineitem_case(folder: Path, scale: float, memory_mb: int | None) -> Case:
         tables.LINEITEM_BY,
         f"{query} ORDER BY key",
         memory_mb=memory_mb,
-        has_layout_goals=memory_mb is None,
+        has_size_goals=memory_mb is None,
     )
 
 
 CASES: dict[str, Callable[[Path, float], Case]] = {
-    "points": lambda folder, size: points_case(tables.points(folder, round(POINTS * size)), True),
+    "points": lambda folder, size: points_case(tables.points(folder, round(POINTS * size)), 2, True),
     "geo": lambda folder, size: geo_case(folder, round(POINTS * size)),
     "lineitem": lambda folder, size: lineitem_case(folder, LINEITEM_SCALE * size, None),
     "limited": lambda folder, size: lineitem_case(folder, LINEITEM_SCALE * size, MEMORY_MB),
     "tenth": lambda folder, size: points_case(
-        tables.points(folder, round(POINTS * size / 10)), False
+        tables.points(folder, round(POINTS * size / 10)), None
     ),
-    "wide": lambda folder, size: points_case(tables.wide(folder, round(WIDE_ROWS * size)), False),
+    "wide": lambda folder, size: points_case(tables.wide(folder, round(WIDE_ROWS * size)), 1.7),
     "csv": lambda folder, size: csv_case(folder, round(POINTS * size / 10)),
 }
 
 
+def our_command(binary: Path, source: Path, by: tuple[str, ...], output: Path) -> list[object]:
+    ours: list[object] = [binary, "sort", source, "-o", output, "--by", ",".join(by)]
+    ours += ["--threads", THREADS, "--compression", f"zstd:{ZSTD_LEVEL}"]
+    return [*ours, "--row-group-size", GROUP_ROWS, "--temp-dir", source.parent]
+
+
 def commands(case: Case, binary: Path, outputs: dict[str, Path]) -> dict[str, list[object]]:
-    ours: list[object] = [binary, "sort", case.source, "-o", outputs["curvefold"]]
-    ours += ["--by", ",".join(case.by), "--threads", THREADS]
-    ours += ["--compression", f"zstd:{ZSTD_LEVEL}", "--row-group-size", GROUP_ROWS]
+    ours = our_command(binary, case.source, case.by, outputs["curvefold"])
     statement = copy_statement(case.duckdb_query, outputs["DuckDB"], *case.duckdb_options)
     peer: list[object] = [sys.executable, HERE / "peers.py"]
     # Both spill beside the data, on the same disk.
-    ours += ["--temp-dir", case.source.parent]
     duckdb = [*peer, "duckdb", statement, f"temp_directory={case.source.parent / 'spill'}"]
     if case.memory_mb:
         ours += ["--memory", f"{case.memory_mb}MB"]
@@ -111,6 +117,13 @@ def printed_by(command: list[object]) -> str:
     if child.returncode:
         sys.exit(child.returncode)
     return child.stdout
+
+
+def measured(command: list[object]) -> dict[str, Any]:
+    # The peers leave their files for the system to write out, in the next tool's time.
+    os.sync()
+    run: dict[str, Any] = json.loads(printed_by([sys.executable, HERE / "measure.py", *command]))
+    return run
 
 
 def fingerprint(path: Path) -> object:
@@ -128,9 +141,7 @@ def run_case(case: Case, binary: Path, runs: int) -> tuple[dict[str, Result], fl
     for _ in range(runs):
         for tool, command in commands(case, binary, outputs).items():
             outputs[tool].unlink(missing_ok=True)
-            # The peers leave their files for the system to write out, in the next tool's time.
-            os.sync()
-            run = json.loads(printed_by([sys.executable, HERE / "measure.py", *command]))
+            run = measured(command)
             seconds[tool].append(run["seconds"] if tool == "curvefold" else float(run["output"]))
             peaks[tool] = max(peaks[tool], run["peak"])
     if fingerprint(outputs["curvefold"]) != fingerprint(case.source):
@@ -156,18 +167,17 @@ def run_case(case: Case, binary: Path, runs: int) -> tuple[dict[str, Result], fl
 
 def goals(case: Case, ours: Result, duckdb: Result) -> list[tuple[str, bool]]:
     speed = duckdb.seconds / ours.seconds
+    memory = ours.peak / duckdb.peak
     read = ours.layout.share_read / duckdb.layout.share_read
     size = ours.size / duckdb.size
     fill = ours.layout.mean_group_rows / GROUP_ROWS
     found = []
-    if case.has_speed_goal:
+    if goal := case.speed_goal:
+        found += [(f"{speed:.2f}x DuckDB's speed (at least {goal})", speed >= goal)]
+    if case.has_size_goals:
         found += [
-            (f"{speed:.2f}x DuckDB's speed (at least 1.5)", speed >= 1.5),
-            (f"{ours.peak / duckdb.peak:.2f}x its memory (under 1)", ours.peak < duckdb.peak),
-        ]
-    if case.has_layout_goals:
-        found += [
-            (f"{read:.2f}x its rows read (at most 0.7)", read <= 0.7),
+            (f"{memory:.2f}x its memory (at most 0.5)", memory <= 0.5),
+            (f"{read:.2f}x its rows read (at most 0.6)", read <= 0.6),
             (f"{size:.2f}x its file's size (at most 1.05)", size <= 1.05),
             (f"groups average {fill:.0%} of the cap (at least 70%)", fill >= 0.7),
         ]

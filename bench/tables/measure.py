@@ -1,4 +1,4 @@
-"""Runs a command, and prints its seconds, peak resident bytes and output as JSON.
+"""Runs a command, and prints its seconds, CPU seconds, peak resident bytes and output as JSON.
 
 A child's peak starts at its parent's size, so the parent has to be a process as small as this.
 """
@@ -16,5 +16,6 @@ if __name__ == "__main__":
     if child.returncode:
         sys.exit(f"{' '.join(sys.argv[1:])}\nended with {child.returncode}: {child.stderr}")
     unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-    print(json.dumps({"seconds": seconds, "peak": peak, "output": child.stdout}))
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit
+    print(json.dumps({"seconds": seconds, "cpu": cpu, "peak": peak, "output": child.stdout}))

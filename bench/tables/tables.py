@@ -26,16 +26,16 @@ def cached(path: Path, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def write(table: pa.Table, path: Path) -> None:
+def writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
     # Without Arrow's own schema, every tool meets the same plain Parquet types.
-    pq.write_table(
-        table,
-        path,
-        GROUP_ROWS,
-        compression="zstd",
-        compression_level=ZSTD_LEVEL,
-        store_schema=False,
+    return pq.ParquetWriter(
+        path, schema, compression="zstd", compression_level=ZSTD_LEVEL, store_schema=False
     )
+
+
+def write(table: pa.Table, path: Path) -> None:
+    with writer(path, table.schema) as out:
+        out.write_table(table, GROUP_ROWS)
 
 
 def points(folder: Path, rows: int) -> Path:
@@ -112,7 +112,11 @@ def lineitem(folder: Path, scale: float) -> Path:
         generator = Path(sysconfig.get_path("scripts")) / "tpchgen-cli"
         flags = ["--tables=lineitem", f"--scale-factor={scale}", f"--output-dir={path.parent}"]
         subprocess.run([generator, "parquet", "--quiet", *flags], check=True)
-        write(pq.read_table(path.parent / "lineitem.parquet"), path)
+        # A group at a time, as the table may be larger than memory.
+        generated = pq.ParquetFile(path.parent / "lineitem.parquet")
+        with writer(path, generated.schema_arrow) as out:
+            for batch in generated.iter_batches(GROUP_ROWS):
+                out.write_batch(batch)
 
     return cached(folder / f"lineitem-{scale:g}.parquet", make)
 

@@ -1,7 +1,7 @@
 //! What curvefold's own crates, tests and benchmarks need. It may change in any release.
 
 use crate::geo::Scheme;
-pub use crate::kernel::{Backend, prefetch};
+pub use crate::kernel::Backend;
 pub use crate::kind::CurveKind;
 use crate::{Curve, Error, Grid, dragon};
 

@@ -31,3 +31,11 @@ pub fn overwrite(out: &mut [u8], source: &[u8], length: usize) {
 fn apart(copy: impl FnOnce()) {
     copy();
 }
+
+/// Brings bytes into the cache. Nothing waits for these loads, so that many can miss at once.
+#[inline(always)]
+pub fn touch(bytes: &[u8]) {
+    std::hint::black_box(
+        bytes.iter().step_by(64).chain(bytes.last()).fold(0, |all, byte| all | byte),
+    );
+}

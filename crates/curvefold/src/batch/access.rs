@@ -1,6 +1,7 @@
 //! Presents columns and interleaved points to the kernels as whole blocks of single columns.
 //!
-//! Full blocks of a column are used where they lie. Anything else goes through a [`Staging`] buffer.
+//! Full blocks of a column, or of points that are as wide as an integer, are used where they lie.
+//! Anything else goes through a [`Staging`] buffer.
 
 use core::array;
 use core::ops::Range;
@@ -12,13 +13,21 @@ use crate::number::Integer;
 pub(super) const RUN: usize = 3 * BLOCK;
 
 /// Room for a block of `N` columns, cleared only if it comes to be used.
-pub(super) struct Staging<T, const N: usize>(Option<[[T; BLOCK]; N]>);
+pub(super) struct Staging<T, const N: usize>(Option<Aligned<[[T; BLOCK]; N]>>);
+
+/// No vector of it straddles two cache lines.
+#[repr(align(64))]
+struct Aligned<T>(T);
 
 impl<T: Integer, const N: usize> Staging<T, N> {
     pub(super) const UNUSED: Self = Self(None);
 
     fn columns(&mut self) -> &mut [[T; BLOCK]; N] {
-        self.0.get_or_insert_with(|| [[T::truncate(0); BLOCK]; N])
+        &mut self.0.get_or_insert_with(|| Aligned([[T::truncate(0); BLOCK]; N])).0
+    }
+
+    pub(super) fn bytes(&mut self) -> [&mut [u8]; N] {
+        self.columns().each_mut().map(|column| T::bytes_mut(column))
     }
 }
 
@@ -149,8 +158,7 @@ impl<T: Integer> Sink<'_, '_, T> {
         {
             return fill(columns.each_mut().map(|column| T::bytes_mut(&mut column[rows.clone()])));
         }
-        let staged = staging.columns();
-        let result = fill(staged.each_mut().map(|column| T::bytes_mut(column)));
+        let (result, staged) = (fill(staging.bytes()), staging.columns());
         match self {
             Self::Columns(columns) => {
                 for (staged, column) in staged.iter().zip(&mut columns[first..]) {

@@ -35,9 +35,10 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
         });
     }
 
+    let levels = (8 * size_of::<C>()).min(4 * size_of::<K>());
     if GROUP == 2
         && curve.kind == CurveKind::Hilbert
-        && let Some(stream) = backend.stream()
+        && let Some(stream) = backend.stream(2 * curve.bits() as usize > levels)
     {
         let (forbidden, sizes) = (bits_beyond::<C>(valid_bits), [size_of::<C>(), size_of::<K>()]);
         let mut staged_pairs = Staging::<C, 2>::UNUSED;
@@ -47,7 +48,7 @@ pub(super) fn encode<C: Integer, K: Integer, const GROUP: usize>(
                 None => Pairs::Columns(points.read(backend, 0, rows.clone(), &mut staged_pairs)),
             };
             keys.write(backend, 0, rows, &mut staged_keys, |[keys]| {
-                stream(pairs, keys, sizes, curve.bits()) & forbidden == 0
+                stream(pairs, keys, sizes, curve.bits(), forbidden)
             })
         });
     }
@@ -96,19 +97,18 @@ pub(super) fn decode<K: Integer, C: Integer, const GROUP: usize>(
         return rows_done(count, points.longest_run(), |rows| {
             let ahead = [keys.ahead(0, &rows), points.ahead(0, &rows), points.ahead(1, &rows)];
             let [keys] = keys.read(backend, 0, rows.clone(), &mut staged_keys);
-            points.write(backend, 0, rows, &mut staged_points, |mut columns| {
+            let decode = |mut columns: [&mut [u8]; GROUP], whole: Option<&mut [u8]>| {
                 let seen = kernel::deinterleave(backend, keys, &mut columns);
                 if hilbert && let [low, high] = &mut columns[..] {
-                    kernel::digits_to_points(
-                        backend,
-                        [low, high],
-                        ahead,
-                        size_of::<C>(),
-                        curve.bits(),
-                    );
+                    let (width, bits) = (size_of::<C>(), curve.bits());
+                    kernel::digits_to_points(backend, [low, high], whole, ahead, width, bits);
                 }
                 seen & forbidden == 0
-            })
+            };
+            if hilbert && let Some(whole) = points.whole_points(&rows) {
+                return decode(staged_points.bytes(), Some(whole));
+            }
+            points.write(backend, 0, rows, &mut staged_points, |columns| decode(columns, None))
         });
     }
 

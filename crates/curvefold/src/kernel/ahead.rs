@@ -29,9 +29,3 @@ impl Ahead {
         let _ = bytes;
     }
 }
-
-/// Asks for these bytes to be brought into the cache, where the CPU has such a hint.
-#[inline(always)]
-pub fn prefetch(bytes: &[u8]) {
-    Ahead::of(bytes, 0).fetch(bytes.len() + bytes.as_ptr().addr() % 64);
-}

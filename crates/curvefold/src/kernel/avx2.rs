@@ -4,14 +4,26 @@ use core::arch::x86_64::*;
 use core::hint::black_box;
 
 use super::bit_map::BitMap;
-use super::vector::{Kernel, Vector, Zip, bit_operators, group_by_byte};
+use super::stream::{self, Shuffle, TwoTables};
+use super::vector::{Kernel, Pairs, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx2")]
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Avx2>()
 }
 
-/// Named by `run` alone, which is why its methods may use AVX2.
+#[target_feature(enable = "avx2")]
+pub(super) fn stream(
+    points: Pairs,
+    keys: &mut [u8],
+    sizes: [usize; 2],
+    bits: u32,
+    forbidden: u64,
+) -> bool {
+    stream::encode::<Avx2, TwoTables, 2>(points, keys, sizes, bits, forbidden)
+}
+
+/// Named by `run` and `stream` alone, which is why its methods may use AVX2.
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
@@ -30,11 +42,40 @@ impl Avx2 {
         Self(unsafe { _mm256_loadu2_m128i(high.cast(), low.cast()) })
     }
 
-    /// Replaces each byte, which must be below 16, by that byte of the lane in `table`.
+    /// As `shuffle`, with a table for each lane.
     #[inline(always)]
     fn look_up(self, table: Self) -> Self {
         // SAFETY: `run` requires AVX2.
         Self(unsafe { _mm256_shuffle_epi8(table.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn split_after<const WIDTH: usize>(
+        integers: &[u8],
+        map: impl Fn(Self) -> Self,
+    ) -> [Self; WIDTH] {
+        // If the compiler sees the order, it merges this shuffle with the next into three.
+        let order = Self::load(black_box(&const { [group_by_byte(WIDTH); 2] }).as_flattened());
+        let mut rows = [Self::zero(); WIDTH];
+        for (i, row) in rows.iter_mut().enumerate() {
+            let lanes = Self::from_lanes(&integers[16 * i..], &integers[16 * (WIDTH + i)..]);
+            *row = order.look_up(map(lanes));
+        }
+        Self::zip_all(rows, 16 / WIDTH)
+    }
+
+    /// Halves each integer of `width` bytes.
+    #[inline(always)]
+    fn halve(self, width: usize) -> Self {
+        // SAFETY: `run` requires AVX2.
+        unsafe {
+            match width {
+                1 => self.shift_down(1) & Self::splat_byte(0x7f),
+                2 => Self(_mm256_srli_epi16::<1>(self.0)),
+                4 => Self(_mm256_srli_epi32::<1>(self.0)),
+                _ => self.shift_down(1),
+            }
+        }
     }
 
     /// The low lanes of both vectors, and their high lanes.
@@ -97,14 +138,7 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn split<const WIDTH: usize>(integers: &[u8]) -> [Self; WIDTH] {
-        // If the compiler sees the order, it merges this shuffle with the next into three.
-        let order = Self::load(black_box(&const { [group_by_byte(WIDTH); 2] }).as_flattened());
-        let mut rows = [Self::zero(); WIDTH];
-        for (i, row) in rows.iter_mut().enumerate() {
-            let lanes = Self::from_lanes(&integers[16 * i..], &integers[16 * (WIDTH + i)..]);
-            *row = order.look_up(lanes);
-        }
-        Self::zip_all(rows, 16 / WIDTH)
+        Self::split_after(integers, |lanes| lanes)
     }
 
     #[inline(always)]
@@ -118,6 +152,22 @@ impl Vector for Avx2 {
             low.store(&mut integers[32 * i..]);
             high.store(&mut integers[32 * i + 16 * WIDTH..]);
         }
+    }
+}
+
+impl Shuffle for Avx2 {
+    #[inline(always)]
+    fn shuffle(self, table: &[u8; 16]) -> Self {
+        self.look_up(Self::from_lanes(table, table))
+    }
+
+    #[inline(always)]
+    fn split_gray<const WIDTH: usize>(integers: &[u8], coordinate: usize) -> [Self; WIDTH] {
+        Self::split_after(
+            integers,
+            #[inline(always)]
+            |lanes| lanes ^ lanes.halve(coordinate),
+        )
     }
 }
 

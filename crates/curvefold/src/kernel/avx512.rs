@@ -4,7 +4,7 @@
 use core::arch::x86_64::*;
 
 use super::bit_map::BitMap;
-use super::stream::{self, Permute};
+use super::stream::{self, OneTable, Permute};
 use super::vector::{Kernel, Pairs, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
@@ -13,8 +13,14 @@ pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
-pub(super) fn stream(points: Pairs, keys: &mut [u8], sizes: [usize; 2], bits: u32) -> u64 {
-    stream::encode::<Avx512>(points, keys, sizes, bits)
+pub(super) fn stream(
+    points: Pairs,
+    keys: &mut [u8],
+    sizes: [usize; 2],
+    bits: u32,
+    forbidden: u64,
+) -> bool {
+    stream::encode::<Avx512, OneTable, 1>(points, keys, sizes, bits, forbidden)
 }
 
 /// Named by `run` and `stream` alone, which is why its methods may use the features that they require.
@@ -39,6 +45,19 @@ const fn deal(width: usize) -> [[u8; 64]; 2] {
         to += 1;
     }
     [there, back]
+}
+
+/// The two permutations of a pair of vectors that zip them, and undo the dealing as well.
+const fn zip_and_gather(width: usize) -> [[u8; 64]; 2] {
+    let (mut sources, back, element, mut to) = ([[0; 64]; 2], deal(width)[1], 16 / width, 0);
+    while to < 64 {
+        let (lane, in_lane) = (back[to] as usize / 16, back[to] as usize % 16);
+        let (vector, in_half) = (in_lane / element % 2, in_lane / element / 2 * element);
+        let from = (64 * vector + 16 * lane + in_half + in_lane % element) as u8;
+        (sources[0][to], sources[1][to]) = (from, from + 8);
+        to += 1;
+    }
+    sources
 }
 
 impl Permute for Avx512 {
@@ -106,9 +125,26 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn join<const WIDTH: usize>(bytes: [Self; WIDTH], integers: &mut [u8]) {
-        for (i, row) in Self::zip_all(bytes, 16 / WIDTH).iter().enumerate() {
-            row.permute(Self::load(&const { deal(WIDTH)[1] })).store(&mut integers[64 * i..]);
+        if WIDTH == 1 {
+            return bytes[0].permute(Self::load(&const { deal(1)[1] })).store(integers);
         }
+        let rows = Self::zip_halves(bytes, 16 / WIDTH, WIDTH.ilog2() - 1);
+        for i in 0..WIDTH {
+            let (first, second) = (rows[i / 2].0, rows[(i + WIDTH) / 2].0);
+            let sources = Self::load(&const { &zip_and_gather(WIDTH) }[i % 2]).0;
+            // SAFETY: `run` requires VBMI.
+            let row = unsafe { _mm512_permutex2var_epi8(first, sources, second) };
+            Self(row).store(&mut integers[64 * i..]);
+        }
+    }
+
+    #[inline(always)]
+    fn with_nibbles(low: Self, high: Self) -> Self {
+        const SELECT: i32 = 0xca;
+        // SAFETY: `run` requires AVX-512F.
+        Self(unsafe {
+            _mm512_ternarylogic_epi64::<SELECT>(Self::splat_byte(0x0f).0, low.0, high.0)
+        })
     }
 }
 

@@ -14,7 +14,7 @@ enum Instructions {
     Portable,
 }
 
-type Stream = fn(Pairs, &mut [u8], [usize; 2], u32) -> u64;
+type Stream = fn(Pairs, &mut [u8], [usize; 2], u32, u64) -> bool;
 
 macro_rules! x86_has {
     ($($feature:tt),+) => {{
@@ -60,14 +60,23 @@ impl Backend {
     }
 
     /// The shortcut for encoding the 2D Hilbert curve, if this back end has it. See `stream::encode`.
+    /// It steps through all levels that the types can hold, while bit planes skip those not in use.
     #[inline(always)]
-    pub(crate) fn stream(self) -> Option<Stream> {
+    #[allow(unused_variables, reason = "only some targets have one")]
+    pub(crate) fn stream(self, uses_most_levels: bool) -> Option<Stream> {
         match self.0 {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Instructions::Avx512 => Some(|points, keys, sizes, bits| {
+            Instructions::Avx512 => Some(|points, keys, sizes, bits, forbidden| {
                 // SAFETY: only `available` makes such a `Backend`, once `are_present` has held.
-                unsafe { super::avx512::stream(points, keys, sizes, bits) }
+                unsafe { super::avx512::stream(points, keys, sizes, bits, forbidden) }
             }),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Instructions::Avx2 if uses_most_levels => {
+                Some(|points, keys, sizes, bits, forbidden| {
+                    // SAFETY: only `available` makes such a `Backend`, once `are_present` has held.
+                    unsafe { super::avx2::stream(points, keys, sizes, bits, forbidden) }
+                })
+            }
             _ => None,
         }
     }

@@ -3,7 +3,8 @@
 //! A block of points is transposed into **bit planes**, each of which holds the same bit of every
 //! point. Interleaving is then only a matter of where a plane is put, and the Hilbert curve is a
 //! small Boolean circuit that handles a point in every bit of a vector. A transposition back gives
-//! the keys. One method so serves all axes, bits and integer types.
+//! the keys. One method so serves all axes, bits and integer types. `stream`, `morton` and
+//! `running_xor` are shortcuts for the usual shapes, each kept only as long as it is faster.
 //!
 //! Each kernel is written once over `Vector`. A back end's vector type is private to its module,
 //! and reaches a kernel only through that module's `run`, which requires the CPU's features.
@@ -28,8 +29,6 @@ mod neon;
 mod stream;
 
 pub(crate) use ahead::Ahead;
-#[cfg(feature = "internal")]
-pub use ahead::prefetch;
 pub use backend::Backend;
 pub(crate) use morton::{deinterleave, has_shortcut, interleave};
 pub(crate) use planes::{Layout, Planes};

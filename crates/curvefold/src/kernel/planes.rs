@@ -118,8 +118,8 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
             let ahead = ahead.skip(byte * BLOCK);
             let (layout, byte) = layout.locate(byte, WIDTH);
             if let valid @ ..8 = valid_bits.saturating_sub(8 * byte) {
-                let forbidden = V::splat(u64::from_ne_bytes([u8::MAX << valid; 8]));
-                excess = excess | or_all(V::zero(), bytes) & forbidden;
+                let forbidden = V::splat_byte(u8::MAX << valid);
+                excess = excess | (or_all(V::zero(), bytes) & forbidden);
             }
             // The first arm lets the compiler drop the tests of `count`.
             match layout.bits.saturating_sub(8 * byte) {
@@ -128,7 +128,7 @@ impl<const WIDTH: usize> Kernel for Read<'_, WIDTH> {
                 count => bytes_to_bits::<V>(bytes, &mut planes.bits, layout, byte, count, ahead),
             }
         }
-        for bit in 8 * WIDTH >> layout.fields.trailing_zeros()..layout.bits {
+        for bit in (8 * WIDTH) >> layout.fields.trailing_zeros()..layout.bits {
             for field in 0..layout.fields {
                 planes.bits[layout.field(field).plane(bit)] = [0; _];
             }

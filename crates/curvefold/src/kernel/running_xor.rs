@@ -11,10 +11,12 @@ use super::{ahead::Ahead, backend::Backend};
 const STEP: usize = 256;
 
 /// Turns the digits' low bits and high bits, in integers of `width` 2 or 4, into x and y. That works
-/// in cache, so meanwhile it fetches the next keys, and the room for the next x and y.
+/// in cache, so meanwhile it fetches the next keys, and the room for the next x and y. The
+/// points are also written to `interleaved`, if there is one.
 pub(crate) fn digits_to_points(
     backend: Backend,
     [lows, highs]: [&mut [u8]; 2],
+    mut interleaved: Option<&mut [u8]>,
     [next_keys, next_x, next_y]: [Ahead; 3],
     width: usize,
     bits: u32,
@@ -35,11 +37,18 @@ pub(crate) fn digits_to_points(
                         next_y.skip(STEP * step).fetch(STEP);
                         let lows: &mut [$lane] = cast_slice_mut(&mut lows[..STEP]);
                         let highs: &mut [$lane] = cast_slice_mut(&mut highs[..STEP]);
-                        for (first, second) in lows.iter_mut().zip(highs) {
+                        for (first, second) in lows.iter_mut().zip(&mut *highs) {
                             let (low, high) = (*first, *second);
                             let swapped = from_above(low ^ high ^ levels);
                             let x = high ^ from_above(low & high) ^ (swapped & low);
                             (*first, *second) = (x, x ^ low);
+                        }
+                        if let Some(all) = &mut interleaved {
+                            let points: &mut [$lane] =
+                                cast_slice_mut(&mut all[2 * STEP * step..][..2 * STEP]);
+                            for row in 0..STEP / size_of::<$lane>() {
+                                (points[2 * row], points[2 * row + 1]) = (lows[row], highs[row]);
+                            }
                         }
                     }
                 },

@@ -51,6 +51,18 @@ pub(super) trait Vector:
         Self::splat(0)
     }
 
+    #[inline(always)]
+    fn splat_byte(byte: u8) -> Self {
+        Self::splat(u64::from_ne_bytes([byte; 8]))
+    }
+
+    /// In each byte, the low nibble of the first and the high nibble of the second.
+    #[inline(always)]
+    #[allow(dead_code, reason = "only some targets have a kernel that uses it")]
+    fn with_nibbles(low: Self, high: Self) -> Self {
+        ((low ^ high) & Self::splat_byte(0x0f)) ^ high
+    }
+
     /// The OR of all 64-bit words.
     #[inline(always)]
     fn or_words(self) -> u64 {
@@ -122,8 +134,17 @@ pub(super) trait Zip: Vector {
     /// Zips the first half of the vectors with the second until each element has met its `N - 1`
     /// counterparts. Where a lane has `N` elements, that is a transposition.
     #[inline(always)]
-    fn zip_all<const N: usize>(mut vectors: [Self; N], element_bytes: usize) -> [Self; N] {
-        for _ in 0..N.ilog2() {
+    fn zip_all<const N: usize>(vectors: [Self; N], element_bytes: usize) -> [Self; N] {
+        Self::zip_halves(vectors, element_bytes, N.ilog2())
+    }
+
+    #[inline(always)]
+    fn zip_halves<const N: usize>(
+        mut vectors: [Self; N],
+        element_bytes: usize,
+        times: u32,
+    ) -> [Self; N] {
+        for _ in 0..times {
             let before = vectors;
             for i in 0..N / 2 {
                 [vectors[2 * i], vectors[2 * i + 1]] =

@@ -21,6 +21,9 @@ use crate::dataset::{Columns, Table};
 use crate::store::Scratch;
 use crate::threads::run_each;
 
+/// For one pass. A process may be allowed as few as 256 open files.
+const MOST_SPILL_FILES: usize = 32;
+
 type KeyedRows<'a> = Box<dyn Iterator<Item = Result<(RecordBatch, Keys)>> + 'a>;
 
 pub struct Dealer<'a> {
@@ -40,7 +43,8 @@ struct Deal {
     /// Each is the first key of a bucket; the first bucket has none.
     splitters: Vec<FullKey>,
     splitter_words: Vec<u64>,
-    spill: Arc<Spill>,
+    /// Threads write to different files, as the system lets only one at a time write to each.
+    spills: Vec<Arc<Spill>>,
     buckets: Vec<Mutex<Bucket>>,
     /// Chunks share theirs where they can, so that few have to be in cache to unpack a bucket.
     layouts: Mutex<HashSet<Arc<Layout>>>,
@@ -170,7 +174,7 @@ impl<'a> Dealer<'a> {
         let deal = Deal {
             splitter_words: splitters.iter().map(|key| key.word).collect(),
             splitters,
-            spill: Arc::new(Spill::new(self.scratch)),
+            spills: (0..MOST_SPILL_FILES).map(|_| Spill::new(self.scratch).into()).collect(),
             buckets: (0..count).map(|_| Mutex::default()).collect(),
             layouts: Mutex::default(),
         };
@@ -219,7 +223,10 @@ impl<'a> Dealer<'a> {
         let bytes = (packed.bytes.len() + packed.layout.bytes()) as u64;
         let storage = match self.dealt_bytes.fetch_add(bytes, Relaxed) + bytes <= self.budget.held {
             true => Storage::Held(packed.bytes),
-            false => self.spill(&deal.spill, &packed.bytes)?,
+            false => {
+                let thread = rayon::current_thread_index().unwrap_or(0);
+                self.spill(&deal.spills[thread % MOST_SPILL_FILES], &packed.bytes)?
+            }
         };
         let chunk =
             Arc::new(StoredChunk { first_row, layout: deal.shared(packed.layout), storage });

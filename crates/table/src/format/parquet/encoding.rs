@@ -6,8 +6,11 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 use arrow_schema::DataType;
+use foldhash::quality::FixedState;
 use parquet::basic::{Encoding, Type as Physical};
 
+use super::plain::{Strings, Values};
+use crate::bytes::touch;
 use crate::format::sink::ParquetVersion;
 
 const SAMPLE: usize = 1024;
@@ -58,25 +61,25 @@ pub fn repetition(pieces: &[&ArrayRef]) -> Repetition {
     let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
     let step = rows.div_ceil(SAMPLE).max(1);
     let mut random = fastrand::Rng::with_seed(0);
-    let data: Vec<_> = pieces.iter().map(|piece| piece.to_data()).collect();
-    let hasher = foldhash::quality::FixedState::default();
-    let mut sample = Vec::with_capacity(SAMPLE + pieces.len());
-    for (piece, data) in pieces.iter().zip(&data) {
-        for start in (0..piece.len()).step_by(step) {
-            let row = random.usize(start..piece.len().min(start + step));
-            if piece.is_null(row) {
-                continue;
+    let (hasher, mut sample) = (FixedState::default(), Vec::with_capacity(SAMPLE + pieces.len()));
+    for piece in pieces.iter().filter(|piece| piece.null_count() < piece.len()) {
+        let (length, nulls) = (piece.len(), piece.nulls());
+        let rows = (0..length).step_by(step).map(|row| random.usize(row..length.min(row + step)));
+        // Drawn first, so that the values' cache misses can overlap.
+        let rows =
+            Vec::from_iter(rows.filter(|&row| nulls.is_none_or(|valid| valid.is_valid(row))));
+        match (piece.data_type(), piece.data_type().primitive_width()) {
+            (DataType::LargeUtf8 | DataType::LargeBinary, _) => {
+                let strings = Strings::of(piece);
+                sample.extend(rows.iter().map(|&row| hasher.hash_one(strings.get(row))));
             }
-            sample.push(hasher.hash_one(
-                match (piece.data_type(), piece.data_type().primitive_width()) {
-                    (DataType::LargeUtf8, _) => piece.as_string::<i64>().value(row).as_bytes(),
-                    (DataType::LargeBinary, _) => piece.as_binary::<i64>().value(row),
-                    (_, Some(width)) => {
-                        &data.buffers()[0][(data.offset() + row) * width..][..width]
-                    }
-                    _ => return Repetition::Little,
-                },
-            ));
+            (_, Some(width)) => {
+                let data = piece.to_data();
+                let value = |row| &data.buffers()[0][(data.offset() + row) * width..][..width];
+                rows.iter().for_each(|&row| touch(value(row)));
+                sample.extend(rows.iter().map(|&row| hasher.hash_one(value(row))));
+            }
+            _ => return Repetition::Little,
         }
     }
     sample.sort_unstable();

@@ -120,6 +120,12 @@ pub struct Text<'a> {
     bytes: &'a [u8],
 }
 
+impl Strings {
+    pub fn get(&self, row: usize) -> &[u8] {
+        &self.bytes[self.offsets[row] as usize..self.offsets[row + 1] as usize]
+    }
+}
+
 impl Values for Strings {
     type Value<'a> = Text<'a>;
 

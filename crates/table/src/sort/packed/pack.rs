@@ -285,7 +285,7 @@ pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<Chunk> {
 fn scatter(batch: &Flattened, layout: &Layout, cursors: &mut [usize], out: &mut [u8]) {
     const BLOCK_BYTES: usize = 16 << 10;
     let stride = layout.tail + size_of::<u64>();
-    let block_rows = (BLOCK_BYTES / stride).max(8);
+    let block_rows = (BLOCK_BYTES / stride).max(64).min(batch.rows());
     let mut block = vec![0; block_rows * stride + SLACK];
     let stored = layout.words.iter().zip(&batch.words).filter(|(word, _)| word.mask != 0);
     let stored = Vec::from_iter(stored.map(|(word, words)| (word.offset, words)));

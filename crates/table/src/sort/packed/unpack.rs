@@ -9,12 +9,11 @@ use arrow_array::{
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::{DataType, SchemaRef};
-use curvefold::internal::prefetch;
 use curvefold_base::Result;
 
 use super::layout::{Layout, Packing, Word};
 use super::nested::Deserializer;
-use crate::bytes::{SLACK, append};
+use crate::bytes::{SLACK, append, touch};
 
 /// Runs of packed rows, numbered together.
 pub struct PackedRows<'a> {
@@ -114,7 +113,7 @@ impl<'a> PackedRows<'a> {
                 let (run, start) = self.places[row as usize];
                 let (layout, bytes) = self.runs[run as usize];
                 let bytes = &bytes[start as usize..];
-                prefetch(&bytes[..layout.tail + SLACK / 2]);
+                touch(&bytes[..layout.tail + SLACK / 2]);
                 Row { words: &layout.words, bytes, tail: &bytes[layout.tail..] }
             }));
             for (word, collector) in collectors.iter_mut().enumerate() {
