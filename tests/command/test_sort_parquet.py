@@ -1,12 +1,16 @@
 """What Parquet's schema and statistics say stays true of the values."""
 
 import base64
+import json
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
+from helpers import run
+from pyarrow import feather
 from pyarrow.parquet import encryption
 
 
@@ -90,3 +94,38 @@ def test_encryption_is_named_as_the_cause(sort, plaintext_footer):
     properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), settings)
     pq.write_table(pa.table({"x": [1]}), "in.parquet", encryption_properties=properties)
     assert "in.parquet: it is encrypted" in sort("in.parquet -o out.parquet --by x", code=1)
+
+
+def paths_with_shared_starts(random, rows):
+    starts = [random.bytes(24).hex() for _ in range(3000)]
+    return [f"{starts[random.integers(3000)]}/{row:07}" for row in range(rows)]
+
+
+def noise_and_then_a_pattern(random, rows):
+    pattern = np.arange(rows) << 48 | random.integers(0, 2**40, 50)[np.arange(rows) % 50]
+    return np.where(np.arange(rows) < 20_000, random.integers(0, 2**63, rows), pattern)
+
+
+@pytest.mark.parametrize("make", [paths_with_shared_starts, noise_and_then_a_pattern])
+def test_what_a_trial_cannot_see_is_still_compressed_well(sort, make):
+    table = pa.table({"k": np.arange(100_000), "v": make(np.random.default_rng(1), 100_000)})
+    pq.write_table(table, "in.parquet", compression="zstd", use_dictionary=False)
+    sort("in.parquet -o out.parquet --by k")
+    before, after = (
+        pq.read_metadata(path).row_group(0).column(1).total_compressed_size
+        for path in ("in.parquet", "out.parquet")
+    )
+    assert after < 1.15 * before
+
+
+def test_empty_lists_of_wide_structs_take_no_room():
+    items = pa.struct({f"f{i}": pa.int32() for i in range(300)})
+    lists = pa.array([[]] * 300_000, pa.list_(items))
+    feather.write_feather(pa.table({"x": np.arange(300_000), "lists": lists}), "in.arrow")
+    report = json.loads(run("sort in.arrow -o out.arrow --by x --memory 128MB --json").stdout)
+    assert report["spilled_bytes"] < 10_000_000
+
+
+def test_binary_of_no_bytes_is_refused_by_name(sort):
+    feather.write_feather(pa.table({"x": [1], "none": pa.array([b""], pa.binary(0))}), "in.arrow")
+    assert '"none"' in sort("in.arrow -o out.parquet --by x", 1)

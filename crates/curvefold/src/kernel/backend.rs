@@ -14,6 +14,7 @@ enum Instructions {
     Portable,
 }
 
+/// `stream::encode`, for one back end.
 type Stream = fn(Pairs, &mut [u8], [usize; 2], u32, u64) -> bool;
 
 macro_rules! x86_has {

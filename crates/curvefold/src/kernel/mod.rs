@@ -7,7 +7,8 @@
 //! `running_xor` are shortcuts for the usual shapes, each kept only as long as it is faster.
 //!
 //! Each kernel is written once over `Vector`. A back end's vector type is private to its module,
-//! and reaches a kernel only through that module's `run`, which requires the CPU's features.
+//! and reaches a kernel only through that module's `run`, or its `stream`, both of which require
+//! the CPU's features.
 
 mod ahead;
 mod backend;

@@ -51,7 +51,8 @@ impl Compressor {
     }
 
     /// In measured numbers, zstd spends most of its time on short matches that gain little. So at
-    /// its usual levels, it goes without them if a trial on the start of a page shows that.
+    /// its usual levels, it goes without them if a trial on the start of a page shows that. The
+    /// trial cannot see what comes again far apart, so it is not for text or for repeated values.
     pub fn suiting(codec: Codec, page: &[u8]) -> io::Result<Self> {
         const TRIAL_BYTES: usize = 12 << 10;
         /// The matches must gain one part in this many.
@@ -64,6 +65,10 @@ impl Compressor {
         let size = |by: Self| by.compress(&page[..TRIAL_BYTES]).map(|packed| packed.len());
         let least = size(thorough)?;
         Ok(if size(hasty)? <= least + least / WORTHWHILE { hasty } else { thorough })
+    }
+
+    pub fn is_hasty(self) -> bool {
+        self.is_hasty
     }
 
     pub fn codec(self) -> Codec {

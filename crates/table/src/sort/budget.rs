@@ -31,6 +31,8 @@ const LEAST_PIECE: u64 = 32 << 10;
 /// A chunk is as large as its pieces need it to be, within these bounds.
 const SMALL_CHUNK: u64 = 16 * MIB;
 const LARGEST_CHUNK: u64 = 1024 * MIB;
+/// A packed row's place in its chunk has 32 bits, and a chunk may overshoot by a batch.
+const _: () = assert!(2 * LARGEST_CHUNK < 1 << 32);
 /// A reader has its chunk, that chunk regrouped by bucket, and the keys and positions between them.
 const CHUNK_COPIES: u64 = 3;
 /// Writing has a wave of buckets three times: loaded, sorted, and the wave before. It has the start

@@ -231,7 +231,7 @@ impl<'a> Dealer<'a> {
         let chunk =
             Arc::new(StoredChunk { first_row, layout: deal.shared(packed.layout), storage });
         for run in packed.runs {
-            let (rows, bytes) = (run.rows as u64, run.unpacked_bytes as u64);
+            let (rows, bytes) = (run.rows as u64, run.array_bytes as u64);
             let piece = Piece { chunk: chunk.clone(), range: run.range, rows, bytes };
             lock(&deal.buckets[run.bucket]).pieces.push(piece);
         }

@@ -1,9 +1,10 @@
 //! Steps by lookups in tables of 16 bytes, which leaves an index no bits for the state.
 //!
 //! - A swap chooses the table: an index with its top bit set gives 0, so both can be asked.
-//! - A step looks at x and at `d = x ^ y`. A reflection flips x alone, and so is an XOR of the index.
-//!   A table cannot see the reflection so far, only its last bit of x *as reflected*, and it passes
-//!   that on. The next index cancels the bit itself, as x comes in Gray code.
+//! - A step looks at two bits of x and of `d = x ^ y`. A reflection flips x and leaves d alone. So the
+//!   tables are for x *as reflected*, and it remains to apply the reflection `r` to the next index.
+//! - An entry cannot know `r`, but it knows `x0 ^ r`, and holds that. x comes in Gray code, so the next
+//!   step has `x1 ^ x0` with that same `x0`. One XOR of the two gives `x1 ^ r`, as the table needs.
 //! - d comes in Gray code too, so that an entry can hold the digits in four bits side by side.
 //!
 //! | bit | 7 | 6 | 5 | 4 | 3 | 2 | 1 | 0 |

@@ -27,7 +27,7 @@ const PAGE_ROWS: usize = 20_000;
 #[derive(Clone, Default)]
 pub struct DictionaryPage {
     bytes: Bytes,
-    unpacked_bytes: usize,
+    uncompressed_bytes: usize,
     values: usize,
 }
 
@@ -36,7 +36,9 @@ pub struct Pages([Bytes; 2]);
 
 pub struct ChunkBuilder<'a> {
     leaf: &'a ColumnDescPtr,
-    pub compressor: Compressor,
+    compressor: Compressor,
+    /// The share of its size that the page of the latest trial kept, if trials are to be made.
+    tried: Option<f64>,
     dictionary: DictionaryPage,
     data: TrackedWrite<Vec<u8>>,
     index: OffsetIndexBuilder,
@@ -44,7 +46,7 @@ pub struct ChunkBuilder<'a> {
     plain: Vec<u8>,
     pages: i32,
     rows: usize,
-    unpacked_bytes: usize,
+    uncompressed_bytes: usize,
     string_bytes: Option<i64>,
 }
 
@@ -72,16 +74,16 @@ fn write(page: Page, plain_bytes: usize, out: &mut TrackedWrite<Vec<u8>>) -> Res
 
 impl DictionaryPage {
     /// `plain` holds these many `values`, which must be some.
-    pub fn new(plain: &[u8], values: usize, codec: Codec) -> Result<Self> {
+    pub fn new(plain: &[u8], values: usize, compressor: Compressor) -> Result<Self> {
         let page = Page::DictionaryPage {
-            buf: Compressor::suiting(codec, plain)?.compress(plain)?.into(),
+            buf: compressor.compress(plain)?.into(),
             num_values: values as u32,
             encoding: Encoding::PLAIN,
             is_sorted: false,
         };
         let mut out = TrackedWrite::new(Vec::new());
-        let unpacked_bytes = write(page, plain.len(), &mut out)?.uncompressed_size;
-        Ok(Self { bytes: out.into_inner()?.into(), unpacked_bytes, values })
+        let uncompressed_bytes = write(page, plain.len(), &mut out)?.uncompressed_size;
+        Ok(Self { bytes: out.into_inner()?.into(), uncompressed_bytes, values })
     }
 
     /// Appends the values of a data page, given by their numbers in this dictionary.
@@ -98,15 +100,38 @@ impl<'a> ChunkBuilder<'a> {
         Self {
             leaf,
             compressor: Compressor::new(codec),
+            tried: None,
             dictionary: dictionary.cloned().unwrap_or_default(),
             data: TrackedWrite::new(Vec::new()),
             index: OffsetIndexBuilder::new(),
             plain: Vec::new(),
             pages: 0,
             rows: 0,
-            unpacked_bytes: 0,
+            uncompressed_bytes: 0,
             string_bytes: None,
         }
+    }
+
+    /// Lets a trial choose how hard to compress. See [`Compressor::suiting`].
+    pub fn allow_haste(&mut self) {
+        self.tried = Some(1.0);
+    }
+
+    /// A hasty page that shrinks unlike the one that was tried holds other data, and is tried anew.
+    fn compress(&mut self) -> Result<Vec<u8>> {
+        const ALIKE: f64 = 0.05;
+        let kept = |packed: &Vec<u8>| packed.len() as f64 / self.plain.len() as f64;
+        if self.pages > 0 || self.tried.is_none() {
+            let packed = self.compressor.compress(&self.plain)?;
+            let is_unlike = self.tried.is_some_and(|tried| (kept(&packed) - tried).abs() > ALIKE);
+            if !(is_unlike && self.compressor.is_hasty()) {
+                return Ok(packed);
+            }
+        }
+        self.compressor = Compressor::suiting(self.compressor.codec(), &self.plain)?;
+        let packed = self.compressor.compress(&self.plain)?;
+        self.tried = Some(kept(&packed));
+        Ok(packed)
     }
 
     fn encoding(&self) -> Encoding {
@@ -141,7 +166,7 @@ impl<'a> ChunkBuilder<'a> {
     /// `string_bytes` is the length of all the page's strings, if it holds strings.
     pub fn end_page(&mut self, rows: usize, string_bytes: Option<i64>) -> Result<()> {
         let page = Page::DataPage {
-            buf: self.compressor.compress(&self.plain)?.into(),
+            buf: self.compress()?.into(),
             num_values: rows as u32,
             encoding: self.encoding(),
             def_level_encoding: Encoding::RLE,
@@ -153,13 +178,9 @@ impl<'a> ChunkBuilder<'a> {
         self.index.append_offset_and_size(start as i64, written.compressed_size as i32);
         self.index.append_unencoded_byte_array_data_bytes(string_bytes);
         self.string_bytes = string_bytes.map(|more| self.string_bytes.unwrap_or(0) + more);
-        self.unpacked_bytes += written.uncompressed_size;
+        self.uncompressed_bytes += written.uncompressed_size;
         (self.pages, self.rows) = (self.pages + 1, self.rows + rows);
         Ok(())
-    }
-
-    pub fn page(&self) -> &[u8] {
-        &self.plain
     }
 
     pub fn finish(self, statistics: Statistics) -> Result<(Pages, ColumnCloseResult)> {
@@ -179,7 +200,7 @@ impl<'a> ChunkBuilder<'a> {
             .set_data_page_offset(pages.0[0].len() as i64)
             .set_total_compressed_size(pages.len() as i64)
             .set_total_uncompressed_size(
-                (self.dictionary.unpacked_bytes + self.unpacked_bytes) as i64,
+                (self.dictionary.uncompressed_bytes + self.uncompressed_bytes) as i64,
             )
             .set_unencoded_byte_array_data_bytes(self.string_bytes)
             .set_definition_level_histogram(level_counts(

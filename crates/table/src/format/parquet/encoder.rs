@@ -151,6 +151,7 @@ impl Encoder {
             codec: self.first_codec(),
             repetition: choice.repetition,
             is_plain: choice.direct == Encoding::PLAIN,
+            has_shapes: has_box,
             has_bounds: choice.has_bounds && !has_box,
             has_bloom_filter: self.bloom_filters.contains(&0),
         };

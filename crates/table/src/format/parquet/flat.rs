@@ -35,6 +35,8 @@ pub struct Flat<'a> {
     pub repetition: Repetition,
     /// Whether values that are not in a dictionary are to be plain.
     pub is_plain: bool,
+    /// Whether the strings are short shapes in WKB, and so little but numbers.
+    pub has_shapes: bool,
     pub has_bounds: bool,
     pub has_bloom_filter: bool,
 }
@@ -98,12 +100,20 @@ impl Flat<'_> {
         if dictionary.is_none() && !self.is_plain {
             return Ok(None);
         }
-        let listing = dictionary
-            .as_ref()
-            .map(|all| DictionaryPage::new(&all.plain, all.values.len(), self.codec));
-        let listing = listing.transpose()?;
+        let is_measured = self.leaf.physical_type() != Physical::BYTE_ARRAY || self.has_shapes;
+        let list = |all: &Dictionary<_>| {
+            let compressor = match is_measured {
+                true => Compressor::suiting(self.codec, &all.plain)?,
+                false => Compressor::new(self.codec),
+            };
+            DictionaryPage::new(&all.plain, all.values.len(), compressor)
+        };
+        let listing = dictionary.as_ref().map(list).transpose()?;
 
         let mut chunk = ChunkBuilder::new(self.leaf, self.codec, listing.as_ref());
+        if is_measured && self.repetition == Repetition::Little {
+            chunk.allow_haste();
+        }
         let mut bounds = PageBounds::new(self.leaf, self.has_bounds);
         for (number, (pieces, values)) in pages.iter().zip(&values).enumerate() {
             let out = chunk.start_page(pieces);
@@ -114,10 +124,6 @@ impl Flat<'_> {
                 }
                 None => values.iter().filter_map(|values| values.write_plain(out)).reduce(union),
             };
-            // A trial on part of a page would miss the gain from values that come again far apart.
-            if number == 0 && self.repetition == Repetition::Little {
-                chunk.compressor = Compressor::suiting(self.codec, chunk.page())?;
-            }
             let rows = pieces.iter().map(|piece| piece.len()).sum();
             bounds.add(own_bounds, rows, pieces.iter().map(|piece| piece.null_count()).sum());
             chunk.end_page(rows, values.iter().map(V::string_bytes).sum())?;

@@ -15,6 +15,7 @@ use parquet::column::page::Page;
 use parquet::column::writer::ColumnCloseResult;
 
 use super::chunk::{ChunkBuilder, DictionaryPage, Pages, paginate};
+use crate::format::compression::Compressor;
 
 /// All the column's chunks share it.
 pub struct Listed {
@@ -80,7 +81,8 @@ impl Listed {
                 [..values.len() * bare.primitive_width().unwrap_or(0)]
                 .to_vec(),
         };
-        Ok(Some(Self { page: DictionaryPage::new(&plain, values.len(), codec)?, codec }))
+        let page = DictionaryPage::new(&plain, values.len(), Compressor::new(codec))?;
+        Ok(Some(Self { page, codec }))
     }
 
     /// Encodes the rows' `numbers` in the dictionary. `known` is another account of the same rows,

@@ -139,7 +139,13 @@ fn stored(field: &Field, bare: &[bool]) -> Result<FieldRef> {
     use DataType::*;
     let field = retyped(field, working(field.data_type()));
     let is_foreign = |leaf: &&DataType| {
-        matches!(leaf, Union(..) | Struct(_) | Interval(arrow_schema::IntervalUnit::MonthDayNano))
+        matches!(
+            leaf,
+            Union(..)
+                | Struct(_)
+                | FixedSizeBinary(0)
+                | Interval(arrow_schema::IntervalUnit::MonthDayNano)
+        )
     };
     if let Some(leaf) = leaf_types(field.data_type()).into_iter().find(is_foreign) {
         return Err(refusal!(

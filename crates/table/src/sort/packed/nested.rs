@@ -1,8 +1,13 @@
 //! Any value of a working type as a string of bytes, and back.
 //!
-//! A run of values is a byte that says whether some are null, then if so a byte for each, and then
-//! the values: those of a fixed width as they lie, strings and lists as their lengths and then their
-//! bytes or items as one run, and structs as a run for each member.
+//! Values are written a *run* at a time: one row's value, or the items of one list. A run of none
+//! takes no bytes. Any other is:
+//!
+//! 1. a byte that says whether some are null and, if so, a byte for each;
+//! 2. the values, by their type:
+//!    - of a fixed width: as they lie, with a byte for a boolean
+//!    - strings and lists: their lengths, and then all their bytes, or all their items as a run
+//!    - structs: a run for each member
 
 use std::ops::Range;
 
@@ -95,6 +100,9 @@ impl Serializer {
     }
 
     pub fn write(&self, rows: Range<usize>, out: &mut Vec<u8>) {
+        if rows.is_empty() {
+            return;
+        }
         let nulls = self.nulls.as_ref().filter(|nulls| rows.clone().any(|row| nulls.is_null(row)));
         out.push(nulls.is_some().into());
         if let Some(nulls) = nulls {
@@ -164,6 +172,9 @@ impl Deserializer {
     pub fn read(&mut self, rows: usize, source: &mut &[u8]) {
         fn front<'a>(source: &mut &'a [u8], count: usize) -> &'a [u8] {
             source.split_off(..count).expect("a serializer wrote these bytes")
+        }
+        if rows == 0 {
+            return;
         }
         self.rows += rows;
         match front(source, 1) {

@@ -232,7 +232,7 @@ impl Flattened {
 }
 
 /// Packed rows, grouped by bucket and otherwise in their order.
-pub struct Chunk {
+pub struct PackedChunk {
     pub layout: Layout,
     pub bytes: MmapMut,
     /// Those of the buckets that have rows here.
@@ -245,11 +245,11 @@ pub struct Run {
     /// It ends with [`SLACK`].
     pub range: Range<usize>,
     /// What the rows take as arrays.
-    pub unpacked_bytes: usize,
+    pub array_bytes: usize,
 }
 
 /// There must be a batch, and no empty one. Each is freed as soon as it is packed.
-pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<Chunk> {
+pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<PackedChunk> {
     let first = &batches[0];
     let spread = |(word, example): (usize, &Words)| {
         let words = batches.iter().map(|batch| &batch.words[word]);
@@ -268,7 +268,7 @@ pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<Chunk> {
     for (bucket, (rows, tails)) in sizes.into_iter().enumerate().filter(|(_, size)| size.0 > 0) {
         let range = end..end + rows * layout.tail + tails + SLACK;
         (cursors[bucket], end) = (range.start, range.end);
-        runs.push(Run { bucket, rows, range, unpacked_bytes: rows * first.row_bytes + tails });
+        runs.push(Run { bucket, rows, range, array_bytes: rows * first.row_bytes + tails });
     }
 
     let mut bytes = MmapMut::map_anon(end)?;
@@ -278,7 +278,7 @@ pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<Chunk> {
     for batch in batches {
         scatter(&batch, &layout, &mut cursors, &mut bytes);
     }
-    Ok(Chunk { layout, bytes, runs })
+    Ok(PackedChunk { layout, bytes, runs })
 }
 
 /// Words are written column by column for a block of rows that stays in the first cache.

@@ -102,6 +102,7 @@ fn values_statistics_and_page_indexes_are_the_librarys() {
             codec: Codec::ZSTD(Default::default()),
             repetition: [Repetition::Little, Repetition::Much][random.usize(..2)],
             is_plain: true,
+            has_shapes: false,
             has_bounds: true,
             has_bloom_filter: true,
         };
