@@ -11,6 +11,8 @@ ScaleName: TypeAlias = Literal["rank", "linear"]
 Scales: TypeAlias = ScaleName | Iterable[ScaleName]
 PathName: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathName | Iterable[PathName]
+Queries: TypeAlias = PathName | Iterable[PathName]
+"""A `str` is SQL, and a `Path` is a file or a folder."""
 Order: TypeAlias = tuple[list[str], str, list[str]]
 
 T = TypeVar("T")
@@ -67,3 +69,23 @@ def paths(keyword: str, value: Paths) -> list[str]:
 
 def order(by: Names | None, curve: CurveName, scale: Scales) -> Order:
     return names("by", by), typed("curve", curve, str), names("scale", scale)
+
+
+def queries(
+    given: Queries | None, where: Names | None, table_name: str | None, sql_column: str | None
+) -> dict[str, object]:
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    entries = list(given) if several else [] if given is None else [given]  # type: ignore[arg-type]
+    if several and not entries:
+        raise ValueError("`queries` is empty")
+    scripts = [entry for entry in entries if isinstance(entry, str)]
+    for script in scripts:
+        if len(script.split()) == 1 and "." in script:
+            raise ValueError(f"a str in `queries` is SQL; for a file, pass Path({script!r})")
+    return {
+        "files": [path("queries", entry) for entry in entries if not isinstance(entry, str)],
+        "scripts": scripts,
+        "conditions": names("where", where),
+        "table": None if table_name is None else typed("table_name", table_name, str),
+        "sql_column": None if sql_column is None else typed("sql_column", sql_column, str),
+    }

@@ -16,8 +16,46 @@ class ColumnChange:
 
 
 @dataclass(frozen=True, kw_only=True)
+class KindScore:
+    """The queries that have the same columns and operators, as `QueryScore` has it for all."""
+
+    kind: str
+    count: int
+    matched: float
+    read: float
+    read_before: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueryScore:
+    """What your queries match and read. Shares are of the rows, and are means over the queries."""
+
+    count: int
+    """The statements that scan the table."""
+    unused: int
+    """Those that do not, or do not parse."""
+    matched: float
+    read: float
+    read_before: float | None = None
+    """After a sort, what they read of its input."""
+    kinds: list[KindScore]
+    """The one that reads most comes first."""
+    unused_statements: list[str]
+    """Where the first 1,000 are, and why they are of no use."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """The share of the rows that a dry run expects the queries to read of one layout."""
+
+    layout: Literal["input", "order_by", "by", "tree"]
+    by: list[str]
+    read: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class SortSummary:
-    """What `sort` wrote."""
+    """What `sort` wrote or, in a dry run, would write."""
 
     rows: int
     rows_without_value: int
@@ -26,6 +64,8 @@ class SortSummary:
     files: list[Path]
     by: list[str]
     """The sort columns, as the table spells them."""
+    layout: str
+    """The curve's name. With queries it may also be "tree" or "lexical"."""
     seconds: float = field(compare=False)
     bytes_before: int | None
     """The size of the input, if it was in files."""
@@ -40,6 +80,10 @@ class SortSummary:
     verdict: Literal["better", "worse"] | None
     """`None` where the difference is within noise, or was not measured."""
     columns: list[ColumnChange]
+    queries: QueryScore | None
+    """With queries, `matched`, `read_before` and `read_after` are theirs too."""
+    predictions: list[Prediction]
+    """Those of a dry run with queries."""
     notes: list[str]
     """The notes and warnings, each of which was also issued as a `UserWarning`."""
 
@@ -78,6 +122,7 @@ class Score:
     columns: list[ColumnScore]
     filters: list[FilterScore]
     """All the columns together and then each alone, from the smallest box up."""
+    queries: QueryScore | None
     _text: str = field(repr=False, compare=False)
 
     def __str__(self) -> str:

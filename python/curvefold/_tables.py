@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _keywords, _native
-from ._keywords import CurveName, Names, PathName, Paths, Scales, count, typed
-from ._results import ColumnChange, ColumnScore, FilterScore, Score, SortSummary
+from ._keywords import CurveName, Names, PathName, Paths, Queries, Scales, count, typed
+from ._results import ColumnChange, ColumnScore, FilterScore, KindScore, Prediction, QueryScore, Score, SortSummary
 
 
 class ArrowStream(Protocol):
@@ -20,9 +20,14 @@ class ArrowStream(Protocol):
 
 def sort(
     inputs: Paths | ArrowStream,
-    output: PathName,
+    output: PathName | None,
     by: Names | None = None,
     *,
+    queries: Queries | None = None,
+    where: Names | None = None,
+    table_name: str | None = None,
+    sql_column: str | None = None,
+    dry_run: bool = False,
     geometry: Names | None = None,
     crs: PathName | None = None,
     curve: CurveName = "hilbert",
@@ -52,8 +57,14 @@ def sort(
     Args:
         inputs: A file or folder of Parquet, Arrow IPC or CSV, or a list of them. Or a pyarrow,
             Polars, pandas or GeoPandas table, or anything else with `__arrow_c_stream__`.
-        output: The file or folder to write. Its extension names the format.
+        output: The file or folder to write. Its extension names the format. A dry run takes `None`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
+        queries: Fits the order to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
+            history, or a list of those.
+        where: One query's condition, or a list of them.
+        table_name: What the queries call this table, if their columns leave a doubt.
+        sql_column: The column of a history that holds the SQL, if several might.
+        dry_run: Write nothing, and predict from a sample what queries would read.
         geometry: Makes the primary geometry, of two columns of x and y or one of WKT or WKB.
         crs: Its CRS: a PROJJSON file, or "unknown". The default is longitude and latitude.
         curve: The curve.
@@ -100,37 +111,55 @@ def sort(
     with _opened(inputs) as source:
         files, report = _native.sort(
             source,
-            _keywords.path("output", output),
+            None if typed("dry_run", dry_run, bool) else _keywords.path("output", output),
             _keywords.order(by, curve, scale),
+            _keywords.queries(queries, where, table_name, sql_column),
             options,
             None if plot is None else _keywords.path("plot", plot),
         )
     members = json.loads(report)
     members["columns"] = [ColumnChange(**column) for column in members["columns"]]
+    members["queries"] = _query_score(members["queries"])
+    members["predictions"] = [Prediction(**one) for one in members["predictions"]]
     return SortSummary(files=files, **members)
 
 
 def score(
-    inputs: Paths, by: Names | None = None, *, plot: PathName | None = None, force: bool = False
+    inputs: Paths,
+    by: Names | None = None,
+    *,
+    queries: Queries | None = None,
+    where: Names | None = None,
+    table_name: str | None = None,
+    sql_column: str | None = None,
+    plot: PathName | None = None,
+    force: bool = False,
 ) -> Score:
-    """Measures how much of a Parquet table box queries read, as `curvefold score` does.
+    """Measures how much of a Parquet table queries read, as `curvefold score` does.
 
     Args:
         inputs: A Parquet file or folder from any writer, or a list of them.
         by: The columns that queries filter on. The default is the primary geometry, or else the
             columns that curvefold sorted the table by.
+        queries: Measures these, and random boxes only on any `by`. It is SQL text, the `Path` of a script or a
+            history, or a list of those.
+        where: One query's condition, or a list of them.
+        table_name: What the queries call this table, if their columns leave a doubt.
+        sql_column: The column of a history that holds the SQL, if several might.
         plot: Also draw the row groups' boxes over a sample of the rows, as .svg or .png.
         force: Replace `plot` if it exists.
     """
     report, text = _native.score(
         _keywords.paths("inputs", inputs),
         _keywords.names("by", by),
+        _keywords.queries(queries, where, table_name, sql_column),
         None if plot is None else _keywords.path("plot", plot),
         typed("force", force, bool),
     )
     members = json.loads(report)
     members["columns"] = [ColumnScore(**column) for column in members["columns"]]
     members["filters"] = [FilterScore(**box) for box in members["filters"]]
+    members["queries"] = _query_score(members["queries"])
     return Score(**members, _text=text)
 
 
@@ -138,6 +167,11 @@ def argsort(
     table: object,
     by: Names | None = None,
     *,
+    queries: Queries | None = None,
+    where: Names | None = None,
+    table_name: str | None = None,
+    sql_column: str | None = None,
+    row_group_size: int = 122_880,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
     threads: int | None = None,
@@ -149,6 +183,12 @@ def argsort(
     Args:
         table: A pyarrow, Polars, pandas or GeoPandas table, or any with `__arrow_c_stream__`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
+        queries: Fits the order to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
+            history, or a list of those.
+        where: One query's condition, or a list of them.
+        table_name: What the queries call this table, if their columns leave a doubt.
+        sql_column: The column of a history that holds the SQL, if several might.
+        row_group_size: The most rows in the groups that an order for queries is fitted to.
         curve: The curve.
         scale: How values spread over an axis: one for all columns, or one for each.
         threads: The most threads to use. The default is one for each core.
@@ -158,10 +198,22 @@ def argsort(
         raise TypeError(f"expected a pyarrow, Polars or pandas table, not ndarray; {remedy}")
     threads = None if threads is None else count("threads", threads)
     columns = _keywords.names("by", by)
-    if not columns and _is(table, "geopandas", "GeoDataFrame"):
+    has_queries = queries is not None or where is not None
+    if not columns and not has_queries and _is(table, "geopandas", "GeoDataFrame"):
         columns = _active_geometry(table)
-    order = _keywords.order(columns, curve, scale)
-    return _native.argsort(_narrowed(table, columns), order, threads)
+    return _native.argsort(
+        _convertible(table) if has_queries else _narrowed(table, columns),
+        _keywords.order(columns, curve, scale),
+        _keywords.queries(queries, where, table_name, sql_column),
+        count("row_group_size", row_group_size),
+        threads,
+    )
+
+
+def _query_score(members: dict[str, Any] | None) -> QueryScore | None:
+    if members is None:
+        return None
+    return QueryScore(**members | {"kinds": [KindScore(**kind) for kind in members["kinds"]]})
 
 
 def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
@@ -195,10 +247,16 @@ def _narrowed(table: Any, by: list[str]) -> object:  # noqa: ANN401
     """The table without the columns that `by` cannot mean, which may be costly to convert."""
     if _is(table, "pandas", "DataFrame"):
         wanted = _native.columns_for([str(name) for name in table.columns], by)
-        frame = table.iloc[:, wanted].reset_index(drop=True).rename(columns=str)
-        return frame.to_arrow() if _is(frame, "geopandas", "GeoDataFrame") else frame
+        return _convertible(table.iloc[:, wanted])
     if by and _is(table, "polars", "DataFrame"):
         return table[:, _native.columns_for(table.columns, by)]
     if by and _is(table, "pyarrow", "Table", "RecordBatch"):
         return table.select(_native.columns_for(table.schema.names, by))
     return table
+
+
+def _convertible(table: Any) -> object:  # noqa: ANN401
+    if not _is(table, "pandas", "DataFrame"):
+        return table
+    frame = table.reset_index(drop=True).rename(columns=str)
+    return frame.to_arrow() if _is(frame, "geopandas", "GeoDataFrame") else frame

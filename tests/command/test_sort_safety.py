@@ -108,7 +108,7 @@ def test_a_signal_changes_nothing(sort, output, how):
     spilled = 0
     # A slow codec keeps it writing for seconds after the spill is complete.
     with subprocess.Popen(sort.command(f"{flags} --by y --compression zstd:19")) as process:
-        while process.poll() is None and spilled < 40_000_000:
+        while process.poll() is None and spilled < 15_000_000:
             time.sleep(0.01)
             spilled = int(Path(f"/proc/{process.pid}/io").read_text().split()[3])
         time.sleep(0.3)

@@ -18,13 +18,14 @@ macro_rules! settings {
     };
 }
 
-settings!(true: CLAMP = "clamp", FORCE = "force", NO_HEADER = "no-header");
+settings!(true: CLAMP = "clamp", FORCE = "force", NO_HEADER = "no-header", DRY_RUN = "dry-run");
 settings!(false: BY = "by", SCALE = "scale", MEMORY = "memory", THREADS = "threads");
 settings!(false: OUTPUT = "output", PLOT = "plot", TEMP_DIR = "temp-dir");
 settings!(false: ROW_GROUP_SIZE = "row-group-size", ROWS_PER_FILE = "rows-per-file");
 settings!(false: DECIMAL = "decimal", DELIMITER = "delimiter", ENCODING = "encoding", TYPE = "type");
 settings!(false: BITS = "bits", BOUNDS = "bounds", SCHEME = "scheme", SIZE = "size");
 settings!(false: COLUMN = "column", INTO = "into", QUOTE = "quote", GEOMETRY = "geometry", CRS = "crs");
+settings!(false: QUERIES = "queries", WHERE = "where", TABLE = "table", SQL_COLUMN = "sql-column");
 
 impl Setting {
     pub fn to(self, value: impl Display) -> Mention {

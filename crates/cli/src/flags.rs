@@ -1,14 +1,17 @@
 //! Flags and values that several commands share.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
 use curvefold::internal::CurveKind;
-use curvefold_base::Result;
+use curvefold_base::{Result, Watch};
 use curvefold_csv::Quote;
 use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, quote, stated_type};
+use curvefold_order::QuerySpec;
+use curvefold_table::jobs::QueryOptions;
 
 use crate::failure::usage;
 
@@ -57,6 +60,34 @@ pub fn intervals<T: FromStr>(text: &str) -> Result<Vec<(T, T)>, String> {
     };
     let refusal = |part| format!("{part:?} is not LO:HI; give one for each axis, as in 0:10,0:20");
     text.split(',').map(|part| interval(part).ok_or_else(|| refusal(part))).collect()
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Queries")]
+pub struct QueryFlags {
+    /// Your queries: a .sql file, a history as CSV, JSON lines or Parquet, or a folder of those.
+    /// It may repeat
+    #[arg(long, value_name = "FILE")]
+    queries: Vec<PathBuf>,
+
+    /// One query's condition, as in "fare > 50 AND city = 'Oslo'". It may repeat
+    #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
+    conditions: Vec<String>,
+
+    /// What the queries call this table [default: the one that they ask only for its columns]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+
+    /// The column of a history that holds the SQL [default: the one that looks so]
+    #[arg(long, value_name = "NAME")]
+    sql_column: Option<String>,
+}
+
+impl QueryFlags {
+    pub fn read(self, watch: &Watch) -> Result<Option<QuerySpec>> {
+        let Self { queries: files, conditions, table, sql_column } = self;
+        QueryOptions { files, scripts: Vec::new(), conditions, table, sql_column }.read(watch)
+    }
 }
 
 #[derive(Args)]

@@ -6,22 +6,29 @@ use curvefold_base::{Result, Watch, refusal};
 use rayon::prelude::*;
 
 use crate::axes::Axes;
+use crate::fit::{Fit, Sizes};
 use crate::keys::Keys;
 use crate::order::Order;
+use crate::queries::Filtered;
 use crate::sample::Sample;
 use crate::spec::OrderSpec;
 
 /// The rows that one thread takes at a time, few enough to stay in cache.
 const SLICE_ROWS: usize = 32_768;
 
-/// The rows' positions from first to last.
+/// The rows' positions from first to last. Only an order for queries depends on `group_rows`.
 pub fn argsort(
     schema: &Schema,
     batches: &[RecordBatch],
     spec: &OrderSpec,
+    group_rows: u64,
     watch: &Watch,
 ) -> Result<Vec<u32>> {
-    let axes = Axes::find(schema, &spec.by)?;
+    let queries =
+        |queries| Filtered::new(queries, schema, &[], &spec.by, watch)?.bind_to(schema, watch);
+    let queries = spec.queries.as_ref().map(queries).transpose()?;
+    let axes =
+        queries.as_ref().map_or_else(|| Axes::find(schema, &spec.by), |q| Ok(q.sampled_axes()))?;
     if batches.iter().map(RecordBatch::num_rows).sum::<usize>() > u32::MAX as usize {
         return Err(refusal!("argsort takes at most ", u32::MAX, " rows; use sort"));
     }
@@ -29,8 +36,14 @@ pub fn argsort(
     let batches =
         batches.iter().map(|batch| batch.project(&columns)).collect::<Result<Vec<_>, _>>()?;
     let slices = Vec::from_iter(batches.iter().flat_map(slices));
-    let order =
-        Order::fit(spec, &Sample::of_batches(axes, &schema.project(&columns)?.into(), &slices)?);
+    let sample = Sample::of_batches(axes, &schema.project(&columns)?.into(), &slices)?;
+    let order = match &queries {
+        Some(queries) => {
+            let fit = Fit::new(&sample, spec, queries, 0, Sizes::of_groups(&sample, group_rows))?;
+            fit.order(&fit.best(watch)?).0
+        }
+        None => Order::fit(spec, &sample),
+    };
     let keys = slices.into_par_iter().map(|slice| watch.check().and_then(|()| order.keys(&slice)));
     Ok(Keys::joined(&keys.collect::<Result<Vec<_>>>()?)?.argsort())
 }

@@ -17,7 +17,7 @@ pub const MAX_AXES: usize = 8;
 /// Columns go by name, so the same axes serve a table, any part of it and its sorted copy.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Axes(Vec<SortColumn>);
+pub struct Axes(pub(crate) Vec<SortColumn>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SortColumn {
@@ -86,9 +86,7 @@ impl Axes {
                 (&candidates[found], &names[found]);
             let is_geometry = matches!(positions[..], [column] if geometries.contains(&column));
             let column = SortColumn { path: path.clone(), is_geometry };
-            if !is_geometry
-                && (working(data_type).is_nested() || matches!(data_type, DataType::Interval(_)))
-            {
+            if !is_geometry && !has_order(data_type) {
                 return Err(refusal!(
                     "column {name:?} has the type {data_type}, which has no order; sort by numbers, \
                      times, strings, a struct's field (as in a.b) or a geometry"
@@ -117,6 +115,27 @@ impl Axes {
                 .flat_map(|axes| axes.0)
                 .collect(),
         )
+    }
+
+    /// The first columns.
+    pub(crate) fn first(&self, columns: usize) -> Self {
+        Self(self.0[..columns].to_vec())
+    }
+
+    /// The first columns, with no more than these many axes in all.
+    pub fn within(&self, axes: usize) -> Self {
+        self.first(self.columns().take_while(|(_, own)| own.end <= axes).count())
+    }
+
+    /// The working type of each axis.
+    pub fn types(&self, schema: &Schema) -> Vec<DataType> {
+        let candidates = candidates(schema.fields());
+        let types =
+            |column: &SortColumn| match candidates.iter().find(|found| found.path == column.path) {
+                _ if column.is_geometry => vec![DataType::Float64; 2],
+                found => vec![found.map_or(DataType::Null, |found| working(found.data_type))],
+            };
+        self.0.iter().flat_map(types).collect()
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -163,6 +182,20 @@ impl Axes {
         }
         Ok(axes)
     }
+}
+
+fn has_order(data_type: &DataType) -> bool {
+    !working(data_type).is_nested() && !matches!(data_type, DataType::Interval(_))
+}
+
+/// Every column and field of a struct, with whether rows can be sorted by it.
+pub(crate) fn all_columns(schema: &Schema) -> Result<Vec<(SortColumn, bool)>> {
+    let (geometries, _) = geometry::columns(schema)?;
+    let column = |Candidate { path, positions, data_type }| {
+        let is_geometry = matches!(positions[..], [column] if geometries.contains(&column));
+        (SortColumn { path, is_geometry }, is_geometry || has_order(data_type))
+    };
+    Ok(candidates(schema.fields()).into_iter().map(column).collect())
 }
 
 fn candidates(fields: &Fields) -> Vec<Candidate<'_>> {

@@ -2,7 +2,7 @@
 //!
 //! A group that straddles the edge of a large cell has a large box. So between half its cap and
 //! the cap, a group ends where neighbouring keys differ in the highest bit. A file ends likewise,
-//! but its rows do not fit in memory, so the sample says at which key.
+//! but its rows do not fit in memory, so the sample says at which key. No group spans two leaves of a tree.
 
 use std::collections::VecDeque;
 
@@ -32,6 +32,10 @@ impl Default for Caps {
 impl Caps {
     pub const GROUP_ROWS: u64 = 122_880;
 
+    pub fn rows_in_a_group(self) -> u64 {
+        self.group_rows.min(self.file_rows.unwrap_or(u64::MAX))
+    }
+
     /// The most bytes in a group, before encoding. With thousands of columns there are more, or the
     /// footer would grow with the square of their number.
     pub fn group_bytes(leaves: u64) -> u64 {
@@ -46,6 +50,8 @@ pub struct Cutter<'a> {
     file_rows: u64,
     /// The keys of the sample, ascending.
     sample: Vec<u64>,
+    /// The keys that must start a group, ascending.
+    barriers: Vec<u64>,
     total_rows: u64,
     pending: Pending,
     rows_cut: u64,
@@ -59,6 +65,8 @@ impl<'a> Cutter<'a> {
             group_rows: caps.group_rows,
             file_rows: caps.file_rows.unwrap_or(u64::MAX),
             sample: sample.iter().map(|key| key.word).collect(),
+            // Rows with missing values get groups of their own, which they cannot widen.
+            barriers: [order.leaf_starts(), vec![MISSING]].concat(),
             total_rows,
             pending: Pending::default(),
             rows_cut: 0,
@@ -84,10 +92,9 @@ impl<'a> Cutter<'a> {
         if rows == 0 || (cap == rows && !has_all) {
             return Ok(None);
         }
-        // Rows with missing values get groups of their own, which they cannot widen.
         let file_end = self.file_end().filter(|&key| key > pending.word(0));
-        let barrier =
-            file_end.into_iter().chain((pending.word(0) < MISSING).then_some(MISSING)).min();
+        let next = self.barriers.get(self.barriers.partition_point(|&key| key <= pending.word(0)));
+        let barrier = file_end.into_iter().chain(next.copied()).min();
         let (length, ends_file) = match barrier {
             Some(key) if pending.word(cap.min(rows - 1)) >= key => {
                 let length = first_where(1, cap, |row| pending.word(row) >= key);

@@ -3,7 +3,8 @@
 //! [`Axes`] read a batch's sort columns. A [`Sample`] holds some rows' values on them, ranked. An
 //! [`Order`] is fitted to a sample once, can be stored, and gives any batch its [`Keys`]. A
 //! [`Cutter`] cuts sorted rows into groups, and a [`Plan`] shares rows out among Spark's tasks. A
-//! [`Workload`] of queries says what share of a [`ZoneMap`]'s rows they read.
+//! [`Workload`] of random boxes says what share of a [`ZoneMap`]'s rows they read. So do a user's own
+//! [`queries`], and [`fit`] finds the order that those read least of.
 //!
 //! This crate is internal: its API may change in any release.
 
@@ -11,12 +12,14 @@
 
 mod argsort;
 mod axes;
+pub mod fit;
 pub mod geometry;
 mod groups;
 pub mod keyed;
 pub mod keys;
 mod order;
 mod plan;
+pub mod queries;
 pub mod ranks;
 pub mod sample;
 mod scale;
@@ -24,6 +27,7 @@ pub mod search;
 mod shards;
 pub mod size;
 mod spec;
+mod tree;
 pub mod types;
 mod values;
 mod workload;
@@ -37,6 +41,6 @@ pub use order::Order;
 pub use plan::Plan;
 pub use sample::{Sample, Sampler};
 pub use scale::leading_word_in;
-pub use spec::{OrderSpec, ScaleKind};
+pub use spec::{OrderSpec, QuerySpec, ScaleKind};
 pub use workload::Workload;
 pub use zones::ZoneMap;

@@ -4,7 +4,6 @@
 //! version, which older releases refuse.
 
 use arrow_array::{LargeBinaryArray, RecordBatch};
-use arrow_buffer::ScalarBuffer;
 use arrow_schema::Schema;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, refusal};
@@ -12,12 +11,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::axes::{Axes, MAX_AXES};
 use crate::keys::{FullKey, Keys, MISSING};
+use crate::ranks::RankedAxis;
 use crate::sample::Sample;
-use crate::scale::{Scale, leading_word};
-use crate::spec::OrderSpec;
+use crate::scale::{FINEST_BITS, Scale, leading_word};
+use crate::spec::{OrderSpec, ScaleKind};
+use crate::tree::Tree;
 use crate::values::{Axis, Values};
 
-const VERSION: u64 = 1;
+/// Version 2 has trees and lexical orders. An order that needs neither is stored as version 1.
+const VERSION: u64 = 2;
+/// In place of a curve's name: by the first column, then by the second, and so on.
+const LEXICAL: &str = "lexical";
+/// Each gets an equal part of a key's bits.
+pub(crate) const MOST_LEXICAL_COLUMNS: usize = 3;
+const KEY_BITS: u32 = 63;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Order {
@@ -25,25 +32,69 @@ pub struct Order {
     columns: Axes,
     curve: String,
     /// One for each axis, or none for a single axis, which is sorted by its values themselves.
+    /// With a tree they order the rows of a leaf, and only the first axes need have one.
     scales: Vec<Scale>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tree: Option<Tree>,
+    /// How each column was scaled. The keys do not depend on it.
+    #[serde(skip)]
+    scale_kinds: Vec<ScaleKind>,
 }
 
 impl Order {
     pub fn fit(spec: &OrderSpec, sample: &Sample) -> Self {
-        let owners =
-            sample.axes.columns().enumerate().flat_map(|(i, (_, axes))| axes.map(move |_| i));
-        let scales = match &sample.ranked[..] {
-            [_] => Vec::new(),
-            several => {
-                owners.zip(several).map(|(i, axis)| Scale::fit(spec.scale_of(i), axis)).collect()
-            }
-        };
+        let axes = if sample.ranked.len() == 1 { 0 } else { sample.ranked.len() };
+        let (columns, curve) = (sample.axes.clone(), spec.curve.name().into());
+        Self {
+            version: 1,
+            columns,
+            curve,
+            scales: scales(spec, sample, axes, Scale::fit),
+            tree: None,
+            scale_kinds: scale_kinds(spec, sample),
+        }
+    }
+
+    /// As `ORDER BY` on all the sample's columns, of which there are several.
+    pub(crate) fn lexical(sample: &Sample) -> Self {
+        Self { version: VERSION, curve: LEXICAL.into(), ..Self::fit(&OrderSpec::default(), sample) }
+    }
+
+    /// The rows of a leaf follow a curve through the first `axes`.
+    pub(crate) fn of_tree(spec: &OrderSpec, sample: &Sample, tree: Tree, axes: usize) -> Self {
+        let (columns, curve) = (sample.axes.clone(), spec.curve.name().into());
+        let scales = scales(spec, sample, axes, Scale::rough);
         Self {
             version: VERSION,
-            columns: sample.axes.clone(),
-            curve: spec.curve.name().into(),
+            columns,
+            curve,
             scales,
+            tree: Some(tree),
+            scale_kinds: scale_kinds(spec, sample),
         }
+    }
+
+    /// `tree`, `lexical`, or the name of a curve.
+    pub fn kind(&self) -> &str {
+        if self.is_tree() { "tree" } else { &self.curve }
+    }
+
+    pub fn is_tree(&self) -> bool {
+        self.tree.is_some()
+    }
+
+    /// Only an order that was just fitted knows them.
+    pub fn scale_kinds(&self) -> &[ScaleKind] {
+        &self.scale_kinds
+    }
+
+    pub fn columns(&self) -> &Axes {
+        &self.columns
+    }
+
+    /// The least key of each leaf, ascending. Only a tree has any.
+    pub(crate) fn leaf_starts(&self) -> Vec<u64> {
+        self.tree.as_ref().and_then(Tree::leaf_starts).unwrap_or_default()
     }
 
     pub fn to_json(&self) -> String {
@@ -57,21 +108,25 @@ impl Order {
         }
         let damaged = |cause| refusal!("the stored order cannot be read: {cause}");
         let Versioned { version } = serde_json::from_str(text).map_err(damaged)?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(refusal!(
                 "the stored order is of version {version}, and this release knows only \
-                 {VERSION}; upgrade curvefold"
+                 those up to {VERSION}; upgrade curvefold"
             ));
         }
         let order: Self = serde_json::from_str(text).map_err(damaged)?;
-        match (order.columns.count(), order.scales.len()) {
-            (1, 0) => Ok(order),
-            (axes @ 2..=MAX_AXES, scales)
-                if axes == scales && order.scales.iter().all(Scale::is_sound) =>
-            {
-                Ok(order)
+        let (axes, scales) = (order.columns.count(), order.scales.len());
+        let fits = match &order.tree {
+            Some(tree) => {
+                (1..=axes).contains(&scales)
+                    && tree.leaf_starts().is_some()
+                    && tree.0.iter().flatten().all(|cut| cut.axis < axes)
             }
-            _ => Err(refusal!("the stored order is damaged: its scales do not fit its columns")),
+            None => scales == if axes == 1 { 0 } else { axes },
+        };
+        match fits && (1..=MAX_AXES).contains(&axes) && order.scales.iter().all(Scale::is_sound) {
+            true => Ok(order),
+            false => Err(refusal!("the stored order is damaged: it does not fit its columns")),
         }
     }
 
@@ -92,41 +147,102 @@ impl Order {
 
     /// The keys of the sampled rows, ascending.
     pub fn sample_keys(&self, sample: &Sample) -> Result<Vec<FullKey>> {
+        Ok(self.keys_of_sample(sample)?.full(sample.rows.iter().copied().enumerate()))
+    }
+
+    pub(crate) fn keys_of_sample(&self, sample: &Sample) -> Result<Keys> {
         let axes = Vec::from_iter(sample.ranked.iter().map(|ranked| &ranked.axis));
-        Ok(self.keys_on(&axes, sample.rows.len())?.full(sample.rows.iter().copied().enumerate()))
+        self.keys_on(&axes, sample.rows.len())
     }
 
     fn keys_on(&self, axes: &[&Axis], rows: usize) -> Result<Keys> {
-        match axes {
-            [only] => Ok(plain_keys(only)),
-            several => Ok(Keys { words: self.curve_keys(several, rows)?, ties: None }),
+        if self.is_plain() {
+            return Ok(plain_keys(axes[0]));
         }
-    }
-
-    fn curve_keys(&self, axes: &[&Axis], rows: usize) -> Result<ScalarBuffer<u64>> {
-        let unknown = || refusal!("the order's curve is ", &self.curve, "; upgrade curvefold");
-        let curve = CurveKind::named(&self.curve).ok_or_else(unknown)?.cube(axes.len(), None)?;
-        let bits = curve.bits();
-        let mut columns = Vec::new();
-        let mut missing = Vec::new();
-        for (axis, scale) in axes.iter().zip(&self.scales) {
-            let mut cells = scale.cells(&axis.values, bits)?;
-            if let Some(present) = &axis.present {
-                for row in (!present.inner()).set_indices() {
-                    // On one face of the grid, such rows still cluster by their other axes.
-                    cells[row] = 0;
-                    missing.push(row);
-                }
+        let scaled = &axes[..self.scales.len()];
+        let cells = |axis: usize, bits| self.scales[axis].cells(&axes[axis].values, bits);
+        let mut words = match CurveKind::named(&self.curve) {
+            Some(curve) if scaled.len() > 1 => curve_words(curve, scaled, rows, cells)?,
+            None if self.curve != LEXICAL => {
+                return Err(refusal!("the order's curve is ", &self.curve, "; upgrade curvefold"));
             }
-            columns.push(cells);
+            _ => lexical_words(scaled, rows, cells)?,
+        };
+        if let Some(tree) = &self.tree {
+            // Its cuts have a place for the rows without a value.
+            let unused_bits = KEY_BITS - bits_for(scaled.len()) * scaled.len() as u32;
+            words.iter_mut().for_each(|word| *word = (*word & !MISSING) << unused_bits);
+            tree.prefix(axes, &mut words)?;
         }
-        let mut words = vec![0u64; rows];
-        curve.encode_columns(&Vec::from_iter(columns.iter().map(Vec::as_slice)), &mut words)?;
-        for row in missing {
-            words[row] |= MISSING;
-        }
-        Ok(words.into())
+        Ok(Keys { words: words.into(), ties: None })
     }
+}
+
+fn scale_kinds(spec: &OrderSpec, sample: &Sample) -> Vec<ScaleKind> {
+    (0..sample.axes.0.len()).map(|column| spec.scale_of(column)).collect()
+}
+
+fn scales(
+    spec: &OrderSpec,
+    sample: &Sample,
+    axes: usize,
+    fit: fn(ScaleKind, &RankedAxis) -> Scale,
+) -> Vec<Scale> {
+    let owners = sample.axes.columns().enumerate().flat_map(|(i, (_, axes))| axes.map(move |_| i));
+    owners.zip(&sample.ranked[..axes]).map(|(i, axis)| fit(spec.scale_of(i), axis)).collect()
+}
+
+/// The bits of a cell on each of these many axes.
+fn bits_for(axes: usize) -> u32 {
+    (KEY_BITS / axes as u32).min(FINEST_BITS)
+}
+
+fn without_value(axis: &Axis) -> Vec<usize> {
+    axis.present.as_ref().map_or(Vec::new(), |present| (!present.inner()).set_indices().collect())
+}
+
+/// `cells` gives those of an axis, for a number of bits.
+pub(crate) fn curve_words(
+    curve: CurveKind,
+    axes: &[&Axis],
+    rows: usize,
+    cells: impl Fn(usize, u32) -> Result<Vec<u32>>,
+) -> Result<Vec<u64>> {
+    let curve = curve.cube(axes.len(), Some(bits_for(axes.len())))?;
+    let (mut columns, mut missing) = (Vec::new(), Vec::new());
+    for (number, axis) in axes.iter().enumerate() {
+        let mut cells = cells(number, curve.bits())?;
+        for row in without_value(axis) {
+            // On one face of the grid, such rows still cluster by their other axes.
+            cells[row] = 0;
+            missing.push(row);
+        }
+        columns.push(cells);
+    }
+    let mut words = vec![0u64; rows];
+    curve.encode_columns(&Vec::from_iter(columns.iter().map(Vec::as_slice)), &mut words)?;
+    for row in missing {
+        words[row] |= MISSING;
+    }
+    Ok(words)
+}
+
+/// A row without a value has the last cell of that axis.
+fn lexical_words(
+    axes: &[&Axis],
+    rows: usize,
+    cells: impl Fn(usize, u32) -> Result<Vec<u32>>,
+) -> Result<Vec<u64>> {
+    let (mut words, bits) = (vec![0u64; rows], bits_for(axes.len()));
+    for (number, axis) in axes.iter().enumerate() {
+        let mut cells = cells(number, bits)?;
+        without_value(axis).into_iter().for_each(|row| cells[row] = (1 << bits) - 1);
+        words
+            .iter_mut()
+            .zip(cells)
+            .for_each(|(word, cell)| *word = *word << bits | u64::from(cell));
+    }
+    Ok(words)
 }
 
 /// Values in order, then NaN, then nulls.

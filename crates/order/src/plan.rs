@@ -4,14 +4,16 @@
 //! derives from the row, so that a key too frequent for one shard can span several.
 
 use arrow_array::RecordBatch;
-use curvefold_base::{Result, refusal};
+use curvefold_base::{Result, Watch, refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::axes::Axes;
+use crate::fit::{Fit, Sizes};
 use crate::keys::FullKey;
 use crate::order::Order;
+use crate::queries::Queries;
 use crate::sample::Sample;
-use crate::shards::Cuts;
+use crate::shards::{Cuts, shards_of_leaves};
 use crate::spec::OrderSpec;
 
 /// It is fitted in one process and used in others.
@@ -35,20 +37,50 @@ fn from_stored<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Order, D::Erro
 }
 
 impl Plan {
-    /// Here and in [`Self::place`], `salts` has one for each row, or none.
-    pub fn fit(rows: &RecordBatch, salts: &[i64], spec: &OrderSpec, shards: usize) -> Result<Self> {
-        let axes = Axes::find(rows.schema_ref(), &spec.by)?;
-        let order = Order::fit(
-            spec,
-            &Sample::of_batches(axes, rows.schema_ref(), std::slice::from_ref(rows))?,
-        );
+    /// Here and in [`Self::place`], `salts` has one for each row, or none. With `queries`, `spec.by`
+    /// names the columns of [`Queries::sampled_axes`] in `rows`.
+    pub fn fit(
+        rows: &RecordBatch,
+        salts: &[i64],
+        spec: &OrderSpec,
+        queries: Option<&Queries>,
+        shards: usize,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let axes = match queries {
+            Some(_) => Axes::find_some(rows.schema_ref(), &spec.by),
+            None => Axes::find(rows.schema_ref(), &spec.by)?,
+        };
+        let sample = Sample::of_batches(axes, rows.schema_ref(), std::slice::from_ref(rows))?;
+        let order = match queries {
+            Some(queries) => {
+                let fit = Fit::new(
+                    &sample,
+                    spec,
+                    queries,
+                    0,
+                    Sizes::of_shards(sample.rows.len(), shards),
+                )?;
+                fit.order(&fit.best(watch)?).0
+            }
+            None => Order::fit(spec, &sample),
+        };
         let keys = order.keys(rows)?.full(salted(rows.num_rows(), salts)?);
 
-        let cuts = Cuts::new(&keys, shards, order.is_plain());
-        let splitters = cuts.splitters();
-        let starts = splitters.iter().map(|first| keys.partition_point(|key| key < first));
-        let edges = Vec::from_iter([0].into_iter().chain(starts).chain([keys.len()]));
-        let is_balanced = edges.windows(2).all(|edges| edges[1] - edges[0] <= cuts.most_rows());
+        let (mut splitters, mut is_balanced) = (Vec::new(), true);
+        for (start, keys, shards) in shards_of_leaves(&keys, &order.leaf_starts(), shards) {
+            let cuts = Cuts::new(keys, shards, order.is_plain());
+            let own = cuts.splitters();
+            let starts = own.iter().map(|first| keys.partition_point(|key| key < first));
+            let edges = Vec::from_iter([0].into_iter().chain(starts).chain([keys.len()]));
+            is_balanced &= edges.windows(2).all(|edges| edges[1] - edges[0] <= cuts.most_rows());
+            splitters.extend((start > 0).then(|| FullKey {
+                word: start,
+                tie: Box::default(),
+                position: 0,
+            }));
+            splitters.extend(own);
+        }
         Ok(Self { order, splitters, is_balanced })
     }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, LargeBinaryArray};
+use arrow_array::{Array, ArrayRef, LargeBinaryArray, new_empty_array};
 use arrow_cast::cast;
 use arrow_schema::DataType;
 use curvefold_base::Result;
 
-use crate::values::Axis;
+use crate::values::{Axis, Value};
 
 /// A value's quantile, from 0 to [`FULL_RANK`]. Equal values share the middle of their run.
 pub type Rank = i32;
@@ -32,7 +32,14 @@ pub(crate) fn shortened(values: &ArrayRef) -> Result<ArrayRef> {
     })
 }
 
-#[derive(Debug)]
+/// Statistics, in a form that compares with a column of this type. One that does not fit is a null.
+pub(crate) fn comparable(bounds: &ArrayRef, column: &DataType) -> Result<Axis> {
+    let like = shortened(&new_empty_array(column))?;
+    let is_bytes = bounds.data_type() == &DataType::LargeBinary;
+    Axis::new(&cast(&if is_bytes { bounds.clone() } else { shortened(bounds)? }, like.data_type())?)
+}
+
+#[derive(Clone, Debug)]
 pub struct RankedAxis {
     pub array: ArrayRef,
     pub(crate) axis: Axis,
@@ -43,7 +50,7 @@ pub struct RankedAxis {
 }
 
 /// The sampled rows that have one value.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Run {
     /// One of the rows.
     pub row: usize,
@@ -75,6 +82,21 @@ impl RankedAxis {
     pub fn shares(&self, run: &Run) -> [f64; 2] {
         let values = self.runs.last().map_or(1, |last| last.counts[1]);
         run.counts.map(|count| f64::from(count) / f64::from(values))
+    }
+
+    pub(crate) fn value_of_run(&self, run: usize) -> Value {
+        self.axis.value(self.runs[run].row).expect("a run has a value")
+    }
+
+    pub(crate) fn runs_below(&self, value: &Value) -> usize {
+        self.runs.partition_point(|run| self.axis.value(run.row).as_ref() < Some(value))
+    }
+
+    /// For each row, its run. A null or a NaN gets the number after the last.
+    pub(crate) fn run_numbers(&self) -> Vec<u32> {
+        let ranks = Vec::from_iter(self.runs.iter().map(|run| run.rank));
+        let number = |rank: Rank| ranks.partition_point(|&other| other < rank) as u32;
+        self.ranks.iter().map(|rank| rank.map_or(ranks.len() as u32, number)).collect()
     }
 
     /// For each minimum, the rank of the first sampled value at or above it.

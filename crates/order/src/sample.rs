@@ -39,9 +39,22 @@ pub struct Sample {
     pub ranked: Vec<RankedAxis>,
     /// The rows' positions in the table, ascending.
     pub rows: Vec<u64>,
+    pub table_rows: u64,
 }
 
 impl Sample {
+    /// The same rows, with the columns of these numbers.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let all = Vec::from_iter(self.axes.columns());
+        let axes = columns.iter().flat_map(|&column| all[column].1.clone());
+        Self {
+            axes: Axes(columns.iter().map(|&column| all[column].0.clone()).collect()),
+            ranked: axes.map(|axis| self.ranked[axis].clone()).collect(),
+            rows: self.rows.clone(),
+            table_rows: self.table_rows,
+        }
+    }
+
     pub fn of_batches(axes: Axes, schema: &SchemaRef, batches: &[RecordBatch]) -> Result<Self> {
         let rows = |batch: &RecordBatch| batch.num_rows() as u64;
         let (sampler, mut start) = (Sampler::new(axes, schema, batches.iter().map(rows).sum())?, 0);
@@ -60,6 +73,7 @@ pub struct Sampler {
     axes: Axes,
     /// The chosen rows' positions in the table. A row's index here is its number.
     positions: Vec<u64>,
+    table_rows: u64,
     drawn: Mutex<Drawn>,
 }
 
@@ -75,7 +89,7 @@ impl Sampler {
     pub fn new(axes: Axes, schema: &SchemaRef, rows: u64) -> Result<Self> {
         let none = values(&axes, &RecordBatch::new_empty(schema.clone()))?;
         let drawn = Mutex::new(Drawn { pieces: vec![(Vec::new(), none)], bytes: 0, step: 1 });
-        Ok(Self { axes, positions: positions(rows, ROWS), drawn })
+        Ok(Self { axes, positions: positions(rows, ROWS), table_rows: rows, drawn })
     }
 
     /// `read` is asked for some of the stretch's rows, by ascending position in the stretch.
@@ -113,6 +127,7 @@ impl Sampler {
                 .map(|&i| self.positions[i])
                 .collect(),
             axes: self.axes,
+            table_rows: self.table_rows,
         })
     }
 }

@@ -13,6 +13,10 @@ use crate::values::Values;
 
 /// With this many a rank is known to a thousandth, and the search stays in the first-level cache.
 const KNOTS: usize = 1024;
+/// Within the leaf of a tree, which is stored in every file, less precision will do.
+const FEW_KNOTS: usize = 64;
+/// The most bits that a cell can have.
+pub(crate) const FINEST_BITS: u32 = 31;
 /// Up to this many distinct values share the axis evenly, however often each one occurs.
 const FEW_VALUES: usize = 32;
 
@@ -35,16 +39,24 @@ pub struct Knots<T> {
 
 impl Scale {
     pub fn fit(kind: ScaleKind, sample: &RankedAxis) -> Self {
+        Self::with_knots(kind, sample, KNOTS)
+    }
+
+    pub fn rough(kind: ScaleKind, sample: &RankedAxis) -> Self {
+        Self::with_knots(kind, sample, FEW_KNOTS)
+    }
+
+    fn with_knots(kind: ScaleKind, sample: &RankedAxis, knots: usize) -> Self {
         let runs = &sample.runs[..];
         match &sample.axis.values {
-            Values::Integer(v) => Self::Integer(fit(kind, runs, |row| v[row])),
-            Values::Wide(v) => Self::Wide(fit(kind, runs, |row| v[row])),
+            Values::Integer(v) => Self::Integer(fit(kind, knots, runs, |row| v[row])),
+            Values::Wide(v) => Self::Wide(fit(kind, knots, runs, |row| v[row])),
             Values::Float(v) => {
                 let start = runs.partition_point(|run| v[run.row] == f64::NEG_INFINITY);
                 let end = runs.partition_point(|run| v[run.row] < f64::INFINITY);
-                Self::Float(fit(kind, &runs[start..end], |row| v[row]))
+                Self::Float(fit(kind, knots, &runs[start..end], |row| v[row]))
             }
-            Values::Bytes(v) => Self::Bytes(fit(kind, runs, |row| v.value(row).to_vec())),
+            Values::Bytes(v) => Self::Bytes(fit(kind, knots, runs, |row| v.value(row).to_vec())),
         }
     }
 
@@ -62,7 +74,7 @@ impl Scale {
     }
 
     pub fn cells(&self, values: &Values, bits: u32) -> Result<Vec<u32>> {
-        let (cells, last) = (f64::from(1u32 << bits), (1 << bits) - 1);
+        let (cells, last) = (f64::from(1u32 << bits), (1u32 << bits) - 1);
         let cell = |place: f64| ((place * cells) as u32).min(last);
         Ok(match (self, values) {
             (Self::Integer(knots), Values::Integer(v)) => knots.number_cells(v, cell),
@@ -74,10 +86,10 @@ impl Scale {
     }
 }
 
-fn fit<T>(kind: ScaleKind, runs: &[Run], value_at: impl Fn(usize) -> T) -> Knots<T> {
+fn fit<T>(kind: ScaleKind, count: usize, runs: &[Run], value_at: impl Fn(usize) -> T) -> Knots<T> {
     let length = |run: &Run| (run.counts[1] - run.counts[0]) as usize;
     let rows: usize = runs.iter().map(length).sum();
-    let step = rows.div_ceil(KNOTS);
+    let step = rows.div_ceil(count);
     let mut knots = Knots { values: Vec::new(), places: Vec::new() };
     let (mut below, mut next_knot) = (0, 0);
     for (number, run) in runs.iter().enumerate() {

@@ -9,6 +9,7 @@
 //! share, or half of one below. That bounds each shard, and still lets every later cut move.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use crate::keys::{FullKey, cell_edge};
 
@@ -34,6 +35,30 @@ struct Reach {
     low: usize,
     even: usize,
     high: usize,
+}
+
+/// For each leaf of a tree, its least key, its part of the ascending `keys` and its number of shards.
+/// Another order is one leaf.
+pub(super) fn shards_of_leaves<'a>(
+    keys: &'a [FullKey],
+    leaf_starts: &[u64],
+    shards: usize,
+) -> Vec<(u64, &'a [FullKey], usize)> {
+    if !(1..=shards).contains(&leaf_starts.len()) {
+        return vec![(0, keys, shards)];
+    }
+    let edges = leaf_starts.iter().map(|&start| keys.partition_point(|key| key.word < start));
+    let edges = Vec::from_iter(edges.chain([keys.len()]));
+    let leaf = |(&start, edges): (&u64, &[usize])| (start, &keys[edges[0]..edges[1]], 1);
+    let mut leaves = Vec::from_iter(leaf_starts.iter().zip(edges.windows(2)).map(leaf));
+    let mut fullest = BinaryHeap::from_iter(leaves.iter().map(|leaf| leaf.1.len()).zip(0..));
+    for _ in leaves.len()..shards {
+        let Some((_, number)) = fullest.pop() else { break };
+        let (_, keys, shards) = &mut leaves[number];
+        *shards += 1;
+        fullest.push((keys.len() / *shards, number));
+    }
+    leaves
 }
 
 impl<'a> Cuts<'a> {

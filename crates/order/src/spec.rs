@@ -1,7 +1,10 @@
 //! The order that a user asks for, before it is fitted to any rows.
 
+use std::sync::Arc;
+
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Setting, usage};
+use curvefold_sql::Log;
 use serde::Serialize;
 
 use crate::axes::MAX_AXES;
@@ -33,6 +36,15 @@ pub struct OrderSpec {
     pub curve: CurveKind,
     /// None for ranks, one for all columns, or one for each.
     pub scales: Vec<ScaleKind>,
+    /// With these, `by` only limits the columns that the order may use.
+    pub queries: Option<QuerySpec>,
+}
+
+#[derive(Clone, Debug)]
+pub struct QuerySpec {
+    pub log: Arc<Log>,
+    /// What the statements call the table.
+    pub table: Option<String>,
 }
 
 impl OrderSpec {

@@ -5,14 +5,15 @@ use std::cmp::Ordering;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Decimal256Type, Float64Type, Int64Type, UInt64Type};
 use arrow_array::{Array, ArrayRef, LargeBinaryArray};
-use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer, i256};
 use arrow_schema::DataType;
 use curvefold_base::{Result, refusal};
+use serde::{Deserialize, Serialize};
 
 use crate::types::convert;
 
 /// The value at a missing row means nothing.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Axis {
     pub values: Values,
     pub nulls: Option<NullBuffer>,
@@ -20,12 +21,54 @@ pub struct Axis {
     pub present: Option<NullBuffer>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Values {
     Integer(ScalarBuffer<i64>),
     Wide(ScalarBuffer<i128>),
     Float(ScalarBuffer<f64>),
     Bytes(LargeBinaryArray),
+}
+
+/// One of [`Values`]. A float is no NaN and no -0, and only values of one kind are compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Value {
+    Integer(i128),
+    Float(f64),
+    Bytes(Vec<u8>),
+}
+
+impl Value {
+    pub fn float(float: f64) -> Self {
+        Self::Float(float + 0.0)
+    }
+}
+
+impl Eq for Value {}
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Integer(a), Self::Integer(b)) => a.cmp(b),
+            (Self::Float(a), Self::Float(b)) => a.total_cmp(b),
+            (Self::Bytes(a), Self::Bytes(b)) => a.cmp(b),
+            _ => unreachable!("an axis has one type"),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Bytes that order as the numbers do.
+pub fn ordered_bytes(number: i256) -> [u8; 32] {
+    let mut bytes = number.to_be_bytes();
+    bytes[0] ^= 0x80;
+    bytes
 }
 
 impl Axis {
@@ -42,6 +85,16 @@ impl Axis {
 
     pub fn has_value(&self, row: usize) -> bool {
         self.present.as_ref().is_none_or(|present| present.is_valid(row))
+    }
+
+    /// `None` for a null or a NaN.
+    pub fn value(&self, row: usize) -> Option<Value> {
+        self.has_value(row).then(|| match &self.values {
+            Values::Integer(values) => Value::Integer(values[row].into()),
+            Values::Wide(values) => Value::Integer(values[row]),
+            Values::Float(values) => Value::float(values[row]),
+            Values::Bytes(values) => Value::Bytes(values.value(row).into()),
+        })
     }
 
     /// Both rows must have values, from arrays of one type.
@@ -70,11 +123,7 @@ fn values(array: &ArrayRef) -> Result<Values> {
         Decimal128(..) => Values::Wide(array.as_primitive::<Decimal128Type>().values().clone()),
         Decimal256(..) => {
             let values = array.as_primitive::<Decimal256Type>().values().iter();
-            Values::Bytes(LargeBinaryArray::from_iter_values(values.map(|value| {
-                let mut bytes = value.to_be_bytes();
-                bytes[0] ^= 0x80;
-                bytes
-            })))
+            Values::Bytes(LargeBinaryArray::from_iter_values(values.copied().map(ordered_bytes)))
         }
         UInt64 => {
             let values = array.as_primitive::<UInt64Type>().values().iter();

@@ -24,6 +24,19 @@ pub struct Extents {
     /// The groups whose minimum is east of their maximum, across the antimeridian.
     pub wrapped: Vec<bool>,
     pub only_nulls: Vec<bool>,
+    pub may_have_nulls: Vec<bool>,
+}
+
+impl Extents {
+    /// A group's span, given the places of its minimum and maximum where those are known.
+    pub(crate) fn span(&self, group: usize, low: Option<Rank>, high: Option<Rank>) -> Span {
+        match (low, high) {
+            (None, None) if self.only_nulls[group] => Span::Empty,
+            (None, None) => Span::Unknown,
+            (Some(low), Some(high)) if self.wrapped[group] => Span::Wrapped { low, high },
+            _ => Span::Between { low: low.unwrap_or(Rank::MIN), high: high.unwrap_or(Rank::MAX) },
+        }
+    }
 }
 
 impl ZoneMap {
@@ -94,15 +107,7 @@ impl RankedZones {
                 };
                 let lows = axis.at_or_above(&extents.minima)?;
                 let highs = axis.at_or_below(&extents.maxima)?;
-                spans.extend((0..lows.len()).map(|i| match (lows[i], highs[i]) {
-                    (None, None) if extents.only_nulls[i] => Span::Empty,
-                    (None, None) => Span::Unknown,
-                    (Some(low), Some(high)) if extents.wrapped[i] => Span::Wrapped { low, high },
-                    (low, high) => Span::Between {
-                        low: low.unwrap_or(Rank::MIN),
-                        high: high.unwrap_or(Rank::MAX),
-                    },
-                }));
+                spans.extend((0..lows.len()).map(|i| extents.span(i, lows[i], highs[i])));
             }
         }
         Ok(Self { rows, spans })

@@ -55,7 +55,7 @@ fn a_later_or_damaged_order_is_refused() {
     let refusal = |from, to| {
         Order::from_json(&VERSION_1.replacen(from, to, 1)).unwrap_err().spelt(|_| String::new())
     };
-    assert!(refusal(r#""version":1"#, r#""version":2"#).contains("upgrade curvefold"));
+    assert!(refusal(r#""version":1"#, r#""version":3"#).contains("upgrade curvefold"));
     assert!(refusal("false", "true").contains("damaged"));
     assert!(refusal("{", "").contains("cannot be read"));
 }

@@ -36,6 +36,8 @@ pub struct Panel {
     /// The sampled rows that are too far out to be shown, as a share of the sample.
     pub outside: f64,
     pub boxes: Vec<GroupBox>,
+    /// From and to, on each side.
+    pub queries: Vec<[[f64; 2]; 2]>,
 }
 
 /// A group has two of these if it crosses the antimeridian, and none if it holds only nulls.
@@ -131,6 +133,18 @@ fn paint(canvas: &mut dyn Canvas, view: &View, plot: &Plot, panel: &Panel) {
     let rows = Vec::from_iter(panel.rows.iter().map(|&row| view.point(row)));
     let radius = (view.frame.size()[0] / 10.0 / (rows.len() as f64).sqrt()).clamp(1.0, 4.0);
     canvas.dots(&rows, radius, color::INK.faded(0.55));
+
+    for [x, y] in &panel.queries {
+        const LEAST_SIDE: f64 = 0.008;
+        let widened = |[from, to]: [f64; 2]| {
+            let more = (LEAST_SIDE - (to - from)).max(0.0) / 2.0;
+            [from - more, to + more]
+        };
+        let [x, y] = [*x, *y].map(widened);
+        let frame = view.rect([x[0], y[0]], [x[1], y[1]]);
+        canvas.outline(frame, 4.5, color::PAPER.faded(0.7));
+        canvas.outline(frame, 2.5, color::INK);
+    }
 
     // Such boxes lie on one another, and would pass for one.
     let whole = panel.boxes.iter().filter(|group| area(group) > NEARLY_ALL).count();

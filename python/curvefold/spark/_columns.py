@@ -31,11 +31,19 @@ def by_position(df: DataFrame) -> DataFrame:
     return df.toDF(*(f"c{i}" for i in range(len(df.columns))))
 
 
-def sort_columns(schema: types.StructType, order: Order) -> tuple[list[Column], list[bool]]:
-    """The columns that the order names, found as `sort` finds them, and which are geometries."""
-    outline = pa.schema([_outline(field) for field in schema]).empty_table()
-    found = [_at(schema, path) for path in _native.find_sort_columns(outline, order)]
-    return [column for column, _ in found], [is_geometry for _, is_geometry in found]
+def sort_columns(
+    schema: types.StructType, order: Order, queries: object
+) -> tuple[list[Column], list[bool], _native.Filters | None]:
+    """The columns that the order depends on, which of them are geometries, and any filters."""
+
+    def outline(unordered: pa.DataType) -> pa.Table:
+        return pa.schema([_outline(field, unordered) for field in schema]).empty_table()
+
+    # A column without an order is an error in `by`, but in a query it only skips nothing.
+    filters = _native.Filters.find(outline(pa.list_(pa.null())), order, queries)
+    paths = filters.columns if filters else _native.find_sort_columns(outline(pa.null()), order)
+    found = [_at(schema, path) for path in paths]
+    return [column for column, _ in found], [is_geometry for _, is_geometry in found], filters
 
 
 def to_table(arrays: list[pa.Array], geometries: list[bool]) -> pa.Table:
@@ -57,14 +65,14 @@ def row_hash(rows: DataFrame) -> Column:
     return sf.xxhash64(sf.lit(0), *hashable)
 
 
-def _outline(field: types.StructField) -> pa.Field:
+def _outline(field: types.StructField, unordered: pa.DataType) -> pa.Field:
     """An Arrow field that tells only what finding a column by name needs."""
     kind = field.dataType
     if isinstance(kind, types.StructType):
-        return pa.field(field.name, pa.struct([_outline(child) for child in kind]))
+        return pa.field(field.name, pa.struct([_outline(child, unordered) for child in kind]))
     if isinstance(kind, types.SpatialType):
         return pa.field(field.name, pa.binary(), metadata=_GEOMETRY)
-    return pa.field(field.name, pa.null())
+    return pa.field(field.name, pa.null() if isinstance(kind, _SIMPLE) else unordered)
 
 
 def _at(schema: types.StructType, path: list[int]) -> tuple[Column, bool]:

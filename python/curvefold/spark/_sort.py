@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sf
 
 from .. import _keywords, _native
-from .._keywords import CurveName, Names, Scales
+from .._keywords import CurveName, Names, Queries, Scales
 from . import _columns
 
 SAMPLE_ROWS = 65_536
@@ -28,6 +28,10 @@ def sort(
     df: DataFrame,
     by: Names | None = None,
     *,
+    queries: Queries | None = None,
+    where: Names | None = None,
+    table_name: str | None = None,
+    sql_column: str | None = None,
     partitions: int | None = None,
     curve: CurveName = "hilbert",
     scale: Scales = "rank",
@@ -39,6 +43,11 @@ def sort(
     Args:
         df: The rows. Cache them first if they are costly to compute.
         by: One to eight columns; `a.b` is a struct's field. The default is the first geometry.
+        queries: Fits the partitions to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
+            history, or a list of those.
+        where: One query's condition, or a list of them.
+        table_name: What the queries call this table, if their columns leave a doubt.
+        sql_column: The column of a history that holds the SQL, if several might.
         partitions: How many to make, up to 32,768. The default is `spark.sql.shuffle.partitions`.
         curve: The curve.
         scale: How values spread over an axis: one for all columns, or one for each.
@@ -49,7 +58,7 @@ def sort(
         partitions = int(setting) if setting.isdigit() else SPARKS_OWN_PARTITIONS
     partitions = _keywords.count("partitions", partitions, MAX_PARTITIONS)
     order = _keywords.order(by, curve, scale)
-    columns, geometries = _columns.sort_columns(df.schema, order)
+    columns, geometries, filters = _columns.sort_columns(df.schema, order, _keywords.queries(queries, where, table_name, sql_column))
     _warn_of_int96(_columns.by_position(df).select(*columns))
     by_position = ([str(i) for i in range(len(columns))], *order[1:])
 
@@ -59,14 +68,14 @@ def sort(
         inputs = [column.alias(f"in{i}") for i, column in enumerate([*columns, *salts])]
         sample = rows.sample(fraction=fraction, seed=SEED).select(*inputs).toArrow()
         plan = _native.Plan.fit(
-            _columns.to_table(sample.columns, geometries), by_position, partitions
+            _columns.to_table(sample.columns, geometries), by_position, partitions, filters
         )
         if plan.is_balanced:
             break
 
     placed = rows.withColumn("place", _place(plan, [*columns, *salts], geometries))
     placed = placed.select(*rows.columns, "place.partition", "place.key")
-    within = columns[0].asc_nulls_last() if plan.is_plain else sf.col("key")
+    within = columns[int(plan.columns[0])].asc_nulls_last() if plan.is_plain else sf.col("key")
     ordered = placed.repartitionById(partitions, "partition").sortWithinPartitions(within)
     return ordered.select(*rows.columns).toDF(*df.columns)
 

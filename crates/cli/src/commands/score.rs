@@ -6,16 +6,18 @@ use std::path::PathBuf;
 use curvefold_base::Result;
 use curvefold_table::jobs::{PictureFile, score};
 
+use crate::flags::QueryFlags;
 use crate::progress;
 
 /// Show how much of a Parquet table range queries must read
 #[derive(clap::Args)]
 #[command(after_help = "\
-Each query is a seeded box around a random row, and reads every row group whose statistics it \
-overlaps. The fewer rows read, the better the order.
+A query reads every row group whose statistics it overlaps. Unless you give your own, each is a \
+seeded box around a random row. The fewer rows read, the better the order.
 
 Examples:
   curvefold score trips.parquet --by lon,lat --plot groups.svg
+  curvefold score trips.parquet --queries dashboard.sql
   curvefold score buildings/ --json")]
 pub struct Args {
     /// Parquet files, or folders of them, from any writer
@@ -38,11 +40,16 @@ pub struct Args {
     /// Replace the picture if it exists
     #[arg(long, requires = "plot")]
     force: bool,
+
+    #[command(flatten)]
+    queries: QueryFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
-    let score = progress::watched(|watch| score(&args.inputs, &args.by, picture, watch))?;
+    let score = progress::watched(|watch| {
+        score(&args.inputs, &args.by, args.queries.read(watch)?.as_ref(), picture, watch)
+    })?;
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&score)?)?;

@@ -9,11 +9,11 @@ use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Watch};
 use curvefold_order::{Caps, OrderSpec, ScaleKind};
 use curvefold_table::format::{Compression, ParquetVersion};
-use curvefold_table::jobs::{SortOptions, sort};
+use curvefold_table::jobs::{SortOptions, dry_run, sort};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::{as_flag, tell, usage};
-use crate::flags::{CsvFlags, cube_curve};
+use crate::flags::{CsvFlags, QueryFlags, cube_curve};
 use crate::progress;
 
 /// Order a table along a curve, so that filters on several columns skip most of it
@@ -21,6 +21,7 @@ use crate::progress;
 #[command(after_help = "\
 Examples:
   curvefold sort trips.parquet -o sorted.parquet --by lon,lat
+  curvefold sort trips.parquet -o sorted.parquet --queries dashboard.sql
   curvefold sort stations.csv -o stations.parquet --geometry lon,lat
   curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB")]
 pub struct Args {
@@ -29,10 +30,11 @@ pub struct Args {
     inputs: Vec<PathBuf>,
 
     /// The file or folder to write; its extension names the format. - is CSV on standard output
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "dry_run")]
+    output: Option<PathBuf>,
 
-    /// One to eight columns; a.b is a struct's field [default: the primary geometry]
+    /// One to eight columns; a.b is a struct's field [default: the primary geometry, or those
+    /// that the queries filter on]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     by: Vec<String>,
 
@@ -98,6 +100,13 @@ pub struct Args {
     #[arg(long)]
     force: bool,
 
+    /// Write nothing, and predict from a sample what queries would read
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    queries: QueryFlags,
+
     #[command(flatten)]
     csv: CsvFlags,
 }
@@ -111,16 +120,17 @@ fn scale_kind() -> impl TypedValueParser<Value = ScaleKind> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    if args.json && args.output.as_os_str() == "-" {
+    let output = args.output.filter(|_| !args.dry_run);
+    if args.json && output.as_ref().is_some_and(|output| output.as_os_str() == "-") {
         return Err(usage(
             "--json and -o - would both write to standard output; name a file for OUT",
         ));
     }
-    let options = SortOptions {
+    let mut options = SortOptions {
         parquet_version: args.parquet_version,
         geometry: args.geometry,
         crs: args.crs,
-        order: OrderSpec { by: args.by, curve: args.curve, scales: args.scale },
+        order: OrderSpec { by: args.by, curve: args.curve, scales: args.scale, queries: None },
         caps: Caps { group_rows: args.row_group_size, file_rows: args.rows_per_file },
         compression: args.compression,
         memory: args.memory.map(|size| size.as_u64()),
@@ -133,9 +143,18 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (summary, remarks) = progress::watched(|watch| {
         cancel_on_signals(watch)?;
-        sort(&args.inputs, &args.output, &options, watch).map(|summary| (summary, watch.remarks()))
+        options.order.queries = args.queries.read(watch)?;
+        let summary = match &output {
+            Some(output) => sort(&args.inputs, output, &options, watch)?,
+            None => dry_run(&args.inputs, &options, watch)?,
+        };
+        Ok((summary, watch.remarks()))
     })?;
-    tell(summary.message().spelt(as_flag));
+    // A prediction is the whole result, where a sort's report only comments on one.
+    match summary.message().spelt(as_flag) {
+        prediction if args.dry_run && !args.json => writeln!(io::stdout(), "{prediction}")?,
+        report => tell(report),
+    }
     if args.json {
         let mut report = summary.to_json();
         report["files"] = summary.files.iter().map(|file| file.to_string_lossy()).collect();

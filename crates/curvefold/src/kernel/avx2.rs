@@ -4,7 +4,8 @@ use core::arch::x86_64::*;
 use core::hint::black_box;
 
 use super::bit_map::BitMap;
-use super::stream::{self, Shuffle, TwoTables};
+use super::stream;
+use super::two_tables::{Shuffle, TwoTables};
 use super::vector::{Kernel, Pairs, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx2")]

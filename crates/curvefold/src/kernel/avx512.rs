@@ -4,7 +4,8 @@
 use core::arch::x86_64::*;
 
 use super::bit_map::BitMap;
-use super::stream::{self, OneTable, Permute};
+use super::one_table::{OneTable, Permute};
+use super::stream;
 use super::vector::{Kernel, Pairs, Vector, Zip, bit_operators, group_by_byte};
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]

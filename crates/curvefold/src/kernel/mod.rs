@@ -27,7 +27,11 @@ mod avx512;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod one_table;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod stream;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod two_tables;
 
 pub(crate) use ahead::Ahead;
 pub use backend::Backend;

@@ -7,6 +7,7 @@ mod plan;
 use std::path::PathBuf;
 
 use curvefold_base::Watch;
+use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
 use curvefold_table::jobs::{self, PictureFile};
 use numpy::{IntoPyArray, PyArray1};
@@ -14,7 +15,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 use serde_json::json;
 
-use self::options::{FileOptions, Order};
+use self::options::{FileOptions, Order, Queries};
 use crate::arrow::{Table, read_table};
 use crate::errors::{OrRaise, as_keyword};
 
@@ -25,27 +26,34 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(columns_for, module)?)?;
     module.add_function(wrap_pyfunction!(plan::find_sort_columns, module)?)?;
     module.add_function(wrap_pyfunction!(options::cube_curve_name, module)?)?;
+    module.add_class::<plan::Filters>()?;
     module.add_class::<plan::Plan>()
 }
 
-/// `inputs` is a list of paths, or Arrow data.
+/// `inputs` is a list of paths, or Arrow data. Without an `output`, it is a dry run.
 ///
 /// Gives the files, and the rest of the summary as JSON, which cannot hold every path.
 #[pyfunction]
 fn sort(
     py: Python<'_>,
     inputs: &Bound<'_, PyAny>,
-    output: PathBuf,
+    output: Option<PathBuf>,
     order: Order,
+    queries: Queries,
     options: FileOptions,
     plot: Option<PathBuf>,
 ) -> PyResult<(Vec<PathBuf>, String)> {
-    let options = options.with(order, plot)?;
+    let mut options = options.with(order, plot)?;
     let with_remarks = |summary, watch: &Watch| (summary, watch.remarks());
     let (summary, remarks) = if inputs.is_instance_of::<PyList>() {
         let inputs: Vec<PathBuf> = inputs.extract()?;
         job::run(py, options.threads, |watch| {
-            Ok(with_remarks(jobs::sort(&inputs, &output, &options, watch)?, watch))
+            options.order.queries = queries.read(watch)?;
+            let summary = match &output {
+                Some(output) => jobs::sort(&inputs, output, &options, watch),
+                None => jobs::dry_run(&inputs, &options, watch),
+            };
+            Ok(with_remarks(summary?, watch))
         })?
     } else {
         let mut table = Table::open(inputs)?;
@@ -54,10 +62,13 @@ fn sort(
             py,
             move |py| table.next(py),
             |batches, watch| {
-                Ok(with_remarks(
-                    jobs::sort_stream(Stream { schema, batches }, &output, &options, watch)?,
-                    watch,
-                ))
+                options.order.queries = queries.read(watch)?;
+                let stream = Stream { schema, batches };
+                let summary = match &output {
+                    Some(output) => jobs::sort_stream(stream, output, &options, watch),
+                    None => jobs::dry_run_stream(stream, &options, watch),
+                };
+                Ok(with_remarks(summary?, watch))
             },
         )?
     };
@@ -72,12 +83,13 @@ fn score(
     py: Python<'_>,
     inputs: Vec<PathBuf>,
     by: Vec<String>,
+    queries: Queries,
     plot: Option<PathBuf>,
     force: bool,
 ) -> PyResult<(String, String)> {
     let score = job::run(py, None, |watch| {
         let picture = plot.map(|path| PictureFile::create(&path, force)).transpose()?;
-        jobs::score(&inputs, &by, picture, watch)
+        jobs::score(&inputs, &by, queries.read(watch)?.as_ref(), picture, watch)
     })?;
     Ok((json!(score).to_string(), score.to_string()))
 }
@@ -86,12 +98,15 @@ fn score(
 fn argsort<'py>(
     table: &Bound<'py, PyAny>,
     order: Order,
+    queries: Queries,
+    group_rows: u64,
     threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
     let spec = order.spec()?;
     let (schema, batches) = read_table(table)?;
     let rows = job::run(table.py(), threads, |watch| {
-        let rows = curvefold_order::argsort(&schema, &batches, &spec, watch)?;
+        let spec = OrderSpec { queries: queries.read(watch)?, ..spec };
+        let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch)?;
         Ok(Vec::from_iter(rows.into_iter().map(i64::from)))
     })?;
     Ok(rows.into_pyarray(table.py()))

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
+use curvefold_base::Watch;
 use curvefold_csv::options::{Options, decimal_mark, delimiter, quote, stated_type};
-use curvefold_order::{Caps, OrderSpec};
-use curvefold_table::jobs::SortOptions;
+use curvefold_order::{Caps, OrderSpec, QuerySpec};
+use curvefold_table::jobs::{QueryOptions, SortOptions};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -21,9 +22,26 @@ impl Order {
     pub fn spec(self) -> PyResult<OrderSpec> {
         let Self(by, curve, scales) = self;
         let scales = scales.iter().map(|scale| parsed("scale", scale, str::parse));
-        let spec =
-            OrderSpec { by, curve: cube_curve(&curve)?, scales: scales.collect::<PyResult<_>>()? };
+        let (curve, scales) = (cube_curve(&curve)?, scales.collect::<PyResult<_>>()?);
+        let spec = OrderSpec { by, curve, scales, queries: None };
         spec.check().map(|()| spec).or_raise()
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Queries {
+    files: Vec<PathBuf>,
+    scripts: Vec<String>,
+    conditions: Vec<String>,
+    table: Option<String>,
+    sql_column: Option<String>,
+}
+
+impl Queries {
+    pub fn read(self, watch: &Watch) -> curvefold_base::Result<Option<QuerySpec>> {
+        let Self { files, scripts, conditions, table, sql_column } = self;
+        QueryOptions { files, scripts, conditions, table, sql_column }.read(watch)
     }
 }
 

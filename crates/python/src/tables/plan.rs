@@ -1,15 +1,20 @@
 //! What `curvefold.spark` needs of Rust, on the driver and on the executors.
 
+use std::sync::{Mutex, OnceLock};
+
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_select::concat::concat_batches;
+use curvefold_base::threads::lock;
 use curvefold_order::Axes;
+use curvefold_order::queries::{self, Filtered};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::options::Order;
+use super::job;
+use super::options::{Order, Queries};
 use crate::arrow::read_table;
 use crate::errors::OrRaise;
 
@@ -24,6 +29,34 @@ pub fn find_sort_columns(table: &Bound<'_, PyAny>, order: Order) -> PyResult<Vec
     let (spec, (schema, _)) = (order.spec()?, read_table(table)?);
     let axes = Axes::find(&schema, &spec.by).or_raise()?;
     Ok(axes.positions(&schema))
+}
+
+/// The filters of some queries. They are bound to types by the first sample that a plan is fitted to.
+#[pyclass(frozen, module = "curvefold._native")]
+pub struct Filters {
+    /// As [`find_sort_columns`] gives them, for the columns that a sample must have.
+    #[pyo3(get)]
+    columns: Vec<Vec<usize>>,
+    unbound: Mutex<Option<Filtered>>,
+    bound: OnceLock<queries::Queries>,
+}
+
+#[pymethods]
+impl Filters {
+    /// `None` if there are no queries.
+    #[staticmethod]
+    fn find(table: &Bound<'_, PyAny>, order: Order, queries: Queries) -> PyResult<Option<Self>> {
+        let (spec, (schema, _)) = (order.spec()?, read_table(table)?);
+        let filtered = job::run(table.py(), None, |watch| {
+            let filtered = |queries| Filtered::new(&queries, &schema, &[], &spec.by, watch);
+            queries.read(watch)?.map(filtered).transpose()
+        })?;
+        Ok(filtered.map(|filtered| Self {
+            columns: filtered.sampled_axes().positions(&schema),
+            unbound: Some(filtered).into(),
+            bound: OnceLock::new(),
+        }))
+    }
 }
 
 #[pyclass(frozen, module = "curvefold._native")]
@@ -41,10 +74,24 @@ impl Plan {
     }
 
     #[staticmethod]
-    fn fit(sample: &Bound<'_, PyAny>, order: Order, shards: usize) -> PyResult<Self> {
+    fn fit(
+        sample: &Bound<'_, PyAny>,
+        order: Order,
+        shards: usize,
+        filters: Option<&Filters>,
+    ) -> PyResult<Self> {
         let (spec, batch) = (order.spec()?, read_batch(sample)?);
-        let fit = || curvefold_order::Plan::fit(&batch, salts(&batch), &spec, shards);
-        sample.py().detach(fit).map(Self).or_raise()
+        let plan = job::run(sample.py(), None, |watch| {
+            if let Some(filters) = filters
+                && let Some(filtered) = lock(&filters.unbound).take()
+            {
+                let types = Axes::find_some(batch.schema_ref(), &spec.by).types(batch.schema_ref());
+                _ = filters.bound.set(filtered.bind(types, watch)?);
+            }
+            let queries = filters.and_then(|filters| filters.bound.get());
+            curvefold_order::Plan::fit(&batch, salts(&batch), &spec, queries, shards, watch)
+        });
+        plan.map(Self)
     }
 
     fn to_json(&self) -> PyResult<String> {
@@ -59,6 +106,12 @@ impl Plan {
     #[getter]
     fn is_plain(&self) -> bool {
         self.0.order.is_plain()
+    }
+
+    /// The sample's columns that the order uses.
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        self.0.order.columns().names()
     }
 
     /// Each row's shard and key.

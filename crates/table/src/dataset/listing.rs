@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use curvefold_base::words::some_of;
 use curvefold_base::{Error, InFile, Kind, Result, Setting, Watch, message, names, refusal, usage};
+use curvefold_order::queries::PartitionValues;
+use percent_encoding::percent_decode_str;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{managed, unfinished};
@@ -95,6 +97,25 @@ impl Listing {
 
     pub fn first(&self) -> &Listed {
         self.files().next().expect("a listing has a file")
+    }
+
+    /// `None` if some input is no file.
+    pub fn bytes(&self) -> Option<u64> {
+        self.files().map(|listed| Some(listed.file.stamp?.bytes)).sum()
+    }
+
+    /// For each partition, the values in its folders' names and in those of the folders above it.
+    pub fn partition_values(&self) -> Vec<PartitionValues> {
+        const NULLS: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
+        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let pair = |folder: &OsStr| {
+            let (name, value) = folder.to_str()?.split_once('=')?;
+            Some((decoded(name), (!NULLS.contains(&value)).then(|| decoded(value))))
+        };
+        self.partitions
+            .keys()
+            .map(|own| self.common.iter().chain(own).filter_map(pair).collect())
+            .collect()
     }
 
     pub fn is_partitioned(&self) -> bool {

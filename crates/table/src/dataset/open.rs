@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use arrow_schema::Schema;
 use curvefold_base::threads::map_in_order;
 use curvefold_base::{InFile, Result, Stage, Watch, refusal};
 use curvefold_order::size;
@@ -258,6 +259,15 @@ impl Dataset {
             table.description.fields = merger.description.fields.clone();
         }
         Ok(())
+    }
+
+    /// All partitions have the same columns.
+    pub fn schema(&self) -> Schema {
+        self.partitions[0].1.description.schema()
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.partitions.iter().map(|(_, table)| table.rows()).sum()
     }
 
     /// One file by itself.

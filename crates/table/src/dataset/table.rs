@@ -143,6 +143,12 @@ impl Table {
         self.parts.iter().map(|part| part.rows).sum()
     }
 
+    /// `None` if they cannot be read, which is no reason for a sort to fail. Within that, `None` if
+    /// some file has no statistics.
+    pub fn readable_zones(&self) -> Option<Option<&[ZoneMap]>> {
+        self.zones.as_ref().map(Result::as_deref).transpose().ok()
+    }
+
     pub fn all_columns(&self) -> Columns<'_> {
         let positions = Vec::from_iter(0..self.description.fields.len());
         let schema = working_schema(&self.description.schema());

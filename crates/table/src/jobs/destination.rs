@@ -38,6 +38,13 @@ impl Destination {
             (_, true) => Format::of_folder(output, &inputs.first().file, inputs.first().format)?,
             _ => Format::of_output(output, "end it with / for a folder")?,
         };
+        if format == Format::Csv && options.order.queries.is_some() {
+            return Err(usage!(
+                "queries can skip nothing of CSV, so there is no order to fit to them; end ",
+                Setting::OUTPUT,
+                " with .parquet"
+            ));
+        }
         let picture = options
             .plot
             .as_deref()

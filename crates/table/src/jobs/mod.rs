@@ -2,17 +2,23 @@
 
 mod culprit;
 mod destination;
+mod dry_run;
+mod history;
+mod input;
 mod keys;
 mod options;
 mod picture;
+mod queries;
 mod score;
 mod sort;
 mod summary;
 mod wkt;
 
+pub use dry_run::{dry_run, dry_run_stream};
 pub use keys::KeyInput;
 pub use options::SortOptions;
 pub use picture::PictureFile;
+pub use queries::QueryOptions;
 pub use score::score;
 pub use sort::{sort, sort_stream};
 pub use summary::Summary;

@@ -8,8 +8,10 @@ use curvefold_order::{Caps, OrderSpec};
 
 use crate::format::geo::Crs;
 use crate::format::new_geometry::{NewGeometry, POINTS};
-use crate::format::{Compression, ParquetVersion};
-use crate::sort::MIN_MEMORY;
+use crate::format::{Compression, Format, ParquetVersion};
+use crate::sort::{Limits, MIN_MEMORY, default_memory};
+use crate::store::Scratch;
+use crate::threads::cores;
 
 #[derive(Clone, Debug, Default)]
 pub struct SortOptions {
@@ -49,6 +51,21 @@ impl SortOptions {
             ));
         }
         self.order.check()
+    }
+
+    pub(super) fn limits(&self, output: Format) -> Limits {
+        let memory = self.memory.unwrap_or_else(|| default_memory().max(MIN_MEMORY));
+        Limits {
+            memory,
+            threads: Limits::threads_within(memory, self.threads.unwrap_or_else(cores)) as u64,
+            caps: self.caps,
+            has_footer: output == Format::Parquet,
+            queries: self.order.queries.as_ref().map_or(0, |queries| queries.log.memory()),
+        }
+    }
+
+    pub(super) fn scratch(&self) -> Scratch {
+        self.temp_dir.clone().map_or_else(Scratch::default, Scratch)
     }
 
     pub(super) fn new_geometry(&self) -> Result<Option<NewGeometry>> {

@@ -3,58 +3,116 @@
 use std::path::PathBuf;
 
 use curvefold_base::{InFile, Result, Setting, Watch, refusal, usage};
+use curvefold_order::queries::Filtered;
 use curvefold_order::zones::RankedZones;
-use curvefold_order::{Axes, geometry};
+use curvefold_order::{Axes, QuerySpec, Sample, ZoneMap, geometry};
 
 use super::culprit;
 use super::picture::PictureFile;
-use crate::dataset::{Dataset, Listing, OpenOptions};
+use crate::dataset::{Dataset, Listing, OpenOptions, Table};
 use crate::format::{Format, provenance};
-use crate::score::{self, Score};
+use crate::score::{self, QueryPicture, Score, Tally};
 
-/// With no names in `by`, boxes are on the primary geometry, or else on the columns that
+/// With neither `by` nor `queries`, boxes are on the primary geometry, or else on the columns that
 /// curvefold sorted the table by.
 pub fn score(
     inputs: &[PathBuf],
     by: &[String],
+    queries: Option<&QuerySpec>,
     picture: Option<PictureFile>,
     watch: &Watch,
 ) -> Result<Score> {
     let found = Listing::find(inputs, watch)?;
-    let listing = found.clone().without_partitions();
-    if let Some(other) = listing.files().find(|listed| listed.format != Format::Parquet) {
+    if let Some(other) = found.files().find(|listed| listed.format != Format::Parquet) {
         return Err(refusal!("not a Parquet file; only Parquet has row groups to skip"))
             .in_file(other.file.name());
     }
-    let open = |by| {
-        let options = OpenOptions { zones: Some(by), ..OpenOptions::default() };
-        Dataset::open(&listing, &options, watch).map(Dataset::into_table)
-    };
-    let (mut table, mut by, sorted_by) = (open(by)?, by, &mut Vec::new());
-    if by.is_empty() && geometry::columns(&table.description.schema())?.1.is_none() {
-        *sorted_by = provenance::sort_columns(&table.description.metadata)?;
-        if sorted_by.is_empty() {
-            return Err(usage!(
-                "the table has no geometry, and curvefold has not sorted it; name the \
-                 columns that queries filter on with ",
-                Setting::BY
-            ));
+    let job = Job { listing: found.clone().without_partitions(), found, watch };
+    match queries {
+        None => job.with_boxes(by, picture),
+        Some(queries) if by.is_empty() => job.with_queries(queries, picture),
+        Some(queries) => {
+            let boxes = job.with_boxes(by, None)?;
+            Ok(Score { queries: job.with_queries(queries, picture)?.queries, ..boxes })
         }
-        by = sorted_by;
-        table = open(by)?;
     }
-    let axes = Axes::find(&table.description.schema(), by).map_err(|error| found.explain(error))?;
-    if table.rows() == 0 {
-        return Err(refusal!("the table has no rows, so there is nothing to score"));
+}
+
+struct Job<'a> {
+    found: Listing,
+    /// The same files, as one partition.
+    listing: Listing,
+    watch: &'a Watch,
+}
+
+impl Job<'_> {
+    fn open(&self, zones: Option<&[String]>) -> Result<Table> {
+        let options = OpenOptions { zones, ..OpenOptions::default() };
+        Dataset::open(&self.listing, &options, self.watch).map(Dataset::into_table)
     }
-    let sample = table.sample(axes, rayon::current_num_threads(), watch);
-    let sample = sample.map_err(|error| culprit::explain(error, &listing, watch))?;
-    let zones = table.zones.ok_or_else(|| refusal!("the files have no statistics"))??;
-    let groups = RankedZones::new(&zones, &sample)?;
-    let score = score::score(&sample, &groups, zones.len())?;
-    watch.check()?;
-    picture
-        .map(|picture| picture.save(|format| score::draw(format, &score, &sample, &groups)))
-        .transpose()?;
-    Ok(score)
+
+    /// The sample, and the statistics of each file.
+    fn measure(&self, table: Table, axes: Axes) -> Result<(Sample, Vec<ZoneMap>)> {
+        if table.rows() == 0 {
+            return Err(refusal!("the table has no rows, so there is nothing to score"));
+        }
+        let sample = table.sample(axes, rayon::current_num_threads(), self.watch);
+        let sample = sample.map_err(|error| culprit::explain(error, &self.listing, self.watch))?;
+        Ok((sample, table.zones.ok_or_else(|| refusal!("the files have no statistics"))??))
+    }
+
+    fn with_boxes(&self, by: &[String], picture: Option<PictureFile>) -> Result<Score> {
+        let (mut table, mut by, sorted_by) = (self.open(Some(by))?, by, &mut Vec::new());
+        if by.is_empty() && geometry::columns(&table.description.schema())?.1.is_none() {
+            *sorted_by = provenance::sort_columns(&table.description.metadata)?;
+            if sorted_by.is_empty() {
+                return Err(usage!(
+                    "the table has no geometry, and curvefold has not sorted it; name the \
+                     columns that queries filter on with ",
+                    Setting::BY,
+                    ", or give the queries with ",
+                    Setting::QUERIES
+                ));
+            }
+            by = sorted_by;
+            table = self.open(Some(by))?;
+        }
+        let axes = Axes::find(&table.description.schema(), by);
+        let (sample, zones) =
+            self.measure(table, axes.map_err(|error| self.found.explain(error))?)?;
+        let groups = RankedZones::new(&zones, &sample)?;
+        let score = score::score(&sample, &groups, zones.len())?;
+        self.watch.check()?;
+        picture
+            .map(|picture| picture.save(|format| score::draw(format, &score, &sample, &groups)))
+            .transpose()?;
+        Ok(score)
+    }
+
+    fn with_queries(&self, queries: &QuerySpec, picture: Option<PictureFile>) -> Result<Score> {
+        let (schema, watch) = (self.open(None)?.description.schema(), self.watch);
+        let filtered = Filtered::new(queries, &schema, &self.found.partition_values(), &[], watch)?;
+        let queries = &filtered.bind_to(&schema, watch)?;
+        let (sample, zones) =
+            self.measure(self.open(Some(&queries.axes.names()))?, queries.sampled_axes())?;
+
+        let (mut tally, mut start) = (Tally::new(queries, sample.table_rows), 0);
+        let mut files = zones.iter();
+        for (partition, listed) in self.found.partitions.values().enumerate() {
+            let mut end = start;
+            for file in files.by_ref().take(listed.len()) {
+                tally.after.add_file(queries, partition, file);
+                end += file.rows.iter().sum::<u64>();
+            }
+            tally.sampled.add_sample(queries, partition, &sample, start..end, sample.table_rows);
+            start = end;
+        }
+        let score = score::overview(&sample, &RankedZones::new(&zones, &sample)?, zones.len());
+        let of_queries = tally.score(false, watch)?;
+        if let Some(picture) = picture {
+            let groups = QueryPicture::new(&sample, queries, 0).of_table(&zones)?;
+            picture.save(|format| groups.draw(format, score.title(), &of_queries))?;
+        }
+        Ok(Score { queries: Some(of_queries), ..score })
+    }
 }

@@ -5,25 +5,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use curvefold_base::{Result, Setting, Watch, message};
-use curvefold_csv::Stated;
-use curvefold_order::{Axes, Order, geometry};
+use curvefold_order::fit::{Fit, Sizes};
+use curvefold_order::queries::Queries;
+use curvefold_order::{Axes, FullKey, Order, ZoneMap, geometry};
 use serde_json::json;
 
 use super::culprit;
 use super::destination::Destination;
+use super::input::Input;
 use super::options::SortOptions;
 use super::summary::Summary;
 use super::wkt::warn_of_wkt;
-use crate::dataset::{
-    Commit, Dataset, Listing, OpenOptions, Shape, Table, check_overlap, dictionaries,
-};
-use crate::format::csv::CsvOptions;
+use crate::dataset::{Commit, Listing, Table, check_overlap, dictionaries};
 use crate::format::stream::Stream;
 use crate::format::{Description, Dictionaries, Format, WriteOptions, Writer, geo, provenance};
-use crate::score::Baseline;
-use crate::sort::{Budget, Limits, MIN_MEMORY, Sort, default_memory, let_allocator_reuse};
-use crate::store::{Scratch, StagedFolder};
-use crate::threads::{cores, in_pool};
+use crate::score::{Baseline, QueryPicture, Tally};
+use crate::sort::{Budget, Limits, Sort, let_allocator_reuse};
+use crate::store::StagedFolder;
+use crate::threads::in_pool;
 
 /// `output` appears only once it is whole.
 pub fn sort(
@@ -47,7 +46,7 @@ pub fn sort_stream(
     watch: &Watch,
 ) -> Result<Summary> {
     options.check()?;
-    if options.geometry.is_empty() {
+    if options.geometry.is_empty() && options.order.queries.is_none() {
         Axes::find(&stream.schema, &options.order.by)?;
     }
     StagedFolder::recover(output)?;
@@ -61,24 +60,15 @@ fn run(
     options: &SortOptions,
     watch: &Watch,
 ) -> Result<Summary> {
-    let (start, memory) =
-        (Instant::now(), options.memory.unwrap_or_else(|| default_memory().max(MIN_MEMORY)));
-    let threads = Limits::threads_within(memory, options.threads.unwrap_or_else(cores));
-    in_pool(threads, || {
-        let_allocator_reuse(memory);
+    let (start, limits) = (Instant::now(), options.limits(Format::Parquet));
+    in_pool(limits.threads as usize, || {
+        let_allocator_reuse(limits.memory);
         let Destination { format, commit, picture } = Destination::open(output, listing, options)?;
-        let limits = Limits {
-            memory,
-            threads: threads as u64,
-            caps: options.caps,
-            has_footer: format == Format::Parquet,
-        };
-        let scratch = options.temp_dir.clone().map_or_else(Scratch::default, Scratch);
-        let job = Job { options, output, format, commit: &*commit, scratch, watch };
-        let mut summary = job
-            .run(listing, stream, limits)
+        let limits = Limits { has_footer: format == Format::Parquet, ..limits };
+        let input = Input { listing, options, format, limits, watch };
+        let mut summary = sort_all(&input, stream, output, &*commit)
             .map_err(|error| culprit::explain(error, listing, watch))?;
-        summary.bytes_before = listing.files().map(|listed| Some(listed.file.stamp?.bytes)).sum();
+        summary.bytes_before = listing.bytes();
         summary.files = commit.finish(listing, watch)?;
         summary.bytes_after = summary
             .files
@@ -94,149 +84,171 @@ fn run(
     })
 }
 
-struct Job<'a> {
-    options: &'a SortOptions,
-    output: &'a Path,
-    format: Format,
-    commit: &'a dyn Commit,
-    scratch: Scratch,
-    watch: &'a Watch,
-}
-
 /// What all partitions share.
-struct Shared {
+struct Job<'a> {
+    input: &'a Input<'a>,
+    commit: &'a dyn Commit,
+    /// The columns to sample.
     axes: Axes,
     budget: Budget,
     dictionaries: Arc<Dictionaries>,
+    summary: Summary,
+}
+
+/// One partition. The report names the order of the largest, and pictures show that.
+struct Partition<'a> {
+    number: usize,
+    path: &'a Path,
+    table: &'a Table,
+    is_largest: bool,
+}
+
+fn sort_all(
+    input: &Input,
+    stream: Option<Stream>,
+    output: &Path,
+    commit: &dyn Commit,
+) -> Result<Summary> {
+    let (Input { format, limits, watch, .. }, (mut dataset, goal)) = (*input, input.open(stream)?);
+    commit.begin(&dataset)?;
+    let schema = dataset.schema();
+    if output.extension().is_some_and(|end| end.eq_ignore_ascii_case("geoparquet"))
+        && geometry::columns(&schema)?.1.is_none()
+    {
+        watch.warn(message!(
+            "the table has no geometry, so the output is plain Parquet; make one with ",
+            Setting::GEOMETRY
+        ));
+    }
+    dataset.settle_types(&goal.axes().top_columns(&schema), watch)?;
+    let (axes, queries) = goal.bind(&dataset, watch)?;
+    let tables = Vec::from_iter(dataset.partitions.iter().map(|(_, table)| table));
+    let dictionaries = Arc::new(dictionaries(&tables, format, watch)?);
+    let largest = tables.iter().position(|table| table.rows() == dataset.shape.rows).unwrap_or(0);
+    let budget = limits.budget(&dataset.shape)?;
+    let mut job = Job { input, commit, axes, budget, dictionaries, summary: Summary::default() };
+
+    let mut tally = queries.as_ref().map(|queries| Tally::new(queries, dataset.rows()));
+    for (number, (path, table)) in dataset.partitions.into_iter().enumerate() {
+        table.check_fits(format)?;
+        let partition =
+            Partition { number, path: &path, table: &table, is_largest: number == largest };
+        match queries.as_ref().zip(tally.as_mut()) {
+            Some((queries, tally)) => job.by_queries(&partition, queries, tally)?,
+            None => job.by_columns(&partition)?,
+        }
+    }
+    let tally = tally.filter(|_| limits.has_footer && job.summary.rows > 0);
+    Ok(Summary { queries: tally.map(|tally| tally.score(true, watch)).transpose()?, ..job.summary })
 }
 
 impl Job<'_> {
-    fn open(&self, listing: &Listing, stream: Option<Stream>, limits: Limits) -> Result<Dataset> {
-        let (options, wanted, geometry) =
-            (self.options, self.options.read_columns(), self.options.new_geometry()?);
-        let mut stated = options.csv.clone();
-        match &options.geometry[..] {
-            // WKB in hexadecimal may look like a number.
-            [shapes] => stated.types.push((shapes.clone(), Stated::Text)),
-            axes => stated.coordinates = axes.to_vec(),
+    fn by_columns(&mut self, partition: &Partition) -> Result<()> {
+        let (Input { options, limits, watch, .. }, table) = (*self.input, partition.table);
+        let sample = table.sample(self.axes.clone(), self.budget.readers, watch)?;
+        warn_of_wkt(&sample, watch);
+        let order = Order::fit(&options.order, &sample);
+        let keys = order.sample_keys(&sample)?;
+        let measures = partition.is_largest && limits.has_footer;
+        let baseline = table
+            .readable_zones()
+            .filter(|_| measures)
+            .and_then(|zones| Baseline::new(sample, zones));
+        let zones = self.sort(partition, &order, keys, measures.then(|| self.axes.clone()))?;
+        if let (Some(baseline), Some(zones)) = (baseline, zones) {
+            self.summary.comparison = baseline.compare(&zones, partition.path);
         }
-        let admit = |shape: &Shape| {
-            limits.has_footer.then(|| options.check_groups_in_a_file(shape.rows)).transpose()?;
-            limits.budget(shape).map(drop)
-        };
-        let csv = CsvOptions {
-            stated,
-            wanted: wanted.clone(),
-            keep_text: self.format == Format::Csv,
-            scratch: self.scratch.clone(),
-        };
-        let opening = OpenOptions {
-            csv,
-            zones: limits.has_footer.then_some(&wanted),
-            stores_index: true,
-            geometry: geometry.as_ref(),
-            limit: Some((limits.memory, &admit)),
-        };
-        match stream {
-            Some(stream) => Dataset::of_stream(stream, listing, &opening, self.watch),
-            None => {
-                Dataset::open(listing, &opening, self.watch).map_err(|error| listing.explain(error))
-            }
-        }
+        Ok(())
     }
 
-    fn run(&self, listing: &Listing, stream: Option<Stream>, limits: Limits) -> Result<Summary> {
-        let (Self { options, format, watch, .. }, mut dataset) =
-            (self, self.open(listing, stream, limits)?);
-        self.commit.begin(&dataset)?;
-        let schema = dataset.partitions[0].1.description.schema();
-        let by = if options.order.by.is_empty() && options.geometry.len() == 1 {
-            &options.geometry
-        } else {
-            &options.order.by
-        };
-        let axes = Axes::find(&schema, by).map_err(|error| listing.explain(error))?;
-        if self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("geoparquet"))
-            && geometry::columns(&schema)?.1.is_none()
-        {
-            watch.warn(message!(
-                "the table has no geometry, so the output is plain Parquet; make one with ",
-                Setting::GEOMETRY
-            ));
-        }
-        dataset.settle_types(&axes.top_columns(&schema), watch)?;
-        let tables = Vec::from_iter(dataset.partitions.iter().map(|(_, table)| table));
-        let dictionaries = Arc::new(dictionaries(&tables, *format, watch)?);
-        let mut summary = Summary { by: axes.names(), ..Summary::default() };
-        let shared = Shared { axes, budget: limits.budget(&dataset.shape)?, dictionaries };
-
-        let mut is_measured = !limits.has_footer;
-        for (partition, table) in dataset.partitions {
-            let measures = !is_measured && table.rows() == dataset.shape.rows;
-            self.sort_partition(&partition, &table, &shared, measures, &mut summary)?;
-            is_measured |= measures;
-        }
-        Ok(summary)
-    }
-
-    fn sort_partition(
-        &self,
-        partition: &Path,
-        table: &Table,
-        shared: &Shared,
-        measures: bool,
-        summary: &mut Summary,
+    fn by_queries(
+        &mut self,
+        partition: &Partition,
+        queries: &Queries,
+        tally: &mut Tally,
     ) -> Result<()> {
-        let Self { options, format, commit, ref scratch, watch, .. } = *self;
-        let (axes, budget) = (shared.axes.clone(), shared.budget.clone());
-        table.check_fits(format)?;
-        let description = describe_output(&table.description, &axes, options)?;
+        let (Input { options, watch, .. }, &Partition { number, table, .. }) =
+            (*self.input, partition);
+        let (sample, before) = (
+            table.sample(self.axes.clone(), self.budget.readers, watch)?,
+            table.readable_zones().flatten(),
+        );
+        tally.add_input(number, &sample, before);
+        let sizes = Sizes::of_groups(&sample, options.caps.rows_in_a_group());
+        let (order, keys) = {
+            let fit = Fit::new(&sample, &options.order, queries, number, sizes)?;
+            let (order, own_columns) = fit.order(&fit.best(watch)?);
+            let keys = order.sample_keys(&own_columns)?;
+            (order, keys)
+        };
+        let is_drawn = partition.is_largest && options.plot.is_some();
+        let picture = is_drawn.then(|| QueryPicture::new(&sample, queries, number));
+        drop(sample);
+
+        let Some(after) = self.sort(partition, &order, keys, Some(queries.axes.clone()))? else {
+            tally.after.add_unknown(queries, number, table.rows());
+            return Ok(());
+        };
+        after.iter().for_each(|file| tally.after.add_file(queries, number, file));
+        if let Some(picture) = picture {
+            self.summary.query_picture = picture.of_sort(before, &after).ok();
+        }
+        Ok(())
+    }
+
+    /// Gives the statistics of the `measured` columns in each file that it wrote, if it has those.
+    fn sort(
+        &mut self,
+        partition: &Partition,
+        order: &Order,
+        sample: Vec<FullKey>,
+        measured: Option<Axes>,
+    ) -> Result<Option<Vec<ZoneMap>>> {
+        let (Input { options, format, watch, .. }, table) = (*self.input, partition.table);
+        let description = describe_output(&table.description, order, options)?;
         let writing = WriteOptions {
             version: options.parquet_version,
             compression: options.compression,
             add_coverings: !options.no_bbox,
-            axes: measures.then(|| axes.clone()),
-            dictionaries: shared.dictionaries.clone(),
+            axes: measured,
+            dictionaries: self.dictionaries.clone(),
         };
+        let commit = self.commit;
         let mut next_writer =
-            || Writer::create(commit.create(partition)?, format, &description, &writing);
-        let first_writer = next_writer()?;
+            || Writer::create(commit.create(partition.path)?, format, &description, &writing);
+        let (budget, scratch) = (self.budget.clone(), &options.scratch());
+        let sort = Sort { table, order, sample, caps: options.caps, budget, scratch, watch };
+        let sorted = sort.run(next_writer()?, &mut next_writer)?;
 
-        let sample = table.sample(axes, budget.readers, watch)?;
-        warn_of_wkt(&sample, watch);
-        let order = Order::fit(&options.order, &sample);
-        let keys = order.sample_keys(&sample)?;
-        // A report that cannot be made is no reason to fail.
-        let zones =
-            table.zones.as_ref().map(Result::as_deref).transpose().ok().filter(|_| measures);
-        let baseline = zones.and_then(|zones| Baseline::new(sample, zones));
-
-        let sort =
-            Sort { table, order: &order, sample: keys, caps: options.caps, budget, scratch, watch };
-        let sorted = sort.run(first_writer, &mut next_writer)?;
+        let summary = &mut self.summary;
         summary.rows += table.rows();
         summary.rows_without_value += sorted.rows_without_value;
         summary.groups += sorted.files.iter().map(|file| file.groups).sum::<u64>();
         summary.spilled_bytes += sorted.spilled_bytes;
-        let zones = sorted.files.into_iter().map(|file| file.zones).collect::<Option<Vec<_>>>();
-        if let (Some(baseline), Some(zones)) = (baseline, zones) {
-            summary.comparison = baseline.compare(&zones, partition);
+        if partition.is_largest {
+            (summary.by, summary.layout) = (order.columns().names(), order.kind().into());
         }
-        Ok(())
+        Ok(sorted.files.into_iter().map(|file| file.zones).collect())
     }
 }
 
-fn describe_output(input: &Description, axes: &Axes, options: &SortOptions) -> Result<Description> {
+fn describe_output(
+    input: &Description,
+    order: &Order,
+    options: &SortOptions,
+) -> Result<Description> {
     let mut output = input.clone();
     if options.caps.file_rows.is_some() {
         geo::forget_bounds(&mut output.metadata)?;
     }
     // Other members, which other commands wrote, stay true in any order of rows.
-    let (mut members, names) = (provenance::read(&input.metadata)?, axes.names());
-    let scales = Vec::from_iter((0..names.len()).map(|column| options.order.scale_of(column)));
-    members.insert("curve".into(), json!(options.order.curve.name()));
-    members.insert("columns".into(), json!(names));
-    members.insert("scales".into(), json!(scales));
+    let mut members = provenance::read(&input.metadata)?;
+    members.insert("curve".into(), json!(order.kind()));
+    members.insert("columns".into(), json!(order.columns().names()));
+    members.insert("scales".into(), json!(order.scale_kinds()));
+    members.shift_remove("order");
+    // As text, since it may hold integers that a reader of JSON would round.
+    members.extend(order.is_tree().then(|| ("order".into(), json!(order.to_json()))));
     provenance::write(&mut output.metadata, members);
     Ok(output)
 }

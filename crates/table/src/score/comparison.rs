@@ -54,15 +54,18 @@ pub enum Verdict {
     Worse,
 }
 
+impl Verdict {
+    pub(super) fn of(before: f64, after: f64) -> Option<Self> {
+        let is_noise = (before - after).abs() <= NOISE * before.max(after);
+        (!is_noise).then_some(if after < before { Self::Better } else { Self::Worse })
+    }
+}
+
 impl Change {
     fn of(workload: &Workload, before: Option<&RankedZones>, after: &RankedZones) -> Self {
         let (before, after) =
             (before.map(|groups| workload.share_read(groups)), workload.share_read(after));
-        let verdict = match before.unwrap_or(1.0) {
-            before if (before - after).abs() <= NOISE * before.max(after) => None,
-            before if after < before => Some(Verdict::Better),
-            _ => Some(Verdict::Worse),
-        };
+        let verdict = Verdict::of(before.unwrap_or(1.0), after);
         Self { matched: workload.matched, before, after, verdict }
     }
 }
@@ -77,6 +80,10 @@ impl Baseline {
 
     pub fn compare(self, sorted: &[ZoneMap], partition: &Path) -> Option<Comparison> {
         let groups = RankedZones::new(sorted, &self.sample).ok()?;
+        Some(self.compare_with(groups, partition))
+    }
+
+    pub fn compare_with(self, groups: RankedZones, partition: &Path) -> Comparison {
         let change = |workload: &Workload| Change::of(workload, self.groups.as_ref(), &groups);
         let together = change(&self.workload);
         let alone = |(_, axes): (_, Range<usize>)| match axes.len() == self.sample.axes.count() {
@@ -84,22 +91,20 @@ impl Baseline {
             false => Workload::draw(&self.sample, axes, SELECTIVITIES[0]).as_ref().map(change),
         };
         let alone = self.sample.axes.columns().map(alone).collect();
-        Some(Comparison {
-            partition: partition.to_owned(),
-            together,
-            alone,
-            baseline: self,
-            groups,
-        })
+        Comparison { partition: partition.to_owned(), together, alone, baseline: self, groups }
     }
 }
 
 impl Comparison {
     /// A few lines for people.
-    pub fn message(&self, has_replaced_input: bool) -> Message {
+    pub fn message(&self, has_replaced_input: bool, is_predicted: bool) -> Message {
         let (Change { matched, before, after, verdict }, names) =
             (&self.together, self.baseline.sample.axes.names());
-        let smaller = message!("try a smaller ", Setting::ROW_GROUP_SIZE, ".");
+        let smaller = message!(
+            "try a smaller ",
+            Setting::ROW_GROUP_SIZE,
+            ", but time your queries, as each pays for every group in the footer."
+        );
         let change = match (verdict, before.map(percent)) {
             (None, None) => message!("."),
             (None, Some(before)) if before == percent(*after) => message!(", as it did before."),
@@ -120,9 +125,10 @@ impl Comparison {
         } else {
             names[0].clone()
         };
+        let reads = if is_predicted { "would read" } else { "reads" };
         let [matched, after] = [*matched, *after].map(percent);
         let mut message = message!(
-            "{partition}A query that matches {matched} of the rows reads {after} of them",
+            "{partition}A query that matches {matched} of the rows {reads} {after} of them",
             change
         );
         message = message!(message, "\nThat query filters on {filter}.");
@@ -173,11 +179,11 @@ impl Comparison {
         let heading = |when, share| format!("{when}: a query reads {}", percent(share));
         let before = (
             heading("Before", self.together.before.unwrap_or(1.0)),
-            plot(sample, input, Arrangement::AsSampled),
+            plot(sample, input, Arrangement::AsSampled, &[]),
         );
         let after = (
             heading("After", self.together.after),
-            plot(sample, &self.groups, Arrangement::Sorted),
+            plot(sample, &self.groups, Arrangement::Sorted, &[]),
         );
         chart::draw(format, title, note, &[before, after])
     }

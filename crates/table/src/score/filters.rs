@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use curvefold_base::words::{count, percent};
+use curvefold_base::words::percent;
 use curvefold_base::{Result, refusal};
 use curvefold_order::zones::RankedZones;
 use curvefold_order::{Sample, SortColumn, Workload};
@@ -27,18 +27,24 @@ pub fn score(sample: &Sample, groups: &RankedZones, files: usize) -> Result<Scor
                 .flat_map(|(column, axes)| filters_on(&[column.name()], axes, sample, groups)),
         );
     }
+    Ok(Score { filters, ..overview(sample, groups, files) })
+}
+
+/// A score without filters.
+pub fn overview(sample: &Sample, groups: &RankedZones, files: usize) -> Score {
     let column_score = |(column, axes): (&SortColumn, _)| ColumnScore {
         name: column.name(),
         groups_without_statistics: groups.without_statistics(axes),
     };
-    Ok(Score {
+    Score {
         files,
         rows: groups.rows.iter().sum(),
         row_groups: groups.rows.len(),
         sampled_rows: sample.rows.len(),
         columns: sample.axes.columns().map(column_score).collect(),
-        filters,
-    })
+        filters: Vec::new(),
+        queries: None,
+    }
 }
 
 /// A filter for each selectivity, or none if no row can centre a box.
@@ -64,14 +70,12 @@ pub fn draw(
     sample: &Sample,
     groups: &RankedZones,
 ) -> Result<Vec<u8>> {
-    let title =
-        format!("{} in {}", count(score.rows, "row"), count(score.row_groups as u64, "row group"));
     let [matched, read] = [score.filters[0].matched, score.filters[0].read].map(percent);
     let note = format!("A query that matches {matched} of the rows reads {read}.");
     chart::draw(
         format,
-        title,
+        score.title(),
         note,
-        &[(String::new(), plot(sample, groups, Arrangement::AsSampled))],
+        &[(String::new(), plot(sample, groups, Arrangement::AsSampled, &[]))],
     )
 }

@@ -2,7 +2,7 @@
 
 use curvefold_base::words::count;
 use curvefold_order::Sample;
-use curvefold_order::ranks::RankedAxis;
+use curvefold_order::ranks::{Rank, RankedAxis};
 use curvefold_order::sample::positions;
 use curvefold_order::zones::{RankedZones, Span};
 use curvefold_picture::chart::{GroupBox, Panel, Plot, Side};
@@ -10,6 +10,7 @@ use curvefold_picture::chart::{GroupBox, Panel, Plot, Side};
 use super::ruler::Ruler;
 
 const DOTS: u64 = 4096;
+const UNTESTED: [Rank; 2] = [Rank::MIN, Rank::MAX];
 
 /// The order of the rows in the groups.
 #[derive(Clone, Copy)]
@@ -18,7 +19,13 @@ pub(super) enum Arrangement {
     Sorted,
 }
 
-pub(super) fn plot(sample: &Sample, groups: &RankedZones, order: Arrangement) -> Plot {
+/// Each of the `queries` has its least and greatest rank on the first axes.
+pub(super) fn plot(
+    sample: &Sample,
+    groups: &RankedZones,
+    order: Arrangement,
+    queries: &[Vec<[Rank; 2]>],
+) -> Plot {
     // Geometries come first, so that no panel parts an x from its y.
     let (geometries, others): (Vec<_>, Vec<_>) =
         sample.axes.columns().partition(|(column, _)| column.is_geometry);
@@ -29,6 +36,8 @@ pub(super) fn plot(sample: &Sample, groups: &RankedZones, order: Arrangement) ->
             ruler: Ruler::new(column.name() + suffix, &sample.ranked[axis]),
             sample: &sample.ranked[axis],
             spans: &groups.spans[axis],
+            queries:
+                queries.iter().map(|ranks| ranks.get(axis).copied().unwrap_or(UNTESTED)).collect(),
         }));
     }
     let panels = match &shown[..] {
@@ -45,6 +54,7 @@ struct ShownAxis<'a> {
     ruler: Ruler<'a>,
     sample: &'a RankedAxis,
     spans: &'a [Span],
+    queries: Vec<[Rank; 2]>,
 }
 
 impl ShownAxis<'_> {
@@ -57,7 +67,13 @@ impl ShownAxis<'_> {
                 boxes.extend(extents.map(|extents| GroupBox { group, extents, has_statistics }));
             }
         }
-        self.panel(up.ruler.side.clone(), boxes, |row, random| up.place(row, random))
+        let panel = self.panel(up.ruler.side.clone(), boxes, |row, random| up.place(row, random));
+        let tested =
+            self.queries.iter().zip(&up.queries).filter(|(x, y)| [**x, **y] != [UNTESTED; 2]);
+        Panel {
+            queries: tested.map(|(&x, &y)| [self.between(x), up.between(y)]).collect(),
+            ..panel
+        }
     }
 
     fn against_order(&self, group_rows: &[u64], order: Arrangement) -> Panel {
@@ -103,7 +119,19 @@ impl ShownAxis<'_> {
         let is_inside = |place: &[f64; 2]| place.iter().all(|at| (0.0..=1.0).contains(at));
         let (rows, outside): (Vec<_>, Vec<_>) = dots.partition(is_inside);
         let outside = outside.len() as f64 / chosen.len() as f64;
-        Panel { sides: [self.ruler.side.clone(), up], rows, outside, boxes }
+        let tested = self.queries.iter().filter(|&&ranks| ranks != UNTESTED);
+        let queries = tested.map(|&ranks| [self.between(ranks), [0.0, 1.0]]).collect();
+        Panel { sides: [self.ruler.side.clone(), up], rows, outside, boxes, queries }
+    }
+
+    /// What lies between two sampled values has their ranks the wrong way round.
+    fn between(&self, [low, high]: [Rank; 2]) -> [f64; 2] {
+        let (from, to) = (self.end(low, 0), self.end(high, 1));
+        [from.min(to), from.max(to)]
+    }
+
+    fn end(&self, rank: Rank, end: usize) -> f64 {
+        self.ruler.band(rank)[end].clamp(0.0, 1.0)
     }
 
     fn place(&self, row: usize, random: &mut fastrand::Rng) -> Option<f64> {
@@ -115,16 +143,11 @@ impl ShownAxis<'_> {
     }
 
     fn extents(&self, group: usize) -> Vec<[f64; 2]> {
-        let end = |rank, end: usize| self.ruler.band(rank)[end].clamp(0.0, 1.0);
         match self.spans[group] {
             Span::Unknown => vec![[0.0, 1.0]],
             Span::Empty => Vec::new(),
-            // A group that lies between two sampled values has them the wrong way round.
-            Span::Between { low, high } => {
-                let (from, to) = (end(low, 0), end(high, 1));
-                vec![[from.min(to), from.max(to)]]
-            }
-            Span::Wrapped { low, high } => vec![[0.0, end(high, 1)], [end(low, 0), 1.0]],
+            Span::Between { low, high } => vec![self.between([low, high])],
+            Span::Wrapped { low, high } => vec![[0.0, self.end(high, 1)], [self.end(low, 0), 1.0]],
         }
     }
 }

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use curvefold_base::words::{count, percent};
 use serde::Serialize;
 
+use super::queries::QueryScore;
+
 #[derive(Debug, Serialize)]
 pub struct Score {
     pub files: usize,
@@ -15,6 +17,7 @@ pub struct Score {
     pub columns: Vec<ColumnScore>,
     /// All the columns together and then each alone, from the smallest selectivity up.
     pub filters: Vec<Filter>,
+    pub queries: Option<QueryScore>,
 }
 
 #[derive(Debug, Serialize)]
@@ -36,16 +39,17 @@ pub struct Filter {
     pub best: f64,
 }
 
-impl Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (rows, groups) = (count(self.rows, "row"), count(self.row_groups as u64, "row group"));
-        writeln!(f, "{rows} in {groups}, {}\n", count(self.files as u64, "file"))?;
+impl Score {
+    pub fn title(&self) -> String {
+        format!("{} in {}", count(self.rows, "row"), count(self.row_groups as u64, "row group"))
+    }
 
+    fn write_filters(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let label = |filter: &Filter| filter.by.join(", ");
         let heading = "filter on";
         let widths = self.filters.iter().map(|filter| label(filter).chars().count());
         let width = widths.fold(heading.len(), usize::max);
-        writeln!(f, "{heading:width$}  rows matched  rows read  at best")?;
+        writeln!(f, "\n{heading:width$}  rows matched  rows read  at best")?;
         for filters in self.filters.chunk_by(|a, b| a.by == b.by) {
             let shares = |filter: &Filter| [filter.matched, filter.read, filter.best].map(percent);
             let mut lines: Vec<_> = filters.iter().map(shares).collect();
@@ -57,7 +61,20 @@ impl Display for Score {
                 label.clear();
             }
         }
+        Ok(())
+    }
+}
 
+impl Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}, {}", self.title(), count(self.files as u64, "file"))?;
+        if let Some(queries) = &self.queries {
+            writeln!(f, "\n{}\n\n{queries}", queries.headline(false))?;
+        }
+        if !self.filters.is_empty() {
+            self.write_filters(f)?;
+        }
+        let groups = count(self.row_groups as u64, "row group");
         for column in self.columns.iter().filter(|column| column.groups_without_statistics > 0) {
             let ColumnScore { name, groups_without_statistics: bare } = column;
             write!(f, "\n{name} has no usable statistics in {bare} of {groups}")?;

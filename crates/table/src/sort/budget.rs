@@ -54,6 +54,8 @@ pub struct Limits {
     pub caps: Caps,
     /// Whether the output is Parquet, whose footer has an entry for each column of each group.
     pub has_footer: bool,
+    /// What a log of queries takes.
+    pub queries: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -117,6 +119,7 @@ impl Limits {
         let piece_records = shape.bytes / LEAST_PIECE * PIECE_RECORD;
         let fixed = [
             PROGRAM,
+            self.queries,
             shape.open_bytes,
             shape.leaves * COLUMN,
             piece_records,
@@ -187,7 +190,8 @@ impl Limits {
         let Some(amount) = amounts.take_while(|&amount| amount < 1 << 32).find(is_enough) else {
             return refusal!("it is damaged, or too large for any machine to sort");
         };
-        let causes: [(u64, Message); 4] = [
+        let causes: [(u64, Message); 5] = [
+            (self.queries, message!("the queries are very many")),
             (known.open_bytes, message!("the footers are very large")),
             (known.reader_bytes, message!("the input's pages or batches are large")),
             (known.largest_row.saturating_mul(ROW_COPIES), message!("some rows are very large")),

@@ -12,5 +12,5 @@ mod write;
 
 pub use read::open;
 pub use scan::CsvOptions;
-pub use text::{is_compressed, reader};
+pub use text::{decoded, is_compressed, reader};
 pub(super) use write::CsvSink;

@@ -22,6 +22,11 @@ fn bytes(file: &InputFile) -> Result<Text<'static>> {
     })
 }
 
+/// As UTF-8, for text that is no CSV.
+pub fn decoded(file: &InputFile) -> Result<Text<'static>> {
+    Encoding::decode(bytes(file)?, None).map(|(_, text)| text)
+}
+
 pub fn reader<'a>(
     file: &'a InputFile,
     wanted: &[String],

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod chunk;
+mod decimals;
 mod encoder;
 mod encoding;
 mod flat;

@@ -23,6 +23,7 @@ use parquet::file::metadata::{
 use parquet::file::reader::SerializedPageReader;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
+use super::decimals;
 use super::listed;
 use super::pages::{Meter, Tally, item_bytes};
 use super::types::Decoding;
@@ -115,7 +116,9 @@ impl Source for ParquetSource {
                 Some(Ok(batch)) => {
                     let fresh = batch.num_rows() - to_skip;
                     given += fresh;
-                    return Ok(Some(batch.slice(std::mem::take(&mut to_skip), fresh)));
+                    let batch = batch.slice(std::mem::take(&mut to_skip), fresh);
+                    return decimals::restore(batch, &columns, &self.decoding.short_decimals)
+                        .map(Some);
                 }
                 last => return Result::Ok(last.transpose()?),
             }

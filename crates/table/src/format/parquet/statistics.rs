@@ -28,7 +28,8 @@ pub fn zone_map(metadata: &ParquetMetaData, axes: &Axes) -> Result<ZoneMap> {
                 minima,
                 maxima,
                 wrapped,
-                only_nulls: footer.only_nulls(column),
+                only_nulls: footer.each(column, |nulls, values| nulls == Some(values)),
+                may_have_nulls: footer.each(column, |nulls, _| nulls != Some(0)),
             });
         }
         columns.push((column.name(), extents));
@@ -47,14 +48,18 @@ struct Footer<'a> {
 }
 
 impl Footer<'_> {
-    /// For each group, whether it is known to hold only nulls in the column.
-    fn only_nulls(&self, column: &SortColumn) -> Vec<bool> {
+    /// A test of each group's number of nulls in the column, where known, and of values in all.
+    fn each(&self, column: &SortColumn, test: fn(Option<u64>, u64) -> bool) -> Vec<bool> {
         let leaf = self.leaf(|path| path.starts_with(&column.path));
-        let only_nulls = |chunk: &ColumnChunkMetaData| {
+        let of_chunk = |chunk: &ColumnChunkMetaData| {
             let nulls = chunk.statistics().and_then(|statistics| statistics.null_count_opt());
-            nulls == Some(chunk.num_values() as u64)
+            let is_required = chunk.column_descr().max_def_level() == 0;
+            test(nulls.or(is_required.then_some(0)), chunk.num_values() as u64)
         };
-        self.groups.iter().map(|g| leaf.is_some_and(|leaf| only_nulls(g.column(leaf)))).collect()
+        let of_group = |group: &&RowGroupMetaData| {
+            leaf.map_or(test(None, 0), |leaf| of_chunk(group.column(leaf)))
+        };
+        self.groups.iter().map(of_group).collect()
     }
 
     /// The bounds on the column's axis 0, or for a geometry on x (0) or y (1).

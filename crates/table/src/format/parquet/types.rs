@@ -13,6 +13,7 @@ use parquet::basic::{ConvertedType, Type as Physical};
 use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::{ColumnDescriptor, SchemaDescPtr, SchemaDescriptor, Type};
 
+use super::decimals;
 use super::schema::{replace_leaves, restored};
 use crate::format::description::Description;
 use crate::format::int96::{self, Mark};
@@ -32,6 +33,8 @@ pub struct Decoding {
     pub stored: SchemaDescPtr,
     /// Without dictionaries, and with them.
     arrow_schemas: [SchemaRef; 2],
+    /// For each column, its type if it is decoded as bytes and is then to be made a decimal.
+    pub short_decimals: Vec<Option<DataType>>,
 }
 
 impl Schemas {
@@ -78,10 +81,16 @@ impl Decoding {
             let is_interval = leaf.get_basic_info().converted_type() == ConvertedType::INTERVAL;
             leaf.get_physical_type() == Physical::INT96 || (is_interval && arrow_hint.is_none())
         };
+        let columns = schema.root_schema().get_fields();
+        let short = Vec::from_iter(
+            columns.iter().zip(&fields).map(|(own, field)| decimals::short(own, field.data_type())),
+        );
         let root = replace_leaves(&schema.root_schema_ptr(), &mut |leaf| match is_raw(leaf) {
             true => restored(leaf, Physical::FIXED_LEN_BYTE_ARRAY, int96::WIDTH, None),
             false => Ok(leaf.clone()),
         })?;
+
+        let root = decimals::as_bytes(&root, &short)?;
 
         let mut description = Description::new(&Schema::new(fields.clone()));
         if let Some(hint) = &arrow_hint {
@@ -105,19 +114,24 @@ impl Decoding {
         });
         let arrow_schemas = [false, true].map(|keeps_dictionaries| {
             let mut leaves = schema.columns().iter();
-            Arc::new(Schema::new(description.map_leaves(|_, field| match leaves.next() {
-                Some(leaf) if !is_raw(leaf.self_type()) => {
-                    retyped(field, decoded(field.data_type(), leaf, keeps_dictionaries))
-                }
-                _ => retyped(field, raw.clone()),
-            })))
+            Arc::new(Schema::new(description.map_leaves(
+                |(column, _), field| match leaves.next() {
+                    Some(leaf) if short.get(column).is_some_and(Option::is_some) => {
+                        retyped(field, DataType::FixedSizeBinary(leaf.type_length()))
+                    }
+                    Some(leaf) if !is_raw(leaf.self_type()) => {
+                        retyped(field, decoded(field.data_type(), leaf, keeps_dictionaries))
+                    }
+                    _ => retyped(field, raw.clone()),
+                },
+            )))
         });
         description.fields = description.map_leaves(|place, field| {
             Mark::set(field.clone(), int96.contains(&place).then_some(Mark::All)).into()
         });
         description.parquet = Some(Origin { schema, arrow_hint, bloom_filters: BTreeSet::new() });
         let stored = Arc::new(SchemaDescriptor::new(root));
-        Ok(Self { plain_fields: fields, description, stored, arrow_schemas })
+        Ok(Self { plain_fields: fields, description, stored, arrow_schemas, short_decimals: short })
     }
 
     pub fn arrow_schema(&self, keeps_dictionaries: bool) -> SchemaRef {

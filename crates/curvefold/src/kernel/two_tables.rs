@@ -1,4 +1,4 @@
-//! Steps by lookups in tables of 16 bytes, which leaves an index no bits for the state.
+//! The steps of `stream`, by lookups in tables of 16 bytes, which leaves an index no bits for the state.
 //!
 //! - A swap chooses the table: an index with its top bit set gives 0, so both can be asked.
 //! - A step looks at two bits of x and of `d = x ^ y`. A reflection flips x and leaves d alone. So the
@@ -12,12 +12,12 @@
 //! | index | swapped | | | | d1 | d1 ^ d0 | x1 | x1 ^ x0 |
 //! | entry | swapped | digit | d1 | digit | d0 | 0 | x0 | 0 |
 
-use super::{Steps, two_levels};
-use crate::kernel::vector::Vector;
+use super::stream::{Steps, two_levels};
+use super::vector::Vector;
 
-pub(in crate::kernel) struct TwoTables;
+pub(super) struct TwoTables;
 
-pub(in crate::kernel) trait Shuffle: Vector {
+pub(super) trait Shuffle: Vector {
     /// Replaces each byte by the entry that its low four bits select, or by 0 if its top bit is set.
     fn shuffle(self, table: &[u8; 16]) -> Self;
     /// As `split`, once each run of `coordinate` bytes has been turned into its Gray code.

@@ -2,12 +2,6 @@
 //! It takes two levels a step, and keeps the points in registers from the load to the store, so that
 //! memory and arithmetic overlap.
 
-mod one_table;
-mod two_tables;
-
-pub(super) use one_table::{OneTable, Permute};
-pub(super) use two_tables::{Shuffle, TwoTables};
-
 use super::vector::{Pairs, Vector, or_all};
 
 /// A way to step down the levels, with a byte of state for each point.
@@ -24,7 +18,7 @@ pub(super) trait Steps<V: Vector> {
 }
 
 /// The rule of `hilbert::four_states`, for two bits of x and y. Gives the next state and the digits.
-const fn two_levels(mut swapped: u8, mut reflected: u8, x: u8, y: u8) -> (u8, u8, u8) {
+pub(super) const fn two_levels(mut swapped: u8, mut reflected: u8, x: u8, y: u8) -> (u8, u8, u8) {
     let (mut digits, mut level) = (0, 2);
     while level > 0 {
         level -= 1;

@@ -1,11 +1,11 @@
-//! Steps by one lookup in a table of 64 bytes.
+//! The steps of `stream`, by one lookup in a table of 64 bytes.
 
-use super::{Steps, two_levels};
-use crate::kernel::{bit_map::BitMap, vector::Vector};
+use super::stream::{Steps, two_levels};
+use super::{bit_map::BitMap, vector::Vector};
 
-pub(in crate::kernel) struct OneTable;
+pub(super) struct OneTable;
 
-pub(in crate::kernel) trait Permute: Vector {
+pub(super) trait Permute: Vector {
     /// Replaces each byte by the entry of `table` that its low six bits select.
     fn look_up(self, table: &[u8; 64]) -> Self;
 }

@@ -1,0 +1,251 @@
+//! The layouts that a sort with queries chooses among, and what each is predicted to read.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use curvefold_base::{Result, Watch};
+use rayon::prelude::*;
+
+use super::grow::{Grower, Grown};
+use super::moves::with_copies;
+use super::probes::{Literals, Probe, probes};
+use super::rivals::{Costed, best_list};
+use super::simulate::{Ends, Group, Simulator, cost};
+use super::sizes::Sizes;
+use super::space::{FAR, Space};
+use crate::order::{MOST_LEXICAL_COLUMNS, Order, curve_words};
+use crate::queries::{Code, Queries, Zones};
+use crate::sample::Sample;
+use crate::scale::{FINEST_BITS, Scale};
+use crate::spec::OrderSpec;
+use crate::zones::Span;
+
+/// Each takes time for every row, and matters only where a leaf holds several groups.
+const AXES_WITHIN_A_LEAF: usize = 4;
+
+/// Columns go by their number in the sample.
+#[derive(Clone)]
+pub enum Layout {
+    OrderBy(Vec<usize>),
+    Curve(Vec<usize>),
+    Tree(std::sync::Arc<Grown>),
+}
+
+pub struct Candidates {
+    /// `None` if there is only a geometry to sort by.
+    pub order_by: Option<Layout>,
+    pub curve: Layout,
+    pub tree: Layout,
+    /// The one that reads least.
+    pub best: Layout,
+}
+
+/// For one partition.
+pub struct Fit<'a> {
+    sample: &'a Sample,
+    spec: &'a OrderSpec,
+    queries: &'a Queries,
+    partition: usize,
+    sizes: Sizes,
+    space: Space<'a>,
+    probes: Vec<Probe>,
+    literals: Literals<'a>,
+    /// The axes of each column that may be cut.
+    columns: Vec<Range<usize>>,
+    /// By axis and then by row: the cell on a curve, with all the bits that one could use.
+    cells: Vec<Vec<u32>>,
+}
+
+impl<'a> Fit<'a> {
+    /// The sample has [`Queries::sampled_axes`], under any names.
+    pub fn new(
+        sample: &'a Sample,
+        spec: &'a OrderSpec,
+        queries: &'a Queries,
+        partition: usize,
+        sizes: Sizes,
+    ) -> Result<Self> {
+        let space = Space::fitted(sample, queries);
+        let (probes, literals) = probes(queries, partition, &space);
+        let columns =
+            Vec::from_iter(sample.axes.columns().take(queries.cut_columns).map(|(_, axes)| axes));
+        let axes = Vec::from_iter(
+            columns
+                .iter()
+                .enumerate()
+                .flat_map(|(column, axes)| axes.clone().map(move |axis| (column, axis))),
+        );
+        let cells = axes.into_par_iter().map(|(column, axis)| {
+            let ranked = &sample.ranked[axis];
+            Scale::fit(spec.scale_of(column), ranked).cells(&ranked.axis.values, FINEST_BITS)
+        });
+        let cells = cells.collect::<Result<_>>()?;
+        Ok(Self {
+            sample,
+            spec,
+            queries,
+            partition,
+            sizes,
+            space,
+            probes,
+            literals,
+            columns,
+            cells,
+        })
+    }
+
+    pub fn best(&self, watch: &Watch) -> Result<Layout> {
+        match self.sizes.leaves_for(self.sample.rows.len()) <= 1.0 {
+            true => self.tree(watch),
+            false => self.candidates(watch).map(|candidates| candidates.best),
+        }
+    }
+
+    pub fn candidates(&self, watch: &Watch) -> Result<Candidates> {
+        let cost = |layout: &Layout| {
+            watch.check()?;
+            Ok(cost(&self.groups(layout)?, &self.probes))
+        };
+        let all = Vec::from_iter(0..self.columns.len());
+        let plain =
+            Vec::from_iter(all.iter().copied().filter(|&column| self.columns[column].len() == 1));
+        let (tree, (order_by, curve)) = rayon::join(
+            || self.tree(watch),
+            || {
+                let order_by = best_list(&plain, MOST_LEXICAL_COLUMNS, false, |list| {
+                    cost(&Layout::OrderBy(list.into()))
+                });
+                (
+                    order_by,
+                    best_list(&all, all.len(), true, |list| cost(&Layout::Curve(list.into()))),
+                )
+            },
+        );
+        let (tree, order_by) =
+            (tree?, order_by?.map(|(list, cost): Costed| (Layout::OrderBy(list), cost)));
+        let (list, of_curve) = curve?.expect("there is a column to cut");
+        let curve = Layout::Curve(list);
+        let costed = [(tree.clone(), cost(&tree)?), (curve.clone(), of_curve)]
+            .into_iter()
+            .chain(order_by.clone());
+        let best =
+            costed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(tree.clone(), |(layout, _)| layout);
+        Ok(Candidates { order_by: order_by.map(|(layout, _)| layout), curve, tree, best })
+    }
+
+    fn tree(&self, watch: &Watch) -> Result<Layout> {
+        let Self { space, literals, sizes, .. } = self;
+        let grower = Grower { space, axes: self.cells.len(), literals, sizes: *sizes, watch };
+        let probes = match sizes.leaves_for(space.rows.len()) > 1.0 {
+            true => with_copies(&self.probes, space),
+            false => Vec::new(),
+        };
+        Ok(Layout::Tree(grower.grow(&probes)?.into()))
+    }
+
+    /// The order, and the part of the sample that has its columns.
+    pub fn order(&self, layout: &Layout) -> (Order, Sample) {
+        let columns = match layout {
+            Layout::OrderBy(list) | Layout::Curve(list) => list.clone(),
+            Layout::Tree(grown) => self.columns_of_tree(grown),
+        };
+        let scales = columns.iter().map(|&column| self.spec.scale_of(column)).collect();
+        let (sample, spec) =
+            (self.sample.select(&columns), OrderSpec { scales, ..self.spec.clone() });
+        let order = match layout {
+            Layout::OrderBy(list) if list.len() > 1 => Order::lexical(&sample),
+            Layout::OrderBy(_) | Layout::Curve(_) => Order::fit(&spec, &sample),
+            Layout::Tree(grown) => {
+                let axes =
+                    Vec::from_iter(columns.iter().flat_map(|&column| self.columns[column].clone()));
+                let mut tree = grown.tree.clone();
+                for cut in tree.0.iter_mut().flatten() {
+                    cut.axis = axes.iter().take_while(|&&axis| axis != cut.axis).count();
+                }
+                Order::of_tree(&spec, &sample, tree, sample.axes.within(AXES_WITHIN_A_LEAF).count())
+            }
+        };
+        (order, sample)
+    }
+
+    /// Those that it cuts most come first. Others are there only to order the rows within a leaf.
+    fn columns_of_tree(&self, grown: &Grown) -> Vec<usize> {
+        let used =
+            |column: usize| grown.use_of_axes[self.columns[column].clone()].iter().sum::<usize>();
+        let mut columns = Vec::from_iter(0..self.columns.len());
+        columns.sort_by_key(|&column| Reverse(used(column)));
+        let mut axes = 0;
+        columns.retain(|&column| {
+            axes += self.columns[column].len();
+            used(column) > 0 || axes <= AXES_WITHIN_A_LEAF
+        });
+        columns
+    }
+
+    fn groups(&self, layout: &Layout) -> Result<Vec<Group>> {
+        let (simulator, rows) =
+            (Simulator { space: &self.space, sizes: self.sizes }, self.space.rows.len());
+        let axes = |list: &[usize]| {
+            Vec::from_iter(list.iter().flat_map(|&column| self.columns[column].clone()))
+        };
+        Ok(match layout {
+            Layout::Curve(list) if axes(list).len() > 1 => {
+                let (axes, spec) = (axes(list), self.spec);
+                let cells = |i: usize, bits| {
+                    Ok(self.cells[axes[i]]
+                        .iter()
+                        .map(|cell| cell >> (FINEST_BITS - bits))
+                        .collect())
+                };
+                let values =
+                    Vec::from_iter(axes.iter().map(|&axis| &self.sample.ranked[axis].axis));
+                simulator.groups(curve_words(spec.curve, &values, rows, cells)?, Ends::Cells)
+            }
+            Layout::OrderBy(list) | Layout::Curve(list) => {
+                let mut words = vec![0; rows];
+                for axis in axes(list) {
+                    let count = self.space.axes[axis].runs.len() as u64 + 1;
+                    words
+                        .iter_mut()
+                        .zip(&self.space.runs[axis])
+                        .for_each(|(word, &run)| *word = *word * count + u64::from(run));
+                }
+                simulator.groups(words, Ends::Full)
+            }
+            Layout::Tree(grown) => {
+                let (order, sample) = self.order(layout);
+                let ends = Ends::Leaves(&order.leaf_starts(), &grown.cells);
+                simulator.groups(order.keys_of_sample(&sample)?.words.to_vec(), ends)
+            }
+        })
+    }
+
+    /// Adds the groups that the layout would give, and returns how many there would be.
+    pub fn predict(&self, layout: &Layout, zones: &mut Zones) -> Result<f64> {
+        let (groups, queries) = (self.groups(layout)?, self.queries);
+        let scale = self.sample.table_rows as f64 / self.space.rows.len() as f64;
+        for Group { rows, extent } in &groups {
+            let span = |(axis, stand_in): (usize, &Option<usize>)| {
+                let Some(own) = *stand_in else { return (Span::Unknown, true) };
+                let code = |run: f32| match run.abs() < FAR {
+                    true => queries
+                        .code(axis, &self.space.axes[own].value_of_run(self.nearest_run(own, run))),
+                    false => run as Code,
+                };
+                let span = match (extent.low[own], extent.high[own]) {
+                    (low, high) if low > high => Span::Empty,
+                    (low, high) => Span::Between { low: code(low), high: code(high) },
+                };
+                (span, extent.nulls >> own & 1 == 1)
+            };
+            let spans =
+                queries.stand_ins.iter().enumerate().skip(queries.partitions.len()).map(span);
+            zones.push(queries, self.partition, *rows as f64 * scale, spans);
+        }
+        Ok(groups.len() as f64 * self.sizes.simulated_cap() / self.sizes.cap)
+    }
+
+    fn nearest_run(&self, axis: usize, run: f32) -> usize {
+        (run as usize).min(self.space.axes[axis].runs.len() - 1)
+    }
+}

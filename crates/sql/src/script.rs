@@ -1,0 +1,78 @@
+//! Cuts a script into statements, so that one that is broken spoils no other.
+
+/// After one of these, a `SELECT` goes on with the same statement.
+const SET_WORDS: [&str; 7] = ["union", "except", "intersect", "minus", "all", "distinct", "name"];
+const FIRST_WORDS: [&str; 8] =
+    ["select", "with", "from", "insert", "update", "delete", "create", "explain"];
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|other| word.eq_ignore_ascii_case(other))
+}
+
+/// The length of the comment, quoted text, word or single character that the text starts with.
+fn token_length(text: &str) -> usize {
+    let through = |end: &str| text[2..].find(end).map_or(text.len(), |at| at + 2 + end.len());
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    match text.as_bytes() {
+        [b'-', b'-', ..] => through("\n"),
+        [b'/', b'*', ..] => through("*/"),
+        [b'$', b'$', ..] => through("$$"),
+        // A quote that is never closed must not swallow the statements after it.
+        [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => {
+            let ends_line = |at: usize| matches!(rest.get(at), None | Some(b'\n' | b'\r'));
+            let is_end = |&at: &usize| rest[at] == *quote || rest[at] == b';' && ends_line(at + 1);
+            (0..rest.len())
+                .find(is_end)
+                .map_or(text.len(), |at| at + 1 + usize::from(rest[at] == *quote))
+        }
+        _ if text.starts_with(is_in_word) => text.find(|c| !is_in_word(c)).unwrap_or(text.len()),
+        _ => text.chars().next().map_or(0, char::len_utf8),
+    }
+}
+
+/// With their positions, and without spaces and comments.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    let all = std::iter::from_fn(move || {
+        let start = end;
+        end += token_length(&text[start..]);
+        (start < end).then(|| (start, &text[start..end]))
+    });
+    all.filter(|(_, token)| {
+        !(token.starts_with(char::is_whitespace)
+            || token.starts_with("--")
+            || token.starts_with("/*"))
+    })
+}
+
+pub fn looks_like_sql(text: &str) -> bool {
+    let mut words = tokens(text).map(|(_, token)| token).filter(|token| *token != "(");
+    words.next().is_some_and(|word| is_among(word, &FIRST_WORDS)) && words.next().is_some()
+}
+
+/// Each with the line that it starts on, from 1. A statement ends at a semicolon or, without one,
+/// where a line starts the next query.
+pub(crate) fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let (mut tokens, mut line, mut counted) = (tokens(text).peekable(), 1, 0);
+    std::iter::from_fn(move || {
+        while tokens.next_if(|(_, token)| *token == ";").is_some() {}
+        let start = tokens.peek()?.0;
+        let (mut end, mut depth, mut has_select, mut previous) = (start, 0i64, false, "");
+        while let Some(&(at, token)) = tokens.peek() {
+            let starts_query = depth == 0 && is_among(token, &["select", "with"]);
+            let starts_line = text[..at].ends_with(['\n', '\r']);
+            if token == ";"
+                || starts_query && starts_line && has_select && !is_among(previous, &SET_WORDS)
+            {
+                break;
+            }
+            has_select |= starts_query && is_among(token, &["select"]);
+            depth += i64::from(token == "(") - i64::from(token == ")");
+            (end, previous) = (at + token.len(), token);
+            tokens.next();
+        }
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        Some((line, &text[start..end]))
+    })
+}
