@@ -81,7 +81,9 @@ def lineitem_case(folder: Path, scale: float, memory_mb: int | None) -> Case:
 
 
 CASES: dict[str, Callable[[Path, float], Case]] = {
-    "points": lambda folder, size: points_case(tables.points(folder, round(POINTS * size)), 2, True),
+    "points": lambda folder, size: points_case(
+        tables.points(folder, round(POINTS * size)), 2, True
+    ),
     "geo": lambda folder, size: geo_case(folder, round(POINTS * size)),
     "lineitem": lambda folder, size: lineitem_case(folder, LINEITEM_SCALE * size, None),
     "limited": lambda folder, size: lineitem_case(folder, LINEITEM_SCALE * size, MEMORY_MB),

@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=TARGET / "release" / "curvefold")
     args = parser.parse_args()
     folder = TARGET / "bench-tables" / "data"
+    folder.mkdir(parents=True, exist_ok=True)
     output = folder / "output-curvefold.parquet"
 
     print("| rows | seconds | ns a row | cores busy | peak MB |")

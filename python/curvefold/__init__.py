@@ -25,14 +25,25 @@ if _typing.TYPE_CHECKING:
     from ._curve import Curve
     from ._grid import Grid
     from ._region import KeyRange, Region
-    from ._results import ColumnChange, ColumnScore, FilterScore, KindScore, Prediction, QueryScore, Score, SortSummary
+    from ._results import (
+        ColumnChange,
+        ColumnScore,
+        FilterScore,
+        KindScore,
+        Prediction,
+        QueryScore,
+        Score,
+        SortSummary,
+    )
     from ._tables import argsort, score, sort
 else:
     # Names load on first use, so that the command starts without numpy.
     _SUBMODULES = ("dragon", "geo", "spark")
     _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
     _HOMES |= dict.fromkeys(["ColumnChange", "ColumnScore", "FilterScore"], "_results")
-    _HOMES |= dict.fromkeys(["KindScore", "Prediction", "QueryScore", "Score", "SortSummary"], "_results")
+    _HOMES |= dict.fromkeys(
+        ["KindScore", "Prediction", "QueryScore", "Score", "SortSummary"], "_results"
+    )
     _HOMES |= dict.fromkeys(["argsort", "score", "sort"], "_tables")
 
     def __getattr__(name: str) -> object:

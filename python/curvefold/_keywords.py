@@ -72,7 +72,7 @@ def order(by: Names | None, curve: CurveName, scale: Scales) -> Order:
 
 
 def queries(
-    given: Queries | None, where: Names | None, table_name: str | None, sql_column: str | None
+    given: Queries | None, where: Names | None, table: str | None, sql_column: str | None
 ) -> dict[str, object]:
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     entries = list(given) if several else [] if given is None else [given]  # type: ignore[arg-type]
@@ -86,6 +86,6 @@ def queries(
         "files": [path("queries", entry) for entry in entries if not isinstance(entry, str)],
         "scripts": scripts,
         "conditions": names("where", where),
-        "table": None if table_name is None else typed("table_name", table_name, str),
+        "table": None if table is None else typed("table", table, str),
         "sql_column": None if sql_column is None else typed("sql_column", sql_column, str),
     }

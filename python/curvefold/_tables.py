@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from . import _keywords, _native
 from ._keywords import CurveName, Names, PathName, Paths, Queries, Scales, count, typed
-from ._results import ColumnChange, ColumnScore, FilterScore, KindScore, Prediction, QueryScore, Score, SortSummary
+from ._results import (
+    ColumnChange,
+    ColumnScore,
+    FilterScore,
+    KindScore,
+    Prediction,
+    QueryScore,
+    Score,
+    SortSummary,
+)
 
 
 class ArrowStream(Protocol):
@@ -25,7 +34,7 @@ def sort(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table_name: str | None = None,
+    table: str | None = None,
     sql_column: str | None = None,
     dry_run: bool = False,
     geometry: Names | None = None,
@@ -59,10 +68,10 @@ def sort(
             Polars, pandas or GeoPandas table, or anything else with `__arrow_c_stream__`.
         output: The file or folder to write. Its extension names the format. A dry run takes `None`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
-        queries: Fits the order to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
-            history, or a list of those.
+        queries: Fits the order to these, within any columns of `by`.
+            It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table_name: What the queries call this table, if their columns leave a doubt.
+        table: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         dry_run: Write nothing, and predict from a sample what queries would read.
         geometry: Makes the primary geometry, of two columns of x and y or one of WKT or WKB.
@@ -113,7 +122,7 @@ def sort(
             source,
             None if typed("dry_run", dry_run, bool) else _keywords.path("output", output),
             _keywords.order(by, curve, scale),
-            _keywords.queries(queries, where, table_name, sql_column),
+            _keywords.queries(queries, where, table, sql_column),
             options,
             None if plot is None else _keywords.path("plot", plot),
         )
@@ -130,7 +139,7 @@ def score(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table_name: str | None = None,
+    table: str | None = None,
     sql_column: str | None = None,
     plot: PathName | None = None,
     force: bool = False,
@@ -141,10 +150,10 @@ def score(
         inputs: A Parquet file or folder from any writer, or a list of them.
         by: The columns that queries filter on. The default is the primary geometry, or else the
             columns that curvefold sorted the table by.
-        queries: Measures these, and random boxes only on any `by`. It is SQL text, the `Path` of a script or a
-            history, or a list of those.
+        queries: Measures these, and random boxes only on any `by`.
+            It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table_name: What the queries call this table, if their columns leave a doubt.
+        table: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         plot: Also draw the row groups' boxes over a sample of the rows, as .svg or .png.
         force: Replace `plot` if it exists.
@@ -152,7 +161,7 @@ def score(
     report, text = _native.score(
         _keywords.paths("inputs", inputs),
         _keywords.names("by", by),
-        _keywords.queries(queries, where, table_name, sql_column),
+        _keywords.queries(queries, where, table, sql_column),
         None if plot is None else _keywords.path("plot", plot),
         typed("force", force, bool),
     )
@@ -183,8 +192,8 @@ def argsort(
     Args:
         table: A pyarrow, Polars, pandas or GeoPandas table, or any with `__arrow_c_stream__`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
-        queries: Fits the order to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
-            history, or a list of those.
+        queries: Fits the order to these, within any columns of `by`.
+            It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
         table_name: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.

@@ -241,3 +241,29 @@ def test_spark_reads_back_its_own_int96_timestamps(spark, tmp_path):
     read = spark.read.parquet(str(tmp_path / "out.parquet"))
     assert read.dtypes == df.dtypes
     assert read.orderBy("id").collect() == df.collect()
+
+
+def test_partitions_are_fitted_to_queries(frame, tmp_path):
+    random = np.random.default_rng(3)
+    table = towns(100_000).append_column("kind", pa.array(random.choice(list("abcd"), 100_000)))
+    df = frame(table.append_column("tags", pa.array([[1]] * 100_000)))
+    queries = [
+        f"SELECT * FROM t WHERE kind = 'a' AND id BETWEEN {i} AND {i + 999}"
+        for i in range(0, 90_000, 3001)
+    ]
+    queries += [
+        f"SELECT * FROM t WHERE x BETWEEN {x} AND {x + 2} AND tags IS NOT NULL"
+        for x in range(-90, 90, 6)
+    ]
+    ordered = curvefold.spark.sort(df, queries=queries, partitions=24)
+    rows, sizes = collect(ordered)
+    assert sorted(rows["id"].to_pylist()) == list(range(100_000))
+    assert_balanced(sizes, 24)
+    ordered.write.parquet(str(tmp_path / "tree"))
+    curvefold.spark.sort(df, by=["kind", "id", "x"], partitions=24).write.parquet(
+        str(tmp_path / "curve")
+    )
+    tree, curve = (
+        curvefold.score(tmp_path / name, queries=queries).queries.read for name in ["tree", "curve"]
+    )
+    assert tree < 0.85 * curve

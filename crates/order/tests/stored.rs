@@ -59,3 +59,33 @@ fn a_later_or_damaged_order_is_refused() {
     assert!(refusal("false", "true").contains("damaged"));
     assert!(refusal("{", "").contains("cannot be read"));
 }
+
+const TREE: &str = r#"{"version":2,"columns":[{"path":["whole"],"is_geometry":false},
+{"path":["text"],"is_geometry":false},{"path":["float"],"is_geometry":false}],"curve":"hilbert",
+"scales":[{"integer":{"values":[0,4],"places":[0.0,1.0]}}],
+"tree":[{"axis":1,"at":{"bytes":[50]}},null,{"axis":2,"at":{"float":0.5}},null,null]}"#;
+
+/// The rows' numbers are 0, 4, 3, 2 and 1, and their sines 0, -0.8, 0.1, 0.9 and 0.8.
+#[test]
+fn a_stored_tree_gives_the_path_and_then_the_place_in_the_leaf() {
+    let quarter = |quarters: u64| (quarters << 29).min((1 << 31) - 1) << 32;
+    let (second, third) = (0b10 << 61, 0b11 << 61);
+    let keys = [
+        0,
+        second | quarter(4) >> 2,
+        second | quarter(3) >> 2,
+        third | quarter(2) >> 2,
+        quarter(1) >> 1,
+    ];
+    assert_eq!(Order::from_json(TREE).unwrap().keys(&rows(5)).unwrap().words[..], keys);
+}
+
+#[test]
+fn nodes_that_are_no_tree_are_refused() {
+    for (from, to) in
+        [("null,null]", "null]"), ("null]", "null,null]"), (r#""axis":2"#, r#""axis":3"#)]
+    {
+        let refusal = Order::from_json(&TREE.replacen(from, to, 1)).unwrap_err();
+        assert!(refusal.spelt(|_| String::new()).contains("damaged"), "{to}");
+    }
+}

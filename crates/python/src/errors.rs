@@ -51,11 +51,7 @@ impl IntoException for Error {
 }
 
 pub fn as_keyword(mention: &Mention) -> String {
-    // `table` is what `argsort` takes.
-    let name = |&setting: &Setting| match setting {
-        Setting::TABLE => "table_name".into(),
-        _ => setting.name.replace('-', "_"),
-    };
+    let name = |setting: &Setting| setting.name.replace('-', "_");
     match mention {
         Mention::Name(setting) if setting.is_switch => format!("`{}=True`", name(setting)),
         Mention::Name(setting) => format!("`{}`", name(setting)),

@@ -19,6 +19,12 @@ pub(crate) fn statement(text: &str) -> Result<Vec<Statement>, String> {
     if text.len() > LONGEST {
         return Err(format!("is longer than {} kB", LONGEST / 1000));
     }
+    // DuckDB lets a query leave out its `SELECT *`, which the parser allows only without a `WHERE`.
+    let starts_with_from =
+        text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("from"));
+    if starts_with_from && let Ok(statements) = statement(&format!("SELECT * {text}")) {
+        return Ok(statements);
+    }
     // The generic one takes Trino's SQL, and most of the others'.
     let dialects: [&dyn Dialect; _] = [&DuckDbDialect, &SparkSqlDialect {}, &PostgreSqlDialect {}];
     in_dialect(text, &GenericDialect).or_else(|error| {

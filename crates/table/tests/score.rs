@@ -69,7 +69,7 @@ fn restate(
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
     let paths: Vec<PathBuf> = files.iter().map(|path| path.to_path_buf()).collect();
     let by = Vec::from_iter(by.split(',').map(String::from));
-    jobs::score(&paths, &by, None, &Watch::default()).map_err(text)
+    jobs::score(&paths, &by, None, None, &Watch::default()).map_err(text)
 }
 
 fn text(error: Error) -> String {

@@ -30,7 +30,7 @@ def sort(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table_name: str | None = None,
+    table: str | None = None,
     sql_column: str | None = None,
     partitions: int | None = None,
     curve: CurveName = "hilbert",
@@ -43,10 +43,10 @@ def sort(
     Args:
         df: The rows. Cache them first if they are costly to compute.
         by: One to eight columns; `a.b` is a struct's field. The default is the first geometry.
-        queries: Fits the partitions to these, within any columns of `by`. It is SQL text, the `Path` of a script or a
-            history, or a list of those.
+        queries: Fits the partitions to these, within any columns of `by`.
+            It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table_name: What the queries call this table, if their columns leave a doubt.
+        table: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         partitions: How many to make, up to 32,768. The default is `spark.sql.shuffle.partitions`.
         curve: The curve.
@@ -58,7 +58,9 @@ def sort(
         partitions = int(setting) if setting.isdigit() else SPARKS_OWN_PARTITIONS
     partitions = _keywords.count("partitions", partitions, MAX_PARTITIONS)
     order = _keywords.order(by, curve, scale)
-    columns, geometries, filters = _columns.sort_columns(df.schema, order, _keywords.queries(queries, where, table_name, sql_column))
+    columns, geometries, filters = _columns.sort_columns(
+        df.schema, order, _keywords.queries(queries, where, table, sql_column)
+    )
     _warn_of_int96(_columns.by_position(df).select(*columns))
     by_position = ([str(i) for i in range(len(columns))], *order[1:])
 

@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use super::grow::{Grower, Grown};
 use super::moves::with_copies;
 use super::probes::{Literals, Probe, probes};
-use super::rivals::{Costed, best_list};
+use super::rivals::{Costed, Search, best_list};
 use super::simulate::{Ends, Group, Simulator, cost};
 use super::sizes::Sizes;
 use super::space::{FAR, Space};
 use crate::order::{MOST_LEXICAL_COLUMNS, Order, curve_words};
 use crate::queries::{Code, Queries, Zones};
+use crate::ranks::Run;
 use crate::sample::Sample;
 use crate::scale::{FINEST_BITS, Scale};
 use crate::spec::OrderSpec;
@@ -109,15 +110,22 @@ impl<'a> Fit<'a> {
         let all = Vec::from_iter(0..self.columns.len());
         let plain =
             Vec::from_iter(all.iter().copied().filter(|&column| self.columns[column].len() == 1));
+        let is_long = |run: &Run| f64::from(run.counts[1] - run.counts[0]) > self.sizes.cap / 2.0;
+        let has_ties =
+            self.columns.iter().map(|axes| self.sample.ranked[axes.start].runs.iter().any(is_long));
+        let has_ties = &Vec::from_iter(has_ties);
         let (tree, (order_by, curve)) = rayon::join(
             || self.tree(watch),
             || {
-                let order_by = best_list(&plain, MOST_LEXICAL_COLUMNS, false, |list| {
-                    cost(&Layout::OrderBy(list.into()))
-                });
+                let order_by =
+                    best_list(&plain, MOST_LEXICAL_COLUMNS, Search::Lists { has_ties }, |list| {
+                        cost(&Layout::OrderBy(list.into()))
+                    });
                 (
                     order_by,
-                    best_list(&all, all.len(), true, |list| cost(&Layout::Curve(list.into()))),
+                    best_list(&all, all.len(), Search::Sets, |list| {
+                        cost(&Layout::Curve(list.into()))
+                    }),
                 )
             },
         );
@@ -221,7 +229,7 @@ impl<'a> Fit<'a> {
     }
 
     /// Adds the groups that the layout would give, and returns how many there would be.
-    pub fn predict(&self, layout: &Layout, zones: &mut Zones) -> Result<f64> {
+    pub fn predict(&self, layout: &Layout, zones: &mut Zones) -> Result<u64> {
         let (groups, queries) = (self.groups(layout)?, self.queries);
         let scale = self.sample.table_rows as f64 / self.space.rows.len() as f64;
         for Group { rows, extent } in &groups {
@@ -242,7 +250,7 @@ impl<'a> Fit<'a> {
                 queries.stand_ins.iter().enumerate().skip(queries.partitions.len()).map(span);
             zones.push(queries, self.partition, *rows as f64 * scale, spans);
         }
-        Ok(groups.len() as f64 * self.sizes.simulated_cap() / self.sizes.cap)
+        Ok(self.sizes.real_groups(groups.len()))
     }
 
     fn nearest_run(&self, axis: usize, run: f32) -> usize {

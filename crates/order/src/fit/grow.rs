@@ -196,6 +196,7 @@ impl Grower<'_> {
                     .then_some(run),
             );
         }
+        cuts.extend(bounds.keys().next().into_iter().chain(bounds.keys().next_back()));
         let only_missing = self.space.axes[axis].runs.len() as u32;
         cuts.push(only_missing);
         cuts.retain(|&run| run <= only_missing);

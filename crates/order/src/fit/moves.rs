@@ -2,12 +2,13 @@
 //!
 //! A tree that saw only the log would wrap its leaves round those very boxes. But some bounds never
 //! change, as in `status = 'open'`. So a kind of query moves on an axis only as often as its ranges
-//! there came just once, which estimates how often the next will be new (Good and Turing). It keeps
-//! its size, and stays in the region that the kind has covered.
+//! there came just once, which estimates how often the next will be new (Good and Turing). A range
+//! keeps its size, and stays in the region that the kind has covered. A lone bound, as in `x > 5`,
+//! moves only a little, as it also decides how much the query selects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::probes::{Cuboid, Probe};
+use super::probes::{Cuboid, OPEN, Probe};
 use super::space::Space;
 use crate::ranks::RankedAxis;
 use crate::values::Value;
@@ -16,13 +17,16 @@ use crate::values::Value;
 const VERSIONS: usize = 6000;
 /// The rows that are drawn in search of one that suits a copy.
 const TRIES: usize = 64;
+/// A lone bound moves by up to this many times the mean gap between those of its kind.
+const GAPS: f32 = 4.0;
 
 /// How one kind of query varies on one axis.
 #[derive(Clone, Copy, Default)]
 struct Habit {
     novelty: f32,
-    /// In runs.
+    /// The least and the greatest of its bounds, and the mean gap between its ranges, in runs.
     region: [f32; 2],
+    gap: Option<f32>,
 }
 
 pub(super) fn with_copies(probes: &[Probe], space: &Space) -> Vec<Probe> {
@@ -37,10 +41,23 @@ pub(super) fn with_copies(probes: &[Probe], space: &Space) -> Vec<Probe> {
             // One draw for all axes, so that a box's x and y move together.
             let draw = random.f32();
             let moved = |cuboid: &Cuboid| {
-                let moves = |axis: usize| draw < habits[axis].novelty && cuboid.is_closed(axis);
-                let axes = Vec::from_iter((0..habits.len()).filter(|&axis| moves(axis)));
-                let row = suitable_row(cuboid, &axes, habits, space, &mut random);
-                row.map_or(*cuboid, |row| centred(*cuboid, &axes, row, space, &numbers))
+                let axes = (0..habits.len()).filter(|&axis| draw < habits[axis].novelty);
+                let (closed, open): (Vec<_>, Vec<_>) =
+                    axes.partition(|&axis| cuboid.is_closed(axis));
+                let row = suitable_row(cuboid, &closed, habits, space, &mut random);
+                let mut copy =
+                    row.map_or(*cuboid, |row| centred(*cuboid, &closed, row, space, &numbers));
+                for axis in open {
+                    let step =
+                        ((2.0 * random.f32() - 1.0) * GAPS * habits[axis].gap.unwrap_or(0.0))
+                            .round();
+                    let bounds = [&mut copy.low[axis], &mut copy.high[axis]];
+                    bounds
+                        .into_iter()
+                        .filter(|bound| bound.abs() < OPEN)
+                        .for_each(|bound| *bound += step);
+                }
+                copy
             };
             match Vec::from_iter(probe.boxes.iter().map(moved)) {
                 same if same == probe.boxes => unmoved += 1.0,
@@ -64,22 +81,21 @@ fn habits(probes: &[Probe], axes: usize) -> BTreeMap<usize, Vec<Habit>> {
 fn habit(alike: &[&Probe], axis: usize) -> Habit {
     let (mut ranges, mut low, mut high) = (BTreeMap::<_, f32>::new(), f32::MAX, f32::MIN);
     for probe in alike {
-        let closed = probe.boxes.iter().filter(|cuboid| cuboid.is_closed(axis));
-        let own =
-            closed.inspect(|one| (low, high) = (low.min(one.low[axis]), high.max(one.high[axis])));
-        let own = std::collections::BTreeSet::from_iter(
-            own.map(|one| one.numbers[axis].map(f64::to_bits)),
-        );
+        let mut own = BTreeSet::new();
+        for cuboid in &probe.boxes {
+            for bound in
+                [cuboid.low[axis], cuboid.high[axis]].into_iter().filter(|bound| bound.abs() < OPEN)
+            {
+                (low, high) = (low.min(bound), high.max(bound));
+                own.insert(cuboid.numbers[axis].map(f64::to_bits));
+            }
+        }
         own.into_iter()
             .for_each(|range| *ranges.entry(range).or_default() += probe.weight.max(1.0));
     }
     let once = ranges.values().filter(|&&count| count == 1.0).count() as f32;
-    // The next may lie as far outside the others as those lie apart.
-    let margin = if ranges.len() > 1 { (high - low) / (ranges.len() - 1) as f32 } else { f32::MAX };
-    Habit {
-        novelty: once / ranges.values().sum::<f32>().max(1.0),
-        region: [low - margin, high + margin],
-    }
+    let gap = (ranges.len() > 1).then(|| (high - low) / (ranges.len() - 1) as f32);
+    Habit { novelty: once / ranges.values().sum::<f32>().max(1.0), region: [low, high], gap }
 }
 
 /// One that is in the kind's region on the `moving` axes and, if possible, in the box on the others.
@@ -97,9 +113,11 @@ fn suitable_row(
     for _ in 0..if moving.is_empty() { 0 } else { TRIES } {
         let row = random.usize(..space.rows.len());
         let is_in_region = |&axis: &usize| {
-            let [low, high] = habits[axis].region;
+            // The next may lie as far outside the others as those lie apart.
+            let (Habit { region: [low, high], .. }, gap) =
+                (habits[axis], habits[axis].gap.unwrap_or(OPEN));
             space.axes[axis].ranks[row].is_some()
-                && (low..=high).contains(&space.rows[row].low[axis])
+                && (low - gap..=high + gap).contains(&space.rows[row].low[axis])
         };
         if moving.iter().all(is_in_region) {
             if rest.meets(&space.rows[row]) {

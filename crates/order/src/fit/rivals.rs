@@ -9,15 +9,24 @@ use rayon::prelude::*;
 pub(super) type Costed = (Vec<usize>, f64);
 
 /// The lists of each length that are tried with one more column.
-const BEAM: usize = 4;
+const BEAM: usize = 6;
 
-/// The best list of up to `most` of the columns. If `is_set`, their order is not to be searched.
+#[derive(Clone, Copy)]
+pub(super) enum Search<'a> {
+    /// A further column matters only after those that have a value in many rows, which these do.
+    Lists { has_ties: &'a [bool] },
+    /// For a curve, to which their order matters little.
+    Sets,
+}
+
+/// The best list of up to `most` of the columns.
 pub(super) fn best_list(
     columns: &[usize],
     most: usize,
-    is_set: bool,
+    search: Search,
     cost: impl Fn(&[usize]) -> Result<f64> + Sync,
 ) -> Result<Option<Costed>> {
+    let is_set = matches!(search, Search::Sets);
     let costs = |lists: BTreeSet<Vec<usize>>| -> Result<Vec<Costed>> {
         let costed =
             Vec::from_iter(lists).into_par_iter().map(|list| cost(&list).map(|cost| (list, cost)));
@@ -45,8 +54,12 @@ pub(super) fn best_list(
             (longer, _) => best = longer.cloned(),
         }
         // Two columns, such as x and y, may be of use only together.
-        let kept = if is_set && length == 1 { columns.len() } else { BEAM };
-        starts = costed.into_iter().take(kept).map(|(list, _)| list).collect();
+        let kept = if length == 1 { columns.len() } else { BEAM };
+        let can_go_on = |list: &Vec<usize>| match search {
+            Search::Lists { has_ties } => list.iter().all(|&column| has_ties[column]),
+            Search::Sets => true,
+        };
+        starts = costed.into_iter().map(|(list, _)| list).filter(can_go_on).take(kept).collect();
     }
     let Some((list, _)) = best.as_ref().filter(|_| is_set) else { return Ok(best) };
     // A curve favours its first axes a little.

@@ -60,6 +60,11 @@ impl Sizes {
         self.simulated_cap() > self.cap
     }
 
+    /// How many groups these many simulated ones stand for.
+    pub fn real_groups(&self, simulated: usize) -> u64 {
+        (simulated as f64 * self.simulated_cap() / self.cap).round() as u64
+    }
+
     pub(super) fn leaves_for(&self, rows: usize) -> f64 {
         (rows as f64 / self.leaf).ceil()
     }

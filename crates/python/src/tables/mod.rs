@@ -6,7 +6,7 @@ mod plan;
 
 use std::path::PathBuf;
 
-use curvefold_base::Watch;
+use curvefold_base::{Mention, Watch, message};
 use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
 use curvefold_table::jobs::{self, PictureFile};
@@ -106,7 +106,10 @@ fn argsort<'py>(
     let (schema, batches) = read_table(table)?;
     let rows = job::run(table.py(), threads, |watch| {
         let spec = OrderSpec { queries: queries.read(watch)?, ..spec };
-        let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch)?;
+        let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch);
+        // Here `table` is taken by the rows.
+        let spell = |mention: &Mention| as_keyword(mention).replace("`table", "`table_name");
+        let rows = rows.map_err(|error| error.reworded(|text| message!(text.spelt(spell))))?;
         Ok(Vec::from_iter(rows.into_iter().map(i64::from)))
     })?;
     Ok(rows.into_pyarray(table.py()))

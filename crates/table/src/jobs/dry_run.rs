@@ -93,10 +93,18 @@ impl Job<'_> {
         warn_of_wkt(&sample, self.watch);
         let order = Order::fit(&self.options.order, &sample);
         let groups = RankedZones::predicted(&sample, &order, sizes)?;
+        let count = sizes.real_groups(groups.rows.len());
         let (by, is_coarse) = (sample.axes.names(), sizes.is_coarse());
         let baseline = table.readable_zones().and_then(|zones| Baseline::new(sample, zones));
         let comparison = baseline.map(|baseline| baseline.compare_with(groups, partition));
-        Ok(Summary { by, layout: order.kind().into(), comparison, is_coarse, ..Summary::default() })
+        Ok(Summary {
+            groups: count,
+            by,
+            layout: order.kind().into(),
+            comparison,
+            is_coarse,
+            ..Summary::default()
+        })
     }
 
     /// The columns of `ORDER BY` and of the curve are those that are best for the largest partition.
@@ -131,7 +139,7 @@ impl Job<'_> {
             for (layout, _, zones) in &mut others {
                 fit.predict(layout.as_ref().unwrap_or(&candidates.tree), zones)?;
             }
-            summary.groups += fit.predict(&candidates.best, &mut tally.after)?.round() as u64;
+            summary.groups += fit.predict(&candidates.best, &mut tally.after)?;
             summary.is_coarse |= sizes.is_coarse();
         }
         let score = tally.score(true, self.watch)?;
