@@ -222,7 +222,8 @@ def argsort(
 def _query_score(members: dict[str, Any] | None) -> QueryScore | None:
     if members is None:
         return None
-    return QueryScore(**members | {"kinds": [KindScore(**kind) for kind in members["kinds"]]})
+    members["kinds"] = [KindScore(**kind) for kind in members["kinds"]]
+    return QueryScore(**members)
 
 
 def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401

@@ -127,14 +127,15 @@ impl Log {
         watch: &Watch,
     ) -> Result<Filters> {
         let folder = Folder { now: DateTime::<Utc>::from(SystemTime::now()).naive_utc() };
-        let mut statements = Vec::from_iter(&self.statements);
+        let mut statements =
+            Vec::from_iter(self.statements.iter().map(|(text, repeats)| (&**text, repeats)));
         statements.sort_unstable_by_key(|(_, repeats)| repeats.after);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
         let (typed, read) = pool.stack_size(parse::STACK_BYTES).build()?.install(|| {
             let typed = self.conditions.iter().map(|text| typed_condition(text, columns, &folder));
             let typed = typed.collect::<Result<Vec<_>>>()?;
             let read =
-                |(text, _): &(&Box<str>, _)| watch.check().map(|()| scans(text, columns, &folder));
+                |(text, _): &(&str, _)| watch.check().map(|()| scans(text, columns, &folder));
             Result::<_>::Ok((typed, statements.par_iter().map(read).collect::<Result<Vec<_>>>()?))
         })?;
 

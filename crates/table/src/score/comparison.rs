@@ -8,13 +8,10 @@ use curvefold_base::{Message, Result, Setting, message};
 use curvefold_order::zones::RankedZones;
 use curvefold_order::{Sample, Workload, ZoneMap};
 use curvefold_picture::{Format, chart};
-use serde::Serialize;
 
 use super::filters::SELECTIVITIES;
 use super::plot::{Arrangement, plot};
-
-/// Up to this part of the larger share, a difference may come from the sample or the cuts alone.
-const NOISE: f64 = 0.1;
+use super::verdict::Verdict;
 
 /// Query boxes, and the row groups of a table before it is sorted.
 #[derive(Debug)]
@@ -45,20 +42,6 @@ pub struct Change {
     pub after: f64,
     /// `None` if the difference is within noise.
     pub verdict: Option<Verdict>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Better,
-    Worse,
-}
-
-impl Verdict {
-    pub(super) fn of(before: f64, after: f64) -> Option<Self> {
-        let is_noise = (before - after).abs() <= NOISE * before.max(after);
-        (!is_noise).then_some(if after < before { Self::Better } else { Self::Worse })
-    }
 }
 
 impl Change {

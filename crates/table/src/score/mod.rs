@@ -8,6 +8,7 @@ mod plot;
 mod queries;
 mod report;
 mod ruler;
+mod verdict;
 
 pub use comparison::{Baseline, Comparison};
 pub use examples::QueryPicture;

@@ -9,7 +9,7 @@ use curvefold_order::queries::{Queries, Zones};
 use curvefold_order::{Axes, Sample, ZoneMap};
 use serde::Serialize;
 
-use super::comparison::Verdict;
+use super::verdict::Verdict;
 
 const KINDS_SHOWN: usize = 20;
 const UNUSED_LISTED: usize = 1000;
