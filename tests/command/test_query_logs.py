@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 from importlib import resources
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import command, linux_only, measure, peak_memory
 from queries import report, run_with
 
 LOG = [
@@ -34,6 +36,16 @@ def write_csv(path, delimiter=",", encoding="utf-8"):
         writer.writerows(ROWS)
 
 
+def write_titled(path):
+    write_csv(path)
+    Path(path).write_bytes(b"Query history\r\n\r\nfrom,2024\r\n" + Path(path).read_bytes())
+
+
+def write_headless(path):
+    write_csv(path)
+    Path(path).write_bytes(Path(path).read_bytes().split(b"\n", 1)[1])
+
+
 def write_folder(path):
     Path(path).mkdir()
     for number, text in enumerate(LOG):
@@ -56,6 +68,10 @@ WRITERS = {
     ),
     "log.json": (lambda path: Path(path).write_text(json.dumps(ROWS, indent=1)), "row 4"),
     "log.parquet": (lambda path: pq.write_table(pa.Table.from_pylist(ROWS), path), "row 4"),
+    "titled.csv": (write_titled, "line 9"),
+    "headless.csv": (write_headless, "line 5"),
+    "api.json": (lambda path: Path(path).write_text(json.dumps({"res": ROWS}, indent=1)), "row 4"),
+    "nested.parquet": (lambda path: pq.write_table(pa.table({"job": ROWS}), path), "row 4"),
     "folder": (write_folder, "line 1"),
 }
 
@@ -134,3 +150,17 @@ def test_all_of_tpc_h_works_against_lineitem():
     third = report("score out.parquet --queries third.sql")["queries"]
     (share,) = database.sql("SELECT avg((l_shipdate > '1995-03-15')::int) FROM lineitem").fetchone()
     assert third["matched"] == pytest.approx(share, abs=0.01)
+
+
+@linux_only
+def test_a_large_log_stays_within_the_memory_that_is_said_to_be_enough():
+    with open("log.sql", "w") as log:
+        for n in range(30_000):
+            values = ", ".join(str(n * 20 + i) for i in range(20))
+            log.write(f"WITH c AS (SELECT x FROM t WHERE x IN ({values}))")
+            log.write(" SELECT * FROM c a, c b, c d WHERE a.x > 1 AND b.x > 2;\n")
+    flags = "sort in.parquet -o out.parquet --queries log.sql --row-group-size 100 --memory"
+    code, message, _ = measure(command(f"{flags} 128MB"))
+    enough = int(re.search(r"queries are very many.* (\d+)MB is enough", message)[1])
+    assert code == 1
+    assert peak_memory(command(f"{flags} {enough}MB")) < enough * 1e6

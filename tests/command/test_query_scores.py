@@ -102,6 +102,8 @@ def test_read_is_what_pyarrow_keeps_and_matched_what_duckdb_counts():
         ("name LIKE 'b1%'", 1),
         ("place.zip >= 30", 1),
         ("tenth = 0.1", 1),
+        ("day = '1970-01-11 10:00:00'", 1),
+        ("x = 0.5", 0),
         ("with_nan > 100", 0),
     ],
 )
@@ -109,6 +111,7 @@ def test_constants_are_compared_exactly(text, groups):
     x = np.arange(40)
     columns = {
         "x": x,
+        "day": pa.array(x, pa.int32()).cast(pa.date32()),
         "same": [7] * 40,
         "name": [f"b{n:02}" for n in x],
         "place": [{"zip": n} for n in x],
@@ -132,6 +135,7 @@ def test_partition_columns_are_tested_by_their_folders():
             "day >= DATE '2024-01-11' - 1 OR x > 90",
             (ds.field("day") >= "2024-01-10") | (ds.field("x") > 90),
         ),
+        ("day LIKE '2024-01-1%'", ds.field("day") >= "2024-01-10"),
         ("city = 'a/b'", ds.field("city") == "a/b"),
         ("city IS NULL AND n = 0", ds.field("city").is_null() & (ds.field("n") == 0)),
     ]:

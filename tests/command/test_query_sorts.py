@@ -165,3 +165,17 @@ def test_a_dry_run_without_queries_predicts_for_the_columns(table):
 def test_the_report_names_a_kind_that_got_worse(table):
     write_log("fit.sql", ["id < 1000", *(f"x BETWEEN {n} AND {n + 0.1}" for n in range(100))])
     assert "id < (worse)" in run_with(f"{SORT} -o out.parquet --by x").stderr
+
+
+def test_lookups_are_predicted_whether_or_not_they_find_a_row(table):
+    ids = [*range(7, 400_000, 8009), *range(500_000, 500_050)]
+    write_log("fit.sql", [f"id = {one}" for one in ids] + [f"x > {n}" for n in [98, 99]])
+    predicted, done = report(f"{SORT} --dry-run"), report(f"{SORT} -o out.parquet")
+    assert predicted["read_after"] == min(one["read"] for one in predicted["predictions"][1:])
+    assert predicted["read_after"] == pytest.approx(done["read_after"], rel=0.2)
+
+
+def test_the_advice_for_order_by_does_not_rest_on_the_order_of_the_input(table):
+    starts = range(0, 380_000, 9000)
+    write_log("fit.sql", [f"kind = 'bus' AND id BETWEEN {n} AND {n + 60_000}" for n in starts])
+    assert report(f"{SORT} --dry-run")["predictions"][1]["by"] == ["kind", "id"]

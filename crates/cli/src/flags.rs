@@ -74,11 +74,11 @@ pub struct QueryFlags {
     #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
     conditions: Vec<String>,
 
-    /// What the queries call this table [default: the one that they ask only for its columns]
+    /// What the queries call this table [default: found by the columns that they name]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
 
-    /// The column of a history that holds the SQL [default: the one that looks so]
+    /// The column of a history that holds the SQL [default: found by its values]
     #[arg(long, value_name = "NAME")]
     sql_column: Option<String>,
 }

@@ -9,7 +9,7 @@ use crate::number::{self, Notation};
 use crate::options::{Options, Stated};
 use crate::records::{Record, Records};
 
-const DELIMITERS: &[u8] = b",;\t|";
+pub const DELIMITERS: &[u8] = b",;\t|";
 const MAX_TITLE_ROWS: usize = 1000;
 
 #[derive(Clone, Debug)]

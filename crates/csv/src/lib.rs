@@ -30,7 +30,7 @@ pub use chunks::{Chunk, Chunks, Fork, Text};
 pub use date::Moment;
 pub use degrees::Angles;
 pub use dialect::{Dialect, Quote};
-pub use header::Header;
+pub use header::{DELIMITERS, Header};
 pub use infer::{ColumnType, Doubt, Evidence};
 pub use options::{Options, Stated};
 pub use reader::Reader;

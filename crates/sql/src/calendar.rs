@@ -35,11 +35,11 @@ impl Interval {
         let months = |months| Some(Self { months, ..Self::default() });
         let rest = |rest| Some(Self { months: 0, rest });
         match unit.to_lowercase().as_str() {
-            "year" | "years" | "y" => months(12),
+            "year" | "years" | "y" | "yy" | "yyyy" => months(12),
             "quarter" | "quarters" => months(3),
-            "month" | "months" | "mon" | "mons" => months(1),
+            "month" | "months" | "mon" | "mons" | "mm" => months(1),
             "week" | "weeks" | "w" => rest(TimeDelta::weeks(1)),
-            "day" | "days" | "d" => rest(TimeDelta::days(1)),
+            "day" | "days" | "d" | "dd" => rest(TimeDelta::days(1)),
             "hour" | "hours" | "h" | "hr" | "hrs" => rest(TimeDelta::hours(1)),
             "minute" | "minutes" | "m" | "min" | "mins" => rest(TimeDelta::minutes(1)),
             "second" | "seconds" | "s" | "sec" | "secs" => rest(TimeDelta::seconds(1)),

@@ -1,5 +1,7 @@
 //! A filter, as far as statistics can test it.
 
+use std::sync::Arc;
+
 use crate::constant::Constant;
 
 /// It has no `NOT`, which has been pushed down into the tests.
@@ -17,7 +19,8 @@ pub enum Condition<T = (usize, Test)> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     Compare(Comparison, Constant),
-    In(Vec<Constant>),
+    /// The uses of a CTE share its list.
+    In(Arc<[Constant]>),
     StartsWith(String),
     IsNull,
     IsNotNull,

@@ -2,6 +2,7 @@
 
 use bigdecimal::{BigDecimal, ToPrimitive};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono_tz::Tz;
 use curvefold_csv::Moment;
 
 use crate::calendar::{Interval, time_of_day};
@@ -84,10 +85,16 @@ impl Constant {
         match self {
             Self::Date(date) => Some((*date).into()),
             Self::Timestamp(moment) => Some(*moment),
-            Self::Text(text) => match Moment::both_ways(text.trim().as_bytes()) {
-                [Some(one), Some(other)] if one == other => Some(one.at),
-                _ => None,
-            },
+            Self::Text(text) => {
+                let named = text
+                    .trim()
+                    .rsplit_once(' ')
+                    .and_then(|(local, zone)| Some((local, zone.parse::<Tz>().ok()?)));
+                let (local, zone) = named.unwrap_or((text.trim(), Tz::UTC));
+                let [one, other] = Moment::both_ways(local.as_bytes());
+                let moment = one.filter(|_| one == other)?;
+                Some(moment.at.and_local_timezone(zone).earliest()?.naive_utc())
+            }
             _ => None,
         }
     }
@@ -110,6 +117,14 @@ impl Constant {
 
     pub fn seconds_since_1970(&self) -> Option<BigDecimal> {
         Some(seconds(self.moment()? - DateTime::UNIX_EPOCH.naive_utc()))
+    }
+
+    /// As a column of dates takes it. Text is then read as a date, without any time that it has.
+    pub fn seconds_as_date(&self) -> Option<BigDecimal> {
+        match self {
+            Self::Text(_) => Self::Date(self.moment()?.date()).seconds_since_1970(),
+            _ => self.seconds_since_1970(),
+        }
     }
 
     pub fn seconds_since_midnight(&self) -> Option<BigDecimal> {

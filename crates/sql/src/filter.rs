@@ -3,7 +3,7 @@
 //! The result holds for every row that the original holds for. So a part that cannot be tested is
 //! true, and stays true under `NOT`.
 
-use sqlparser::ast::{AccessExpr, BinaryOperator, Expr, Ident, InTarget, UnaryOperator};
+use sqlparser::ast::{AccessExpr, BinaryOperator, Expr, Ident, InTarget, UnaryOperator, Value};
 
 use crate::condition::{Comparison, Condition, Test};
 use crate::constant::Constant;
@@ -96,10 +96,9 @@ impl Translator<'_> {
             Expr::In { expr, target: InTarget::List(list), negated, .. } => {
                 self.among(expr, list, wanted != *negated)
             }
-            Expr::AnyOp { left, compare_op: Eq, right, .. } => match &**right {
-                Expr::Array(list) => self.among(left, &list.elem, wanted),
-                _ => None,
-            },
+            Expr::AnyOp { left, compare_op: Eq, right, .. } => {
+                self.among(left, &array(right)?, wanted)
+            }
             Expr::Like { negated, any: false, expr, pattern, escape_char }
                 if wanted != *negated =>
             {
@@ -188,7 +187,7 @@ impl Translator<'_> {
         }
         let mut values = list.iter().map(|item| self.constant(item)).collect::<Option<Vec<_>>>()?;
         values.retain(|value| *value != Constant::Null);
-        Some(Condition::Test((column, Test::In(values))))
+        Some(Condition::Test((column, Test::In(values.into()))))
     }
 
     fn like(&self, expr: &Expr, pattern: &str, escape: Option<char>) -> Option<Condition> {
@@ -209,6 +208,24 @@ impl Translator<'_> {
             let Constant::Envelope(corners) = self.folder.constant(envelope)? else { return None };
             self.test(geometry, Test::Overlaps(corners))
         })
+    }
+}
+
+/// The items of `ARRAY[1, 2]`, or of PostgreSQL's `'{1,2}'` if none is quoted.
+fn array(expr: &Expr) -> Option<Vec<Expr>> {
+    match expr {
+        Expr::Array(list) => Some(list.elem.clone()),
+        Expr::Nested(inner) | Expr::Cast { expr: inner, .. } => array(inner),
+        Expr::Value(literal) => {
+            let text = literal.value.clone().into_string().filter(|text| !text.contains('"'))?;
+            let items = text.strip_prefix('{')?.strip_suffix('}')?.split(',');
+            Some(
+                items
+                    .map(|item| Expr::value(Value::SingleQuotedString(item.trim().into())))
+                    .collect(),
+            )
+        }
+        _ => None,
     }
 }
 

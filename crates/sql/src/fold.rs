@@ -106,6 +106,19 @@ impl Folder {
             ("timestamp" | "to_timestamp" | "from_iso8601_timestamp", [value]) => {
                 value.moment().map(Timestamp)
             }
+            // A format that starts with the year is taken to be ISO's.
+            (
+                "to_date" | "to_timestamp" | "date_parse" | "strptime",
+                [text @ Text(_), Text(format)],
+            ) if format.trim_start_matches('%').starts_with(['Y', 'y']) => self.function(
+                if name == "to_date" { "date" } else { "timestamp" },
+                std::slice::from_ref(text),
+            ),
+            ("last_day", [value]) => {
+                let next_month = count("month", &Number(1.into()))?
+                    .after(truncated(value.moment()?, "month")?)?;
+                next_month.date().pred_opt().map(Date)
+            }
             ("make_date", [year, month, day]) => {
                 let [month, day] = [month, day].map(|part| u32::try_from(part.whole()?).ok());
                 NaiveDate::from_ymd_opt(year.whole()?.try_into().ok()?, month?, day?).map(Date)
@@ -186,6 +199,7 @@ fn cast(value: Constant, target: &DataType) -> Option<Constant> {
     match (words.next()?, &value) {
         (_, Null) | ("geometry" | "box_2d" | "box2d", Envelope(_)) => Some(value),
         ("text" | "varchar" | "string" | "char" | "character" | "uuid", Text(_)) => Some(value),
+        ("text" | "varchar" | "string", Date(date)) => Some(Text(date.to_string())),
         ("date", _) => Some(Date(value.moment()?.date())),
         (name, _) if name.starts_with("timestamp") || name == "datetime" => {
             value.moment().map(Timestamp)

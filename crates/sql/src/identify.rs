@@ -106,8 +106,10 @@ pub(crate) fn ours<'a>(
             Evidence { may_have_ours, .. } => votes.possible += usize::from(*may_have_ours),
         }
     }
-    let fitting = tables.iter().filter(|(_, votes)| votes.fitting > votes.foreign);
-    let name = match Vec::from_iter(fitting.map(|(name, _)| *name))[..] {
+    let mut fitting =
+        Vec::from_iter(tables.iter().filter(|(_, votes)| votes.fitting > votes.foreign));
+    fitting.sort_by_key(|(_, votes)| std::cmp::Reverse(votes.fitting));
+    let name = match Vec::from_iter(fitting.into_iter().map(|(name, _)| *name))[..] {
         [only] => Some(only),
         // Only joins name our columns. Tables that are always joined get the same conditions.
         [] => {
@@ -123,7 +125,7 @@ pub(crate) fn ours<'a>(
         }
         ref several => {
             return Err(usage!(
-                "the queries ask only for this table's columns from each of ",
+                "by the columns that the queries name, this table could be any of ",
                 some_of(several),
                 "; say which it is, as in ",
                 Setting::TABLE.to(several[0])

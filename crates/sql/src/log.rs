@@ -37,6 +37,7 @@ pub struct Log {
     unreadable: Vec<Unused>,
     count: u64,
     bytes: u64,
+    literals: u64,
 }
 
 #[derive(Debug)]
@@ -73,7 +74,7 @@ impl Display for Unused {
 impl Log {
     /// The most that it takes while it is parsed and used, for statements of the usual kinds.
     pub fn memory(&self) -> u64 {
-        500 * self.statements.len() as u64 + 8 * self.bytes
+        700 * self.statements.len() as u64 + 3 * self.bytes + 250 * self.literals
     }
 
     pub fn add_script(&mut self, source: &str, text: &str) -> Result<()> {
@@ -104,6 +105,7 @@ impl Log {
             return self.admit(0);
         }
         self.statements.insert(text.into(), Repeats { after: self.count, first, count: 1 });
+        self.literals += script::count_literals(text) as u64;
         self.admit(text.len() as u64)
     }
 
@@ -178,7 +180,11 @@ fn on_table(
             Err(format!("asks {name:.60} for {column:.60}, which this table lacks"))
         }
         _ if scans.is_empty() || table.is_none() => Err("does not scan this table".into()),
-        _ => Ok(Condition::any(scans.into_iter().map(|scan| scan.condition))),
+        _ => {
+            // Each use of a CTE may have the same one.
+            scans.dedup_by(|a, b| a.condition == b.condition);
+            Ok(Condition::any(scans.into_iter().map(|scan| scan.condition)))
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use sqlparser::ast::Statement;
 use sqlparser::dialect::{
-    Dialect, DuckDbDialect, GenericDialect, PostgreSqlDialect, SparkSqlDialect,
+    DatabricksDialect, Dialect, DuckDbDialect, GenericDialect, PostgreSqlDialect, SparkSqlDialect,
 };
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
@@ -26,7 +26,8 @@ pub(crate) fn statement(text: &str) -> Result<Vec<Statement>, String> {
         return Ok(statements);
     }
     // The generic one takes Trino's SQL, and most of the others'.
-    let dialects: [&dyn Dialect; _] = [&DuckDbDialect, &SparkSqlDialect {}, &PostgreSqlDialect {}];
+    let dialects: [&dyn Dialect; _] =
+        [&DuckDbDialect, &SparkSqlDialect {}, &DatabricksDialect, &PostgreSqlDialect {}];
     in_dialect(text, &GenericDialect).or_else(|error| {
         dialects.iter().find_map(|&dialect| in_dialect(text, dialect).ok()).ok_or(error)
     })

@@ -193,7 +193,12 @@ impl<'a> Walker<'a> {
         let mut others = Vec::from_iter(
             [&select.selection, &select.having, &select.qualify].into_iter().flatten(),
         );
-        if let GroupByExpr::Expressions(groups, _) = &select.group_by {
+        let mut has_totals = false;
+        if let GroupByExpr::Expressions(groups, modifiers) = &select.group_by {
+            let adds_totals = |group: &Expr| {
+                matches!(group, Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_))
+            };
+            has_totals = !modifiers.is_empty() || groups.iter().any(adds_totals);
             listed.extend(groups);
         }
         others.extend(&select.prewhere);
@@ -202,6 +207,8 @@ impl<'a> Walker<'a> {
             .selection
             .iter()
             .for_each(|filter| self.apply(&relations, 0..relations.len(), filter));
+        // The row of a total has nulls that no scan gave it.
+        result.scans().into_iter().for_each(|scan| self.scans[scan].is_padded |= has_totals);
         let picks_rows = select.top.is_some() || matches!(select.distinct, Some(Distinct::On(_)));
         if has_window || picks_rows { result.sealed() } else { result }
     }

@@ -19,11 +19,20 @@ fn token_length(text: &str) -> usize {
         [b'$', b'$', ..] => through("$$"),
         // A quote that is never closed must not swallow the statements after it.
         [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => {
-            let ends_line = |at: usize| matches!(rest.get(at), None | Some(b'\n' | b'\r'));
-            let is_end = |&at: &usize| rest[at] == *quote || rest[at] == b';' && ends_line(at + 1);
-            (0..rest.len())
-                .find(is_end)
-                .map_or(text.len(), |at| at + 1 + usize::from(rest[at] == *quote))
+            let is_end = |&at: &usize| match &rest[at..] {
+                // Spark writes `'O\'Brien'`, where in other dialects a backslash may end a string.
+                [own, next, ..] if own == quote => {
+                    !(rest[..at].ends_with(b"\\") && next.is_ascii_alphanumeric())
+                }
+                [own] => own == quote || *own == b';',
+                [b';', b'\n' | b'\r', ..] => true,
+                [b'\n', line @ ..] => {
+                    line.get(..7).is_some_and(|word| word.eq_ignore_ascii_case(b"select "))
+                }
+                _ => false,
+            };
+            let end = (0..rest.len()).find(is_end);
+            end.map_or(text.len(), |at| at + 1 + usize::from(rest[at] == *quote))
         }
         _ if text.starts_with(is_in_word) => text.find(|c| !is_in_word(c)).unwrap_or(text.len()),
         _ => text.chars().next().map_or(0, char::len_utf8),
@@ -43,6 +52,12 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
             || token.starts_with("--")
             || token.starts_with("/*"))
     })
+}
+
+pub(crate) fn count_literals(text: &str) -> usize {
+    tokens(text)
+        .filter(|(_, token)| token.starts_with(|c: char| c == '\'' || c.is_ascii_digit()))
+        .count()
 }
 
 pub fn looks_like_sql(text: &str) -> bool {

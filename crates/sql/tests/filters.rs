@@ -63,7 +63,7 @@ fn conditions_become_tests_on_columns() {
         NOT (fare BETWEEN 1 AND 2 OR id IS NULL) => (fare < 1 | fare > 2) & id IS NOT NULL
         id IN (1, NULL, 2) AND id NOT IN (3, 4) => id IN 1,2 & id <> 3 & id <> 4
         id NOT IN (1, NULL) OR fare = NULL => false
-        id = ANY(ARRAY[1, 2]) => id IN 1,2
+        id = ANY(ARRAY[1, 2]::int[]) AND city = ANY('{a, b}') => id IN 1,2 & city IN 'a','b'
         city LIKE 'a\_b%c' AND city LIKE 'a#%_' ESCAPE '#' AND city LIKE 'x' => city LIKE a_b% & city LIKE a%% & city = 'x'
         city LIKE '%a' AND city NOT LIKE 'a%' AND city ILIKE 'a%' AND starts_with(city, 'b') => city LIKE b%
         paid AND NOT paid AND paid IS TRUE AND paid IS NOT TRUE => paid = true & paid = false & paid = true
@@ -106,6 +106,9 @@ fn constants_are_worked_out_in_every_dialect() {
         dateadd(day, 1, make_date(2024, 1, 1)) => at < 2024-01-02
         date_trunc('quarter', TIMESTAMP '2024-05-05 10:00:00') => at < 2024-04-01 00:00:00
         date_trunc('week', DATE '2024-05-05') => at < 2024-04-29
+        TIMESTAMP '2024-07-01 00:00:00 America/New_York' => at < 2024-07-01 04:00:00
+        last_day(trunc(to_date('2024-02-10', 'yyyy-MM-dd'), 'MM')) => at < 2024-02-29
+        to_date('02/03/2024', 'DD/MM/YYYY') => true
         to_timestamp(86400.5) => at < 1970-01-02 00:00:00.500
         DATE '2024-01-01' + INTERVAL 99999999999 YEAR => true
         ",
@@ -149,6 +152,9 @@ fn filters_reach_a_scan_as_far_as_an_engine_pushes_them() {
         FROM 'lake/trips/*.parquet' WHERE fare > 1 => fare > 1
         SELECT * FROM read_parquet('trips.parquet', filename = true) WHERE fare > 1 AND filename = 'a' => fare > 1
         SELECT fare * 2 AS twice FROM trips WHERE twice > 1 AND id = 1 => id = 1
+        SELECT * FROM (SELECT city FROM trips GROUP BY ROLLUP (city)) s WHERE city IS NULL => true
+        SELECT * FROM trips VERSION AS OF 3 WHERE fare > 1 => fare > 1
+        SELECT * FROM trips WHERE city = 'O\\'Hare'; SELECT 1 => city = 'O'Hare'
         DELETE FROM trips WHERE fare < 0 => fare < 0
         INSERT INTO copies SELECT * FROM trips WHERE fare < 0 => fare < 0
         SELECT * FROM trips LATERAL VIEW explode(array(1)) e AS n WHERE fare > 1 AND n = 1 => fare > 1
@@ -174,7 +180,7 @@ fn our_table_is_the_one_that_is_asked_only_for_our_columns() {
     assert_eq!(unused(&filters), expected);
 
     let twins = "SELECT 1 FROM live.a WHERE id = 1; SELECT 1 FROM b WHERE id = 2; SELECT 1 FROM old.a WHERE id = 3";
-    assert!(read(twins, None).unwrap_err().contains("each of a, b"));
+    assert!(read(twins, None).unwrap_err().contains("any of a, b"));
     assert_eq!(
         ["A", "live.a", "b"].map(|name| read(twins, Some(name)).unwrap().queries.len()),
         [2, 1, 1]

@@ -303,7 +303,7 @@ fn the_comparison_says_which_was_better() {
         baseline
             .compare(&zones(after), "".as_ref())
             .unwrap()
-            .message(false)
+            .message(false, false)
             .spelt(|_| String::new())
             .replace("\nThat query filters on a.", "")
     };
@@ -330,7 +330,7 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
         let table = Dataset::open_file(&paths[0], &Watch::default()).unwrap();
         for field in &table.description.fields {
             let place = format!("{} in {}", field.name(), paths[0].display());
-            match jobs::score(&paths, &[field.name().clone()], None, &Watch::default())
+            match jobs::score(&paths, &[field.name().clone()], None, None, &Watch::default())
                 .map_err(text)
             {
                 // The sample is the whole table, so a box that missed its own rows would show.

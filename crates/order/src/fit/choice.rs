@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::grow::{Grower, Grown};
 use super::moves::with_copies;
 use super::probes::{Literals, Probe, probes};
-use super::rivals::{Costed, Search, best_list};
+use super::rivals::{Search, best_list};
 use super::simulate::{Ends, Group, Simulator, cost};
 use super::sizes::Sizes;
-use super::space::{FAR, Space};
+use super::space::{FAR, Space, TO_THE_CUT};
 use crate::order::{MOST_LEXICAL_COLUMNS, Order, curve_words};
 use crate::queries::{Code, Queries, Zones};
 use crate::ranks::Run;
@@ -129,16 +129,24 @@ impl<'a> Fit<'a> {
                 )
             },
         );
-        let (tree, order_by) =
-            (tree?, order_by?.map(|(list, cost): Costed| (Layout::OrderBy(list), cost)));
-        let (list, of_curve) = curve?.expect("there is a column to cut");
-        let curve = Layout::Curve(list);
-        let costed = [(tree.clone(), cost(&tree)?), (curve.clone(), of_curve)]
-            .into_iter()
-            .chain(order_by.clone());
-        let best =
-            costed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(tree.clone(), |(layout, _)| layout);
-        Ok(Candidates { order_by: order_by.map(|(layout, _)| layout), curve, tree, best })
+        let (tree, order_by) = (tree?, order_by?.map(|(list, _)| Layout::OrderBy(list)));
+        let curve = Layout::Curve(curve?.expect("there is a column to cut").0);
+
+        // A table in one piece is judged just as a dry run reports it.
+        let is_whole = self.queries.partitions.iter().all(|codes| codes.len() == 1);
+        let final_cost = |layout: &Layout| {
+            if !is_whole {
+                return cost(layout);
+            }
+            let mut zones = Zones::default();
+            self.predict(layout, &mut zones)?;
+            Ok(zones.shares(self.queries, watch)?.all)
+        };
+        let mut best = (&tree, final_cost(&tree)?);
+        for other in [&curve].into_iter().chain(&order_by) {
+            best = std::cmp::min_by(best, (other, final_cost(other)?), |a, b| a.1.total_cmp(&b.1));
+        }
+        Ok(Candidates { best: best.0.clone(), order_by, curve, tree })
     }
 
     fn tree(&self, watch: &Watch) -> Result<Layout> {
@@ -218,6 +226,11 @@ impl<'a> Fit<'a> {
                         .zip(&self.space.runs[axis])
                         .for_each(|(word, &run)| *word = *word * count + u64::from(run));
                 }
+                // Other tools do not keep equal rows in their order.
+                if matches!(layout, Layout::OrderBy(_)) {
+                    let mut random = fastrand::Rng::with_seed(0);
+                    words.iter_mut().for_each(|word| *word = *word << 12 | random.u64(..1 << 12));
+                }
                 simulator.groups(words, Ends::Full)
             }
             Layout::Tree(grown) => {
@@ -235,14 +248,12 @@ impl<'a> Fit<'a> {
         for Group { rows, extent } in &groups {
             let span = |(axis, stand_in): (usize, &Option<usize>)| {
                 let Some(own) = *stand_in else { return (Span::Unknown, true) };
-                let code = |run: f32| match run.abs() < FAR {
-                    true => queries
-                        .code(axis, &self.space.axes[own].value_of_run(self.nearest_run(own, run))),
-                    false => run as Code,
-                };
                 let span = match (extent.low[own], extent.high[own]) {
                     (low, high) if low > high => Span::Empty,
-                    (low, high) => Span::Between { low: code(low), high: code(high) },
+                    (low, high) => Span::Between {
+                        low: self.code(axis, own, low),
+                        high: self.code(axis, own, high),
+                    },
                 };
                 (span, extent.nulls >> own & 1 == 1)
             };
@@ -253,7 +264,16 @@ impl<'a> Fit<'a> {
         Ok(self.sizes.real_groups(groups.len()))
     }
 
-    fn nearest_run(&self, axis: usize, run: f32) -> usize {
-        (run as usize).min(self.space.axes[axis].runs.len() - 1)
+    /// The code on one of the queries' axes for the end of a group on the sample's `own`.
+    fn code(&self, axis: usize, own: usize, end: f32) -> Code {
+        if end.abs() >= FAR {
+            return end as Code;
+        }
+        let cut = || self.literals.cut_before(&self.space, own, end.ceil() as u32);
+        match (end.fract(), (end.fract() != 0.0).then(cut).flatten()) {
+            (TO_THE_CUT, Some(cut)) => self.queries.code_below(axis, &cut),
+            (_, Some(cut)) => self.queries.code(axis, &cut),
+            _ => self.queries.code(axis, &self.space.axes[own].value_of_run(end as usize)),
+        }
     }
 }

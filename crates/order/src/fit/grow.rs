@@ -14,9 +14,8 @@ use rayon::prelude::*;
 
 use super::probes::{Literals, Probe};
 use super::sizes::Sizes;
-use super::space::{Extent, Space};
+use super::space::{Extent, Space, TO_THE_CUT};
 use crate::tree::{Cut, MAX_DEPTH, Tree};
-use crate::values::Value;
 
 /// The cuts that are tried on an axis: at quantiles, and at the bounds that queries use most.
 const QUANTILES: usize = 16;
@@ -85,7 +84,7 @@ impl Grower<'_> {
                 1.0
             });
         };
-        grown.tree.0.push(Some(Cut { axis, at: self.value_before(axis, run) }));
+        grown.tree.0.push(Some(Cut { axis, at: self.literals.cut_before(self.space, axis, run) }));
         grown.use_of_axes[axis] += node.rows.len();
 
         let Node { rows, probes, cell, budget, depth } = node;
@@ -98,7 +97,8 @@ impl Grower<'_> {
         let spare =
             (budget - first_needs - second_needs).max(0.0) * first.len() as f64 / total as f64;
         let (mut below, mut above, depth) = (cell, cell, depth + 1);
-        (below.high[axis], above.low[axis]) = (run as f32 - 1.0, run as f32);
+        (below.high[axis], above.low[axis]) =
+            (run as f32 - 1.0 + TO_THE_CUT, run as f32 - TO_THE_CUT);
 
         let first = Node {
             rows: first,
@@ -140,7 +140,7 @@ impl Grower<'_> {
         let (rows, weight) =
             (node.rows.len(), node.probes.iter().map(|probe| f64::from(probe.weight)).sum::<f64>());
         let budget = node.budget.max(self.sizes.leaves_for(rows));
-        let trial = |((&run, first), second): ((&u32, &(usize, f64)), &(usize, f64))| {
+        let trial = |((&run, first), second): ((&u32, &Side), &Side)| {
             let shares = [first.0, second.0].map(|side| side as f64 / rows as f64);
             let saving = shares[0] * (weight - first.1) + shares[1] * (weight - second.1);
             let entropy: f64 = shares.iter().map(|share| -share * share.log2()).sum();
@@ -204,32 +204,17 @@ impl Grower<'_> {
         cuts.dedup();
         cuts
     }
-
-    /// A value that parts a run from the one before. Rows that were not sampled lie between the two,
-    /// so it is the queries' own bound if they have one there. But their text stays private.
-    fn value_before(&self, axis: usize, run: u32) -> Option<Value> {
-        let ranked = &self.space.axes[axis];
-        let own =
-            ((run as usize) < ranked.runs.len()).then(|| ranked.value_of_run(run as usize))?;
-        let bounds = self.literals[axis].get(&run).into_iter().flatten();
-        Some(match bounds.max_by(|a, b| a.1.total_cmp(b.1)).map_or(&own, |(bound, _)| bound) {
-            Value::Bytes(_) => own,
-            // JSON has no infinity.
-            Value::Float(float) => Value::Float(float.clamp(f64::MIN, f64::MAX)),
-            whole => whole.clone(),
-        })
-    }
 }
 
 fn better(one: Trial, other: Trial) -> Trial {
     if other.merit > one.merit { other } else { one }
 }
 
-/// For the first bin, the first two and so on: their rows, and the weight of the queries that meet them.
-fn sides<'a>(
-    bins: impl Iterator<Item = &'a (usize, Extent)>,
-    probes: &[&Probe],
-) -> Vec<(usize, f64)> {
+/// Some rows, and the weight of the queries that meet them.
+type Side = (usize, f64);
+
+/// For the first bin, the first two, and so on.
+fn sides<'a>(bins: impl Iterator<Item = &'a (usize, Extent)>, probes: &[&Probe]) -> Vec<Side> {
     let growing = bins.scan((0, Extent::EMPTY), |all, bin| {
         *all = (all.0 + bin.0, all.1.union(&bin.1));
         Some(*all)

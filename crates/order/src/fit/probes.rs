@@ -40,7 +40,24 @@ pub(super) struct Cuboid {
 }
 
 /// For each axis and each run, the bounds between that run and the one before, with their weights.
-pub(super) type Literals<'a> = Vec<BTreeMap<u32, BTreeMap<&'a Value, f32>>>;
+pub(super) struct Literals<'a>(Vec<BTreeMap<u32, BTreeMap<&'a Value, f32>>>);
+
+impl Literals<'_> {
+    /// A value that parts a run from the one before. Rows that were not sampled lie between the two,
+    /// so it is the queries' own bound if they have one there. But their text stays private.
+    pub fn cut_before(&self, space: &Space, axis: usize, run: u32) -> Option<Value> {
+        let ranked = &space.axes[axis];
+        let own =
+            ((run as usize) < ranked.runs.len()).then(|| ranked.value_of_run(run as usize))?;
+        let bounds = self.0[axis].get(&run).into_iter().flatten();
+        Some(match bounds.max_by(|a, b| a.1.total_cmp(b.1)).map_or(&own, |(bound, _)| bound) {
+            Value::Bytes(_) => own,
+            // JSON has no infinity.
+            Value::Float(float) => Value::Float(float.clamp(f64::MIN, f64::MAX)),
+            whole => whole.clone(),
+        })
+    }
+}
 
 impl Cuboid {
     const ALL: Self = Self {
@@ -58,6 +75,16 @@ impl Cuboid {
 
     pub fn is_closed(&self, axis: usize) -> bool {
         self.low[axis] > -OPEN && self.high[axis] < OPEN
+    }
+
+    /// A range that falls between two runs holds rows that were not sampled. It gets the next run, or
+    /// else a cut just there would seem to spare it every group.
+    fn with_a_run(mut self, space: &Space) -> Self {
+        for (axis, ranked) in space.axes.iter().enumerate() {
+            let is_among_runs = (0.0..ranked.runs.len() as f32 - 1.0).contains(&self.low[axis]);
+            self.high[axis] += f32::from(is_among_runs && self.low[axis] == self.high[axis]);
+        }
+        self
     }
 
     fn intersection(&self, other: &Self) -> Option<Self> {
@@ -95,8 +122,12 @@ pub(super) fn probes<'a>(
     partition: usize,
     space: &Space,
 ) -> (Vec<Probe>, Literals<'a>) {
-    let mut maker =
-        Maker { queries, space, weight: 0.0, literals: vec![BTreeMap::new(); space.axes.len()] };
+    let mut maker = Maker {
+        queries,
+        space,
+        weight: 0.0,
+        literals: Literals(vec![BTreeMap::new(); space.axes.len()]),
+    };
     let mut probes = Vec::new();
     for (number, weight) in representatives(queries) {
         let query = &queries.all[number];
@@ -108,6 +139,7 @@ pub(super) fn probes<'a>(
         let is_elsewhere = matches!(&here, Condition::Any(none) if none.is_empty());
         maker.weight = weight * if is_elsewhere { WEIGHT_ELSEWHERE } else { 1.0 };
         let boxes = maker.boxes(if is_elsewhere { &query.condition } else { &here });
+        let boxes = Vec::from_iter(boxes.into_iter().map(|cuboid| cuboid.with_a_run(space)));
         if !boxes.is_empty() && !boxes.contains(&Cuboid::ALL) {
             probes.push(Probe { boxes, weight: maker.weight, kind: query.kind });
         }
@@ -177,7 +209,7 @@ impl Maker<'_, '_> {
             {
                 let Some(value) = value else { continue };
                 let run = self.space.axes[axis].runs_below(value) as u32;
-                *self.literals[axis].entry(run).or_default().entry(value).or_default() +=
+                *self.literals.0[axis].entry(run).or_default().entry(value).or_default() +=
                     self.weight;
                 sides[side] = run as f32 - 0.5;
                 cuboid.numbers[axis][side] = match *value {

@@ -79,7 +79,12 @@ impl Simulator<'_> {
                 let (outer, inner) = (ends[0][axis], ends[DEPTH - 1][axis]);
                 match outer + (outer - inner) {
                     _ if self.sizes.is_exact || outer.abs().max(inner.abs()) >= FAR => outer,
-                    wider => wider.clamp(outer.min(limit[axis]), outer.max(limit[axis])),
+                    wider => {
+                        let last_run = self.space.axes[axis].runs.len() as f32 - 1.0;
+                        wider
+                            .clamp(outer.min(limit[axis]), outer.max(limit[axis]))
+                            .clamp(0.0, last_run)
+                    }
                 }
             })
         };

@@ -14,6 +14,9 @@ pub(super) type Corner = [f32; MAX_AXES];
 /// Beyond every run, and beyond every bound that a query has but infinity.
 pub(super) const FAR: f32 = 1e9;
 
+/// A group that reaches a tree's cut ends this far beyond its run. Queries' bounds lie half way.
+pub(super) const TO_THE_CUT: f32 = 0.25;
+
 /// What statistics would say of some rows. On an axis with only nulls, `low` is above `high`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Extent {

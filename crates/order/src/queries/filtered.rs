@@ -127,7 +127,7 @@ fn targets(
             ));
         }
     }
-    for (number, PartitionColumn { name, .. }) in partition_columns.iter().enumerate() {
+    for (number, PartitionColumn { name, .. }) in partition_columns.iter().enumerate().step_by(2) {
         let target =
             Target { name: name.clone(), partition_column: Some(number), ..Target::default() };
         targets.extend(is_free(name).then(|| (vec![name.clone()], target)));

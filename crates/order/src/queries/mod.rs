@@ -5,14 +5,14 @@
 //! queries' bounds there that are at or below it. Codes keep all that the tests can tell apart.
 //! [`Zones`] hold row groups or single rows in codes, and one evaluation serves both.
 
-mod bind;
-mod bound;
+mod coded;
 mod filtered;
 mod partitions;
+mod ranges;
 mod shares;
 
-pub use bound::Queries;
-pub(crate) use bound::{Code, Test};
+pub use coded::Queries;
+pub(crate) use coded::{Code, Test};
 pub use filtered::Filtered;
 pub use partitions::PartitionValues;
 pub use shares::{Shares, Zones};

@@ -3,7 +3,7 @@
 use arrow_schema::DataType;
 use curvefold_sql::Constant;
 
-use super::bind::neighbours;
+use super::ranges::neighbours;
 use crate::values::Value;
 
 /// The names and values of one partition's folders. `None` is a null.
@@ -16,7 +16,8 @@ pub(super) struct PartitionColumn {
     pub values: Vec<Option<Value>>,
 }
 
-/// Each has the first type that holds all its values, as engines infer it.
+/// Two for each name: one of the first type that holds all its values, as engines infer it, and then
+/// one of text, for the tests that do not suit that type.
 pub(super) fn columns(partitions: &[PartitionValues]) -> Vec<PartitionColumn> {
     use DataType::*;
     let names =
@@ -38,7 +39,10 @@ pub(super) fn columns(partitions: &[PartitionValues]) -> Vec<PartitionColumn> {
             })
         };
         let moments = Timestamp(arrow_schema::TimeUnit::Microsecond, None);
-        [Int64, Float64, moments, Boolean, LargeUtf8].into_iter().find_map(as_type)
+        [
+            [Int64, Float64, moments, Boolean, LargeUtf8].into_iter().find_map(as_type),
+            as_type(LargeUtf8),
+        ]
     };
-    names.into_iter().filter_map(column).collect()
+    names.into_iter().flat_map(column).flatten().collect()
 }

@@ -7,7 +7,7 @@ use curvefold_base::{Result, Watch, names};
 use curvefold_sql::Condition;
 use rayon::prelude::*;
 
-use super::bound::{Code, Queries, Test};
+use super::coded::{Code, Queries, Test};
 use crate::ranks::{RankedAxis, comparable};
 use crate::sample::{Sample, positions};
 use crate::values::Axis;
@@ -114,9 +114,9 @@ impl Zones {
         all_rows: u64,
     ) {
         /// With very many queries, fewer rows give as good a mean.
-        const PAIRS: usize = 1 << 30;
+        const COMPARISONS: usize = 1 << 31;
         let share = (stretch.end - stretch.start) as f64 / all_rows as f64;
-        let wanted = (PAIRS / queries.all.len()).clamp(1 << 12, 1 << 16) as f64 * share;
+        let wanted = (COMPARISONS / queries.ranges.max(1)).clamp(1 << 11, 1 << 16) as f64 * share;
         let [start, end] =
             [stretch.start, stretch.end].map(|edge| sample.rows.partition_point(|&row| row < edge));
         let chosen = positions((end - start) as u64, wanted.ceil() as u64);

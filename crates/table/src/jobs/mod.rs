@@ -11,6 +11,7 @@ mod picture;
 mod queries;
 mod score;
 mod sort;
+mod sql_column;
 mod summary;
 mod wkt;
 

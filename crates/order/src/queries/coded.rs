@@ -3,21 +3,25 @@
 //! Axes are numbered with the partition columns first, and then those of the table's columns.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Mutex;
 
 use arrow_schema::{DataType, Schema};
+use curvefold_base::threads::lock;
 use curvefold_base::words::count;
 use curvefold_base::{Result, Watch, message, refusal};
 use curvefold_sql::{self as sql, Condition, Unused};
+use rayon::prelude::*;
 
-use super::bind::{self, Range};
 use super::filtered::{Filtered, Target};
 use super::partitions::PartitionColumn;
+use super::ranges::{self, Range};
 use crate::axes::{Axes, MAX_AXES, SortColumn};
 use crate::values::Value;
 
 /// Further columns are tested on statistics alone, so that they leave the sample its rows.
 const SAMPLED_AXES: usize = 16;
 
+/// The number of the queries' bounds on an axis that are at or below a value.
 pub(crate) type Code = i32;
 
 #[derive(Debug)]
@@ -28,6 +32,8 @@ pub struct Queries {
     pub(crate) cut_columns: usize,
     pub(crate) fitted_columns: usize,
     pub(crate) all: Vec<Query>,
+    /// Those of all tests.
+    pub(super) ranges: usize,
     /// For each axis, ascending.
     pub(crate) bounds: Vec<Vec<Value>>,
     pub(super) types: Vec<DataType>,
@@ -71,7 +77,7 @@ struct Binder<'a> {
     /// The first axis of each of the table's columns.
     first_axes: HashMap<&'a [String], usize>,
     /// The targets that were compared with a constant of another type.
-    mismatched: BTreeSet<usize>,
+    mismatched: Mutex<BTreeSet<usize>>,
 }
 
 impl Filtered {
@@ -85,41 +91,43 @@ impl Filtered {
         self.axes.within(SAMPLED_AXES)
     }
 
-    /// `types` are those of [`Axes::types`], for at least the sampled axes. It is an error if no query has a usable filter.
+    /// `types` are those of [`Axes::types`], for at least the sampled axes. It is an error if no
+    /// query has a usable filter.
     pub fn bind(mut self, mut types: Vec<DataType>, watch: &Watch) -> Result<Queries> {
         types.resize(self.axes.count(), DataType::Null);
         let conditions = std::mem::take(&mut self.filters.queries);
-        let mut binder = Binder::new(&self, types);
+        let binder = Binder::new(&self, types);
         // Each is bound twice, which takes less memory than keeping the first result.
-        let mut bounds = vec![BTreeSet::new(); binder.types.len()];
-        for (condition, _) in &conditions {
-            watch.check()?;
-            for test in binder.uncoded(condition).tests() {
-                bounds[test.axis].extend(test.ranges.iter().flatten().flatten().cloned());
-            }
-        }
-        let bounds = Vec::from_iter(bounds.into_iter().map(Vec::from_iter));
-        let (mut all, mut kinds) = (Vec::with_capacity(conditions.len()), HashMap::new());
-        for (condition, repeats) in conditions {
-            let (uncoded, next) = (binder.uncoded(&condition), kinds.len());
-            let kind = *kinds.entry(label(&uncoded, &self.targets)).or_insert(next);
+        let bounds = binder.bounds(&conditions, watch)?;
+        let kinds = Mutex::new(HashMap::new());
+        let query = |(condition, repeats): (Condition, u64)| {
+            let uncoded = binder.uncoded(&condition);
             let condition =
                 uncoded.map(&mut |test| Condition::Test(test.coded(&bounds[test.axis])));
-            all.push(Query { condition, repeats, kind });
-        }
-        for &target in &binder.mismatched {
+            let (label, mut kinds) = (label(&uncoded, &self.targets), lock(&kinds));
+            let next = kinds.len();
+            Query { condition, repeats, kind: *kinds.entry(label).or_insert(next) }
+        };
+        let mut all: Vec<_> = conditions.into_par_iter().map(query).collect();
+        // Threads numbered the kinds as they came, and nothing may depend on that.
+        let (kinds, mut places) = (BTreeMap::from_iter(lock(&kinds).drain()), HashMap::new());
+        places.extend(kinds.values().copied().zip(0..));
+        all.iter_mut().for_each(|query| query.kind = places[&query.kind]);
+        for &target in lock(&binder.mismatched).iter() {
             watch.note(message!(
                 "some filters on ",
                 format!("{:?}", self.targets[target].name),
                 " skip nothing, as they do not suit its type"
             ));
         }
-        if all.iter().all(|query| query.condition.tests().is_empty()) {
+        let is_of_no_use = |query: &Query| {
+            query.condition.is_true()
+                || self.axes.0.is_empty() && query.condition.tests().is_empty()
+        };
+        if all.iter().all(is_of_no_use) {
             return Err(no_usable_filter(&all, &self.filters.unused));
         }
 
-        let mut kinds = Vec::from_iter(kinds);
-        kinds.sort_unstable_by_key(|&(_, number)| number);
         let is_corner = |column: &SortColumn| {
             self.targets
                 .iter()
@@ -137,8 +145,13 @@ impl Filtered {
             fitted_columns,
             stand_ins: binder.stand_ins(self.axes.first(fitted_columns).count()),
             partitions: self.partition_columns.iter().zip(&bounds).map(codes).collect(),
-            kinds: kinds.into_iter().map(|(label, _)| label).collect(),
+            kinds: kinds.into_keys().collect(),
             types: binder.types,
+            ranges: all
+                .iter()
+                .flat_map(|query| query.condition.tests())
+                .map(|test| test.ranges.len())
+                .sum(),
             all,
             bounds,
             axes: self.axes,
@@ -170,6 +183,11 @@ impl Queries {
     pub(crate) fn code(&self, axis: usize, value: &Value) -> Code {
         code(&self.bounds[axis], value)
     }
+
+    /// That of the greatest value below this one.
+    pub(crate) fn code_below(&self, axis: usize, value: &Value) -> Code {
+        self.bounds[axis].partition_point(|bound| bound < value) as Code
+    }
 }
 
 fn code(bounds: &[Value], value: &Value) -> Code {
@@ -186,8 +204,20 @@ impl<'a> Binder<'a> {
             filtered,
             types: partitions.iter().map(|column| column.data_type.clone()).chain(types).collect(),
             first_axes: filtered.axes.columns().map(first_axis).collect(),
-            mismatched: BTreeSet::new(),
+            mismatched: Mutex::default(),
         }
+    }
+
+    /// For each axis, ascending.
+    fn bounds(&self, conditions: &[(Condition, u64)], watch: &Watch) -> Result<Vec<Vec<Value>>> {
+        let all = Vec::from_iter(self.types.iter().map(|_| Mutex::new(BTreeSet::new())));
+        conditions.par_iter().try_for_each(|(condition, _)| {
+            for test in self.uncoded(condition).tests() {
+                lock(&all[test.axis]).extend(test.ranges.iter().flatten().flatten().cloned());
+            }
+            watch.check()
+        })?;
+        Ok(all.iter().map(|bounds| Vec::from_iter(std::mem::take(&mut *lock(bounds)))).collect())
     }
 
     fn first_axis(&self, column: &SortColumn) -> Option<usize> {
@@ -199,11 +229,11 @@ impl<'a> Binder<'a> {
         Some(self.first_axis(geometry)? + axis)
     }
 
-    fn uncoded<'c>(&mut self, condition: &'c Condition) -> Condition<Uncoded<'c>> {
+    fn uncoded<'c>(&self, condition: &'c Condition) -> Condition<Uncoded<'c>> {
         condition.map(&mut |&(target, ref test)| self.test(target, test).unwrap_or(Condition::TRUE))
     }
 
-    fn test<'c>(&mut self, number: usize, test: &'c sql::Test) -> Option<Condition<Uncoded<'c>>> {
+    fn test<'c>(&self, number: usize, test: &'c sql::Test) -> Option<Condition<Uncoded<'c>>> {
         let target = &self.filtered.targets[number];
         let own = target.column.as_ref().and_then(|column| self.first_axis(column));
         let axis = target.partition_column.or(own).or_else(|| self.geometry_axis(target))?;
@@ -217,14 +247,17 @@ impl<'a> Binder<'a> {
         let is_geometry = target.column.as_ref().is_some_and(|column| column.is_geometry);
         match test {
             sql::Test::Overlaps(corners) if is_geometry => Some(Condition::all(
-                [0, 1].map(|i| on(axis + i, vec![bind::between(corners[i], corners[i + 2])])),
+                [0, 1].map(|i| on(axis + i, vec![ranges::between(corners[i], corners[i + 2])])),
             )),
             _ if is_geometry && !matches!(test, sql::Test::IsNull | sql::Test::IsNotNull) => None,
             _ => {
-                let ranges = bind::ranges(test, &self.types[axis]);
-                self.mismatched
-                    .extend((ranges.is_none() && !self.types[axis].is_null()).then_some(number));
-                Some(on(axis, ranges?))
+                let as_text = target.partition_column.map(|typed| typed + 1);
+                let bound = |axis: usize| Some(on(axis, ranges::passing(test, &self.types[axis])?));
+                let condition = bound(axis).or_else(|| bound(as_text?));
+                if condition.is_none() && !self.types[axis].is_null() {
+                    lock(&self.mismatched).insert(number);
+                }
+                condition
             }
         }
     }

@@ -15,7 +15,7 @@ pub(super) type Range = [Option<Value>; 2];
 type Neighbours = [Option<Value>; 2];
 
 /// `None` if the test cannot be made on this type, which is a working one.
-pub(super) fn ranges(test: &Test, of: &DataType) -> Option<Vec<Range>> {
+pub(super) fn passing(test: &Test, of: &DataType) -> Option<Vec<Range>> {
     let from = |start: Option<Value>, end| Vec::from_iter(start.map(|start| [Some(start), end]));
     Some(match test {
         Test::Compare(how, constant) => match (how, neighbours(constant, of)?) {
@@ -75,8 +75,8 @@ pub(super) fn neighbours(constant: &Constant, of: &DataType) -> Option<Neighbour
         UInt64 => constant.number()? + i64::MIN,
         integer if integer.is_integer() => constant.number()?,
         Decimal32(_, scale) | Decimal64(_, scale) | Decimal128(_, scale) => unscaled(*scale)?,
-        Date32 => constant.seconds_since_1970()? / 86_400,
-        Date64 => in_units(constant.seconds_since_1970()?, &TimeUnit::Millisecond),
+        Date32 => constant.seconds_as_date()? / 86_400,
+        Date64 => in_units(constant.seconds_as_date()?, &TimeUnit::Millisecond),
         Timestamp(unit, _) => in_units(constant.seconds_since_1970()?, unit),
         Time32(unit) | Time64(unit) => in_units(constant.seconds_since_midnight()?, unit),
         Duration(unit) => in_units(constant.seconds_long()?, unit),
