@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 import tables
-from compare import LINEITEM_SCALE, TARGET, measured, printed_by
+from compare import LINEITEM_SCALE, TARGET, measured
 from database import connect, copy_statement, literal
 from settings import GROUP_ROWS, THREADS
 
@@ -21,19 +21,15 @@ SMALL_GROUP_ROWS = 16_384
 
 @dataclass(frozen=True)
 class Case:
-    """The best columns for the unseen queries."""
-
-    order_by: str
+    # The best of all choices for the unseen queries.
     by: str
     # The most that the fitted layout may read, over what `by` does.
     goal: float
 
 
 CASES = {
-    "places": Case("country, lon", "country,lat,lon", 0.5),
-    "lineitem": Case(
-        "l_returnflag, l_receiptdate", "l_receiptdate,l_returnflag,l_shipinstruct", 0.8
-    ),
+    "places": Case("country,lat,lon", 0.5),
+    "lineitem": Case("l_receiptdate,l_returnflag,l_shipinstruct", 0.8),
 }
 
 
@@ -47,7 +43,7 @@ def source(name: str, folder: Path, workloads: Path) -> Path:
 
 
 def report(command: list[object]) -> dict[str, Any]:
-    members: dict[str, Any] = json.loads(printed_by([*command, "--json"]))
+    members: dict[str, Any] = json.loads(measured([*command, "--json"])["output"])
     return members
 
 
@@ -87,8 +83,10 @@ def run_case(name: str, args: argparse.Namespace, folder: Path) -> bool:
     files = {"input": table}
     for number, layout in enumerate(["best ORDER BY", *sorts]):
         files[layout] = folder / f"output-{number}.parquet"
+    advice = report([*sort, "--queries", test, "--dry-run"])["predictions"]
+    order_by = next(", ".join(one["by"]) for one in advice if one["layout"] == "order_by")
     connect().execute(
-        copy_statement(f"FROM {literal(table)} ORDER BY {case.order_by}", files["best ORDER BY"])
+        copy_statement(f"FROM {literal(table)} ORDER BY {order_by}", files["best ORDER BY"])
     )
     times: dict[str, list[float]] = {layout: [] for layout in sorts}
     for _ in range(args.runs):
@@ -104,7 +102,7 @@ def run_case(name: str, args: argparse.Namespace, folder: Path) -> bool:
 
     read = {layout: score(layout, test) for layout in files}
     timed = milliseconds(name, files, test.read_text().splitlines()[: args.timed])
-    print(f"\n## {name}\n")
+    print(f"\n## {name}: ORDER BY {order_by}; --by {case.by}\n")
     print("| layout | rows read | ms a query | row groups | seconds to sort |")
     print("| --- | ---: | ---: | ---: | ---: |")
     for layout, path in files.items():

@@ -44,9 +44,11 @@ pub(super) fn read(
     let mut history = History { file, source, column: SqlColumn::new(log, sql_column), watch };
     let read = match (format, &*extension(path)) {
         (_, "json") => history.json(),
-        (_, "jsonl" | "ndjson") => {
-            csv::decoded(&history.file).and_then(|text| history.json_lines(text))
-        }
+        (_, "jsonl" | "ndjson") => csv::decoded(&history.file).and_then(|text| {
+            let mut text = BufReader::new(text);
+            let is_array = text.fill_buf()?.trim_ascii_start().starts_with(b"[");
+            if is_array { history.json() } else { history.json_lines(text) }
+        }),
         (Some(Format::Csv), _) => history.csv(sql_column),
         (Some(Format::Parquet | Format::Ipc), _) => history.table(),
         (None, _) => {
