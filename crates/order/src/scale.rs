@@ -202,7 +202,7 @@ pub fn leading_word(bytes: &[u8]) -> u64 {
     }
 }
 
-/// The [`leading_word`] of the first `length` bytes. Reading past them spares a branch.
+/// The `leading_word` of the first `length` bytes. Reading past them spares a branch.
 #[inline(always)]
 pub fn leading_word_in(bytes: &[u8], length: usize) -> u64 {
     match bytes.first_chunk() {
