@@ -39,8 +39,8 @@ pub fn argsort(
     let sample = Sample::of_batches(axes, &schema.project(&columns)?.into(), &slices)?;
     let order = match &queries {
         Some(queries) => {
-            let fit = Fit::new(&sample, spec, queries, 0, Sizes::of_groups(&sample, group_rows))?;
-            fit.order(&fit.best(watch)?).0
+            let sizes = Sizes::of_groups(&sample, group_rows);
+            Fit::new(&sample, spec, queries, 0, sizes)?.best_order(watch)?.0
         }
         None => Order::fit(spec, &sample),
     };

@@ -4,7 +4,6 @@
 //! version, which older releases refuse.
 
 use arrow_array::{LargeBinaryArray, RecordBatch};
-use arrow_schema::Schema;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, refusal};
 use serde::{Deserialize, Serialize};
@@ -135,11 +134,6 @@ impl Order {
         self.scales.is_empty()
     }
 
-    /// The top-level columns that the keys are made of, ascending.
-    pub fn top_columns(&self, schema: &Schema) -> Vec<usize> {
-        self.columns.top_columns(schema)
-    }
-
     pub fn keys(&self, batch: &RecordBatch) -> Result<Keys> {
         let axes = self.columns.read(batch)?.iter().map(Axis::new).collect::<Result<Vec<_>>>()?;
         self.keys_on(&Vec::from_iter(&axes), batch.num_rows())
@@ -268,7 +262,7 @@ fn plain_keys(axis: &Axis) -> Keys {
         if axis.has_value(row) {
             leading_word(tie.unwrap_or_default()) >> 1
         } else {
-            MISSING + u64::from(axis.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)))
+            MISSING + u64::from(axis.is_null(row))
         }
     };
     Keys { words: ties.iter().enumerate().map(word).collect(), ties: Some(ties) }

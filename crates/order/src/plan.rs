@@ -54,14 +54,8 @@ impl Plan {
         let sample = Sample::of_batches(axes, rows.schema_ref(), std::slice::from_ref(rows))?;
         let order = match queries {
             Some(queries) => {
-                let fit = Fit::new(
-                    &sample,
-                    spec,
-                    queries,
-                    0,
-                    Sizes::of_shards(sample.rows.len(), shards),
-                )?;
-                fit.order(&fit.best(watch)?).0
+                let sizes = Sizes::of_shards(sample.rows.len(), shards);
+                Fit::new(&sample, spec, queries, 0, sizes)?.best_order(watch)?.0
             }
             None => Order::fit(spec, &sample),
         };

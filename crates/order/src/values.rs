@@ -87,6 +87,12 @@ impl Axis {
         self.present.as_ref().is_none_or(|present| present.is_valid(row))
     }
 
+    /// A NaN has no value, but is no null.
+    #[inline]
+    pub fn is_null(&self, row: usize) -> bool {
+        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
+    }
+
     /// `None` for a null or a NaN.
     pub fn value(&self, row: usize) -> Option<Value> {
         self.has_value(row).then(|| match &self.values {

@@ -95,11 +95,12 @@ impl<'a> Fit<'a> {
         })
     }
 
-    pub fn best(&self, watch: &Watch) -> Result<Layout> {
-        match self.sizes.leaves_for(self.sample.rows.len()) <= 1.0 {
-            true => self.tree(watch),
-            false => self.candidates(watch).map(|candidates| candidates.best),
-        }
+    /// The [`order`](Self::order) of the layout that reads least.
+    pub fn best_order(&self, watch: &Watch) -> Result<(Order, Sample)> {
+        Ok(self.order(&match self.sizes.leaves_for(self.sample.rows.len()) <= 1.0 {
+            true => self.tree(watch)?,
+            false => self.candidates(watch)?.best,
+        }))
     }
 
     pub fn candidates(&self, watch: &Watch) -> Result<Candidates> {
@@ -172,9 +173,7 @@ impl<'a> Fit<'a> {
             Layout::OrderBy(list) if list.len() > 1 => Order::lexical(&sample),
             Layout::OrderBy(_) | Layout::Curve(_) => Order::fit(&spec, &sample),
             Layout::Tree(grown) => {
-                let axes =
-                    Vec::from_iter(columns.iter().flat_map(|&column| self.columns[column].clone()));
-                let mut tree = grown.tree.clone();
+                let (axes, mut tree) = (self.axes_of(&columns), grown.tree.clone());
                 for cut in tree.0.iter_mut().flatten() {
                     cut.axis = axes.iter().take_while(|&&axis| axis != cut.axis).count();
                 }
@@ -182,6 +181,10 @@ impl<'a> Fit<'a> {
             }
         };
         (order, sample)
+    }
+
+    fn axes_of(&self, columns: &[usize]) -> Vec<usize> {
+        columns.iter().flat_map(|&column| self.columns[column].clone()).collect()
     }
 
     /// Those that it cuts most come first. Others are there only to order the rows within a leaf.
@@ -201,12 +204,9 @@ impl<'a> Fit<'a> {
     fn groups(&self, layout: &Layout) -> Result<Vec<Group>> {
         let (simulator, rows) =
             (Simulator { space: &self.space, sizes: self.sizes }, self.space.rows.len());
-        let axes = |list: &[usize]| {
-            Vec::from_iter(list.iter().flat_map(|&column| self.columns[column].clone()))
-        };
         Ok(match layout {
-            Layout::Curve(list) if axes(list).len() > 1 => {
-                let (axes, spec) = (axes(list), self.spec);
+            Layout::Curve(list) if self.axes_of(list).len() > 1 => {
+                let (axes, spec) = (self.axes_of(list), self.spec);
                 let cells = |i: usize, bits| {
                     Ok(self.cells[axes[i]]
                         .iter()
@@ -219,7 +219,7 @@ impl<'a> Fit<'a> {
             }
             Layout::OrderBy(list) | Layout::Curve(list) => {
                 let mut words = vec![0; rows];
-                for axis in axes(list) {
+                for axis in self.axes_of(list) {
                     let count = self.space.axes[axis].runs.len() as u64 + 1;
                     words
                         .iter_mut()

@@ -70,7 +70,7 @@ impl<'a> Space<'a> {
             for (row, (extent, &run)) in extents.iter_mut().zip(&runs[number]).enumerate() {
                 if axis.ranks[row].is_some() {
                     (extent.low[number], extent.high[number]) = (run as f32, run as f32);
-                } else if axis.axis.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
+                } else if axis.axis.is_null(row) {
                     extent.nulls |= 1 << number;
                 } else {
                     // A NaN leaves its group without a minimum and a maximum.

@@ -9,10 +9,8 @@ use curvefold_sql::{Columns, Filters};
 
 use super::partitions::{self, PartitionColumn, PartitionValues};
 use crate::axes::{Axes, SortColumn, all_columns};
-use crate::geometry;
+use crate::geometry::{self, CORNERS};
 use crate::spec::QuerySpec;
-
-const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
 
 pub struct Filtered {
     /// The columns of `by`, and then those that are filtered on, the most often first.

@@ -123,7 +123,7 @@ impl Zones {
         for &row in &chosen {
             let row = start + row as usize;
             let span = |(ranked, axis): (&RankedAxis, usize)| {
-                let is_null = ranked.axis.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row));
+                let is_null = ranked.axis.is_null(row);
                 // To most engines, NaN is above all numbers.
                 let code =
                     ranked.axis.value(row).map_or(Code::MAX, |value| queries.code(axis, &value));

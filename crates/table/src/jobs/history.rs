@@ -99,8 +99,8 @@ impl History<'_> {
         (1..).zip(rows).try_for_each(|(number, row)| self.add("row", number, json_strings("", row)))
     }
 
-    fn json_lines(&mut self, text: impl Read) -> Result<()> {
-        for (number, line) in (1..).zip(BufReader::new(text).split(b'\n')) {
+    fn json_lines(&mut self, text: impl BufRead) -> Result<()> {
+        for (number, line) in (1..).zip(text.split(b'\n')) {
             for row in serde_json::Deserializer::from_slice(&line?).into_iter() {
                 match row {
                     Ok(row) => self.add("line", number, json_strings("", row))?,

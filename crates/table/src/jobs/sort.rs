@@ -177,7 +177,7 @@ impl Job<'_> {
         let sizes = Sizes::of_groups(&sample, options.caps.rows_in_a_group());
         let (order, keys) = {
             let fit = Fit::new(&sample, &options.order, queries, number, sizes)?;
-            let (order, own_columns) = fit.order(&fit.best(watch)?);
+            let (order, own_columns) = fit.best_order(watch)?;
             let keys = order.sample_keys(&own_columns)?;
             (order, keys)
         };

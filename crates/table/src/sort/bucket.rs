@@ -82,7 +82,8 @@ impl Bucket {
 impl<'a> Unpacker<'a> {
     /// `schema` is the table's, in working types.
     pub fn new(order: &'a Order, schema: &SchemaRef) -> Self {
-        Self { order, schema: keyed::schema(schema), sort_columns: order.top_columns(schema) }
+        let sort_columns = order.columns().top_columns(schema);
+        Self { order, schema: keyed::schema(schema), sort_columns }
     }
 
     /// The rows in order, as a keyed batch.

@@ -3,13 +3,11 @@
 use arrow_array::Array;
 use arrow_schema::{DataType, Field, Fields};
 use curvefold_base::Result;
-use curvefold_order::geometry::{self, Bounds, Edges};
+use curvefold_order::geometry::{self, Bounds, CORNERS, Edges};
 use parquet::basic::LogicalType;
 use serde_json::Value;
 
 use crate::format::description::Description;
-
-pub const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
 
 #[derive(Clone, Debug)]
 pub struct Geometry {

@@ -6,10 +6,8 @@ use arrow_array::{Array, ArrayRef, BooleanArray, Float32Array, Float64Array, Str
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, FieldRef};
 use curvefold_base::{Result, refusal};
-use curvefold_order::geometry::Bounds;
+use curvefold_order::geometry::{Bounds, CORNERS};
 use curvefold_order::types::children;
-
-use super::columns::CORNERS;
 
 pub fn data_type() -> DataType {
     DataType::Struct(

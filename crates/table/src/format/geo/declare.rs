@@ -3,11 +3,11 @@
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field};
 use curvefold_base::Result;
-use curvefold_order::geometry::{self, Bounds, METADATA_KEY};
+use curvefold_order::geometry::{self, Bounds, CORNERS, METADATA_KEY};
 use curvefold_order::types::children;
 use serde_json::{Map, Value, json};
 
-use super::columns::{CORNERS, extension_metadata};
+use super::columns::extension_metadata;
 use super::crs::{self, Crs, LONGITUDE_LATITUDE};
 use crate::format::description::{Description, Metadata};
 
