@@ -19,8 +19,13 @@ LIMIT = 128_000_000
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux's accounting")
 
 
+def missing(reason):
+    """Skips a test for want of a program, unless CURVEFOLD_REQUIRE_ALL is set."""
+    (pytest.fail if os.environ.get("CURVEFOLD_REQUIRE_ALL") else pytest.skip)(reason)
+
+
 def command(arguments):
-    return [str(BINARY), *arguments.split()]
+    return [str(BINARY), *(arguments.split() if isinstance(arguments, str) else arguments)]
 
 
 def run(arguments, code=0, **options):

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from helpers import missing
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "bench"))
 import databases
@@ -26,10 +27,6 @@ BOXES = [
     (-89.23450472, -89.23450472, 31.95376472, 31.95376472),  # exactly one airport
     (100, -160, -90, 90),  # across the antimeridian
 ]
-
-
-def missing(reason):
-    (pytest.fail if os.environ.get("CURVEFOLD_REQUIRE_ALL") else pytest.skip)(reason)
 
 
 def duckdb():

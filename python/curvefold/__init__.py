@@ -16,20 +16,22 @@ from . import _native
 __version__: str = _native.VERSION
 __all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
 __all__ += ["ColumnChange", "ColumnScore", "FilterScore", "Score", "SortSummary"]
-__all__ += ["KindScore", "Prediction", "QueryScore"]
-__all__ += ["argsort", "score", "sort"]
+__all__ += ["KindScore", "OptimizeSummary", "Prediction", "QueryScore"]
+__all__ += ["argsort", "optimize", "score", "sort"]
 
 if _typing.TYPE_CHECKING:
     from . import dragon, geo
     from . import spark as spark
     from ._curve import Curve
     from ._grid import Grid
+    from ._optimize import optimize
     from ._region import KeyRange, Region
     from ._results import (
         ColumnChange,
         ColumnScore,
         FilterScore,
         KindScore,
+        OptimizeSummary,
         Prediction,
         QueryScore,
         Score,
@@ -40,11 +42,14 @@ else:
     # Names load on first use, so that the command starts without numpy.
     _SUBMODULES = ("dragon", "geo", "spark")
     _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
-    _HOMES |= dict.fromkeys(["ColumnChange", "ColumnScore", "FilterScore"], "_results")
+    _HOMES |= dict.fromkeys(
+        ["ColumnChange", "ColumnScore", "FilterScore", "OptimizeSummary"], "_results"
+    )
     _HOMES |= dict.fromkeys(
         ["KindScore", "Prediction", "QueryScore", "Score", "SortSummary"], "_results"
     )
     _HOMES |= dict.fromkeys(["argsort", "score", "sort"], "_tables")
+    _HOMES["optimize"] = "_optimize"
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:

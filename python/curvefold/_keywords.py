@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias, TypeVar
 
 Names: TypeAlias = str | Iterable[str]
@@ -13,6 +13,7 @@ PathName: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathName | Iterable[PathName]
 Queries: TypeAlias = PathName | Iterable[PathName]
 """A `str` is SQL, and a `Path` is a file or a folder."""
+StorageOptions: TypeAlias = Mapping[str, str | bool | int | None]
 Order: TypeAlias = tuple[list[str], str, list[str]]
 
 T = TypeVar("T")
@@ -49,26 +50,76 @@ def names(keyword: str, value: Names | None) -> list[str]:
     return [typed(f"{keyword}[{i}]", name, str) for i, name in enumerate(value)]
 
 
+def size(keyword: str, value: int | str | None) -> str | None:
+    return value if isinstance(value, str | None) else str(count(keyword, value))
+
+
 def path(keyword: str, value: object) -> str:
+    name = location(keyword, value)
+    if "://" in name:
+        raise ValueError(f"`{keyword}` must be a local path, not a URL")
+    return name
+
+
+def location(keyword: str, value: object) -> str:
+    """A path or a URL."""
     if not isinstance(value, str | os.PathLike):
         raise wrong_type(keyword, "a str or a path", value)
     name = os.fsdecode(value)
-    if "://" in name:
-        raise ValueError(f"`{keyword}` must be a local path, not the URL {name!r}")
     # To the command line, "-" is a pipe.
     return os.path.join(os.curdir, name) if name == "-" else name
 
 
-def paths(keyword: str, value: Paths) -> list[str]:
+def locations(keyword: str, value: Paths) -> list[str]:
     # A table can be iterated too, and its column names are no paths.
     is_table = hasattr(value, "__arrow_c_stream__")
     if isinstance(value, str | bytes) or not isinstance(value, Iterable) or is_table:
-        return [path(keyword, value)]
-    return [path(f"{keyword}[{i}]", one) for i, one in enumerate(value)]
+        return [location(keyword, value)]
+    return [location(f"{keyword}[{i}]", one) for i, one in enumerate(value)]
 
 
-def order(by: Names | None, curve: CurveName, scale: Scales) -> Order:
+def mapping(keyword: str, value: Mapping[str, T] | None) -> Mapping[str, T]:
+    if not isinstance(value, Mapping | None):
+        raise wrong_type(keyword, "a dict", value)
+    return value or {}
+
+
+def order(by: Names | None, curve: CurveName, scale: Scales | None) -> Order:
     return names("by", by), typed("curve", curve, str), names("scale", scale)
+
+
+def stores(options: StorageOptions | None, anonymous: bool) -> tuple[bool, list[tuple[str, str]]]:
+    settings = []
+    for name, value in mapping("storage_options", options).items():
+        if not isinstance(value, str | int | None):
+            raise wrong_type(f"storage_options[{name!r}]", "a str", value)
+        text = "" if value is None else str(value).lower() if isinstance(value, int) else value
+        settings.append((typed("a key of storage_options", name, str), text))
+    return typed("anonymous", anonymous, bool), settings
+
+
+def layout(
+    row_group_size: int,
+    rows_per_file: int | None,
+    file_size: int | str | None,
+    compression: str | None,
+    parquet_version: int,
+    memory: int | str | None,
+    temp_dir: PathName | None,
+    threads: int | None,
+    no_bbox: bool,
+) -> dict[str, object]:
+    return {
+        "row_group_size": count("row_group_size", row_group_size),
+        "rows_per_file": None if rows_per_file is None else count("rows_per_file", rows_per_file),
+        "file_size": size("file_size", file_size),
+        "compression": None if compression is None else typed("compression", compression, str),
+        "parquet_version": str(count("parquet_version", parquet_version)),
+        "memory": size("memory", memory),
+        "temp_dir": None if temp_dir is None else path("temp_dir", temp_dir),
+        "threads": None if threads is None else count("threads", threads),
+        "no_bbox": typed("no_bbox", no_bbox, bool),
+    }
 
 
 def queries(

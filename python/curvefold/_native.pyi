@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Self, TypeAlias, final
+from typing import Literal, Self, TypeAlias, final
 
 from ._batch import Block
 from ._keywords import Order
@@ -21,8 +21,16 @@ def cube_curve_name(name: str) -> str: ...
 def find_sort_columns(table: object, order: Order) -> list[list[int]]: ...
 def read_arrow(object: object) -> tuple[bool, list[list[tuple[Array, Mask | None]]]]: ...
 def run_command(args: Sequence[str]) -> int: ...
+def optimize(
+    table: str, order: Order, queries: object, layout: object, scope: object
+) -> tuple[list[tuple[Path, Literal["new", "other_order", "merged", "full"]]], str]: ...
 def score(
-    inputs: Sequence[str], by: Sequence[str], queries: object, plot: str | None, force: bool
+    inputs: Sequence[str],
+    by: Sequence[str],
+    queries: object,
+    plot: str | None,
+    force: bool,
+    stores: object,
 ) -> tuple[str, str]: ...
 def sort(
     inputs: object,
@@ -31,7 +39,7 @@ def sort(
     queries: object,
     options: object,
     plot: str | None,
-) -> tuple[list[Path], str]: ...
+) -> tuple[list[str], str]: ...
 def tile_from_id(id: int) -> tuple[int, _Point]: ...
 def tile_id(zoom: int, tile: Iterable[int]) -> int: ...
 

@@ -1,4 +1,4 @@
-"""What `sort` and `score` return."""
+"""What `sort`, `optimize` and `score` return."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,7 +61,8 @@ class SortSummary:
     rows_without_value: int
     """Those with a null, a NaN or an empty geometry in a sort column. They come last."""
     row_groups: int
-    files: list[Path]
+    files: list[Path | str]
+    """A URL is a `str`, and a local file a `Path`."""
     by: list[str]
     """The sort columns, as the table spells them."""
     layout: str
@@ -84,6 +85,24 @@ class SortSummary:
     """With queries, `matched`, `read_before` and `read_after` are theirs too."""
     predictions: list[Prediction]
     """Those of a dry run with queries."""
+    notes: list[str]
+    """The notes and warnings, each of which was also issued as a `UserWarning`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimizeSummary:
+    """What `optimize` did or, in a dry run, would do."""
+
+    rows_rewritten: int
+    files_removed: int
+    files_added: int
+    """In a dry run, an estimate."""
+    bytes_removed: int
+    bytes_added: int | None
+    """`None` in a dry run."""
+    reasons: dict[Path, Literal["new", "other_order", "merged", "full"]]
+    """Each file that was removed, and why it was rewritten."""
+    seconds: float = field(compare=False)
     notes: list[str]
     """The notes and warnings, each of which was also issued as a `UserWarning`."""
 

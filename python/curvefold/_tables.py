@@ -4,13 +4,24 @@ import json
 import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _keywords, _native
-from ._keywords import CurveName, Names, PathName, Paths, Queries, Scales, count, typed
+from ._keywords import (
+    CurveName,
+    Names,
+    PathName,
+    Paths,
+    Queries,
+    Scales,
+    StorageOptions,
+    count,
+    typed,
+)
 from ._results import (
     ColumnChange,
     ColumnScore,
@@ -43,6 +54,7 @@ def sort(
     scale: Scales = "rank",
     row_group_size: int = 122_880,
     rows_per_file: int | None = None,
+    file_size: int | str | None = None,
     compression: str | None = None,
     parquet_version: Literal[1, 2] = 1,
     memory: int | str | None = None,
@@ -51,6 +63,8 @@ def sort(
     no_bbox: bool = False,
     plot: PathName | None = None,
     force: bool = False,
+    storage_options: StorageOptions | None = None,
+    anonymous: bool = False,
     delimiter: str | None = None,
     quote: Literal["double", "backslash", "none"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
@@ -64,9 +78,9 @@ def sort(
     behind. The picture is drawn after that.
 
     Args:
-        inputs: A file or folder of Parquet, Arrow IPC or CSV, or a list of them. Or a pyarrow,
-            Polars, pandas or GeoPandas table, or anything else with `__arrow_c_stream__`.
-        output: The file or folder to write. Its extension names the format. A dry run takes `None`.
+        inputs: The path or URL of a file or folder of Parquet, Arrow IPC or CSV, or a list of them.
+            Or a pyarrow, Polars, pandas or GeoPandas table, or any with `__arrow_c_stream__`.
+        output: The path or URL to write. Its extension names the format. A dry run takes `None`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
         queries: Fits the order to these, within any columns of `by`.
             It is SQL text, the `Path` of a script or a history, or a list of those.
@@ -80,6 +94,7 @@ def sort(
         scale: How values spread over an axis: one for all columns, or one for each.
         row_group_size: The most rows in a row group.
         rows_per_file: Write a folder of files, with at most this many rows in each.
+        file_size: Write a folder of files of about this size, in bytes or as in "256MB".
         compression: Such as "zstd:3", which is the default for Parquet, "snappy" or "none".
         parquet_version: 1 uses the encodings that every reader knows, and 2 also the delta ones.
         memory: The most memory to add to the process, in bytes or as in "500MB". The default is
@@ -89,6 +104,8 @@ def sort(
         no_bbox: Add no bbox column to a GeoParquet file that has nothing to be pruned by.
         plot: Also draw the row groups before and after, as .svg or .png; for Parquet output.
         force: Replace `output` and `plot` if they exist.
+        storage_options: Settings for URLs, such as `aws_region`, ahead of the environment's.
+        anonymous: Read URLs without credentials, as from a public bucket.
         delimiter: The character between CSV fields. The default is the one in the header.
         quote: How a CSV value holds a quote. The default is "double", or "none" for a
             tab-separated file that is invalid so.
@@ -97,19 +114,23 @@ def sort(
         no_header: The first CSV row is data. Columns are then named by number, from "1".
         type: The types of CSV columns whose values leave a doubt, by name.
     """
-    types = {} if type is None else _mapping("type", type)
+    types = _keywords.mapping("type", type)
     options = {
-        "row_group_size": count("row_group_size", row_group_size),
-        "rows_per_file": None if rows_per_file is None else count("rows_per_file", rows_per_file),
-        "compression": None if compression is None else typed("compression", compression, str),
-        "parquet_version": str(count("parquet_version", parquet_version)),
+        "layout": _keywords.layout(
+            row_group_size,
+            rows_per_file,
+            file_size,
+            compression,
+            parquet_version,
+            memory,
+            temp_dir,
+            threads,
+            no_bbox,
+        ),
+        "stores": _keywords.stores(storage_options, anonymous),
         "geometry": _keywords.names("geometry", geometry),
         "crs": None if crs is None else _keywords.path("crs", crs),
         "quote": None if quote is None else typed("quote", quote, str),
-        "memory": memory if isinstance(memory, str | None) else str(count("memory", memory)),
-        "temp_dir": None if temp_dir is None else _keywords.path("temp_dir", temp_dir),
-        "threads": None if threads is None else count("threads", threads),
-        "no_bbox": typed("no_bbox", no_bbox, bool),
         "force": typed("force", force, bool),
         "no_header": typed("no_header", no_header, bool),
         "delimiter": None if delimiter is None else typed("delimiter", delimiter, str),
@@ -120,7 +141,7 @@ def sort(
     with _opened(inputs) as source:
         files, report = _native.sort(
             source,
-            None if typed("dry_run", dry_run, bool) else _keywords.path("output", output),
+            None if typed("dry_run", dry_run, bool) else _keywords.location("output", output),
             _keywords.order(by, curve, scale),
             _keywords.queries(queries, where, table, sql_column),
             options,
@@ -130,7 +151,7 @@ def sort(
     members["columns"] = [ColumnChange(**column) for column in members["columns"]]
     members["queries"] = _query_score(members["queries"])
     members["predictions"] = [Prediction(**one) for one in members["predictions"]]
-    return SortSummary(files=files, **members)
+    return SortSummary(files=[file if "://" in file else Path(file) for file in files], **members)
 
 
 def score(
@@ -143,11 +164,13 @@ def score(
     sql_column: str | None = None,
     plot: PathName | None = None,
     force: bool = False,
+    storage_options: StorageOptions | None = None,
+    anonymous: bool = False,
 ) -> Score:
     """Measures how much of a Parquet table queries read, as `curvefold score` does.
 
     Args:
-        inputs: A Parquet file or folder from any writer, or a list of them.
+        inputs: The path or URL of a Parquet file or folder from any writer, or a list of them.
         by: The columns that queries filter on. The default is the primary geometry, or else the
             columns that curvefold sorted the table by.
         queries: Measures these, and random boxes only on any `by`.
@@ -157,13 +180,16 @@ def score(
         sql_column: The column of a history that holds the SQL, if several might.
         plot: Also draw the row groups' boxes over a sample of the rows, as .svg or .png.
         force: Replace `plot` if it exists.
+        storage_options: Settings for URLs, such as `aws_region`, ahead of the environment's.
+        anonymous: Read URLs without credentials, as from a public bucket.
     """
     report, text = _native.score(
-        _keywords.paths("inputs", inputs),
+        _keywords.locations("inputs", inputs),
         _keywords.names("by", by),
         _keywords.queries(queries, where, table, sql_column),
         None if plot is None else _keywords.path("plot", plot),
         typed("force", force, bool),
+        _keywords.stores(storage_options, anonymous),
     )
     members = json.loads(report)
     members["columns"] = [ColumnScore(**column) for column in members["columns"]]
@@ -233,13 +259,7 @@ def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
 
         return as_stream(inputs)
     is_table = hasattr(inputs, "__arrow_c_stream__")
-    return nullcontext(inputs if is_table else _keywords.paths("inputs", inputs))
-
-
-def _mapping(keyword: str, value: object) -> Mapping[str, str]:
-    if not isinstance(value, Mapping):
-        raise _keywords.wrong_type(keyword, "a dict", value)
-    return value
+    return nullcontext(inputs if is_table else _keywords.locations("inputs", inputs))
 
 
 def _is(table: object, package: str, *kinds: str) -> bool:

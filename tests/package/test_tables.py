@@ -156,7 +156,7 @@ def test_score_is_the_commands():
         ),
         ({"inputs": []}, ValueError, "there is no input"),
         ({"inputs": [points(1)]}, TypeError, "must be a str or a path, not Table"),
-        ({"inputs": "s3://bucket/a"}, ValueError, "`inputs` must be a local path"),
+        ({"plot": "s3://bucket/a.svg"}, ValueError, "`plot` must be a local path"),
         ({"inputs": "absent.parquet"}, FileNotFoundError, "absent.parquet"),
         ({"inputs": "-"}, FileNotFoundError, "./-"),
         ({"output": "absent/out.parquet"}, FileNotFoundError, "absent/out.parquet"),

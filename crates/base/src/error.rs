@@ -48,6 +48,14 @@ impl Error {
         Self { kind, message, file: None }
     }
 
+    /// For an input that is no longer the one that was found.
+    pub fn changed() -> Self {
+        refusal!(
+            "it was changed or removed while it was being read, so nothing was written; \
+            run this again once its writer has finished"
+        )
+    }
+
     pub fn reworded(self, reword: impl FnOnce(Message) -> Message) -> Self {
         Self { message: reword(self.message), ..self }
     }

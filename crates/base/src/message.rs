@@ -19,6 +19,9 @@ macro_rules! settings {
 }
 
 settings!(true: CLAMP = "clamp", FORCE = "force", NO_HEADER = "no-header", DRY_RUN = "dry-run");
+settings!(true: ANONYMOUS = "anonymous", FULL = "full");
+settings!(false: FILE_SIZE = "file-size", PARTITION = "partition", CURVE = "curve");
+settings!(false: STORAGE_OPTIONS = "storage-options");
 settings!(false: BY = "by", SCALE = "scale", MEMORY = "memory", THREADS = "threads");
 settings!(false: OUTPUT = "output", PLOT = "plot", TEMP_DIR = "temp-dir");
 settings!(false: ROW_GROUP_SIZE = "row-group-size", ROWS_PER_FILE = "rows-per-file");

@@ -37,13 +37,18 @@ pub struct Watch {
     listener: Option<Listener>,
     /// The stage, how much of it is done, and how much there is.
     progress: Mutex<(Stage, u64, u64)>,
-    remarks: Mutex<Vec<(Remark, Message)>>,
+    remarks: Arc<Mutex<Vec<(Remark, Message)>>>,
 }
 
 impl Watch {
     /// `listener` hears of the stage, how much is done and how much there is, from any thread.
     pub fn with_listener(listener: impl Fn(Stage, u64, u64) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Box::new(listener)), ..Self::default() }
+    }
+
+    /// For work beside other work: it shares the remarks and the cancelling, and tells no progress.
+    pub fn without_progress(&self) -> Self {
+        Self { cancelled: self.cancelled.clone(), remarks: self.remarks.clone(), ..Self::default() }
     }
 
     /// Makes the work end soon with [`Kind::Interrupted`], leaving nothing behind.

@@ -11,7 +11,7 @@ use curvefold_base::{Result, Watch};
 use curvefold_csv::Quote;
 use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, quote, stated_type};
 use curvefold_order::QuerySpec;
-use curvefold_table::jobs::QueryOptions;
+use curvefold_table::jobs::{QueryOptions, StoreOptions};
 
 use crate::failure::usage;
 
@@ -60,6 +60,19 @@ pub fn intervals<T: FromStr>(text: &str) -> Result<Vec<(T, T)>, String> {
     };
     let refusal = |part| format!("{part:?} is not LO:HI; give one for each axis, as in 0:10,0:20");
     text.split(',').map(|part| interval(part).ok_or_else(|| refusal(part))).collect()
+}
+
+#[derive(Args)]
+pub struct StoreFlags {
+    /// Read s3://, gs:// and az:// inputs without credentials, as from a public bucket
+    #[arg(long)]
+    anonymous: bool,
+}
+
+impl StoreFlags {
+    pub fn options(&self) -> StoreOptions {
+        StoreOptions { anonymous: self.anonymous, settings: Vec::new() }
+    }
 }
 
 #[derive(Args)]

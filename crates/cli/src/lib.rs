@@ -9,6 +9,7 @@ mod key_flags;
 #[cfg(doctest)]
 mod manual;
 mod progress;
+mod sort_flags;
 mod table_flags;
 
 use std::ffi::OsString;

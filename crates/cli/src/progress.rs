@@ -1,7 +1,10 @@
-//! Shows how far a long run is.
+//! Shows how far a long run is, and lets the user stop it.
+
+use std::io;
 
 use curvefold_base::{Result, Stage, Watch};
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::tell_remarks;
 
@@ -25,4 +28,13 @@ pub fn watched<T>(work: impl FnOnce(&Watch) -> Result<T>) -> Result<T> {
     shown.finish_and_clear();
     tell_remarks(&watch);
     outcome
+}
+
+/// The first signal ends the work with nothing left behind, and a second ends the process at once.
+pub fn cancel_on_signals(watch: &Watch) -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, watch.cancel_flag())?;
+        signal_hook::flag::register(signal, watch.cancel_flag())?;
+    }
+    Ok(())
 }

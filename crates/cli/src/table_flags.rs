@@ -6,16 +6,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use curvefold_base::{Result, Watch, names};
-use curvefold_table::jobs::KeyInput;
+use curvefold_table::jobs::{KeyInput, is_url};
 use curvefold_table::keys::Addition;
 
 use crate::failure::usage;
-use crate::flags::CsvFlags;
+use crate::flags::{CsvFlags, StoreFlags};
+use crate::progress::cancel_on_signals;
 
 #[derive(Args)]
-#[group(id = "table")]
+#[group(id = "table", args = ["file", "output", "force", "column", "threads"])]
 pub struct TableFlags {
-    /// The table [default: standard input]
+    /// The table, by path or URL [default: standard input]
     file: Option<PathBuf>,
 
     /// Where to write the table [default: standard output]
@@ -33,6 +34,9 @@ pub struct TableFlags {
     /// The most threads to use [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    stores: StoreFlags,
 }
 
 impl TableFlags {
@@ -40,7 +44,17 @@ impl TableFlags {
         if self.file.is_none() && io::stdin().is_terminal() {
             return Err(usage("name a file, or pipe a table in; to type one, name -"));
         }
-        KeyInput::open(self.file.as_deref(), csv.options(), self.threads, watch)
+        // A local file that is cut short leaves no trace, but an upload must be aborted.
+        if self.output.as_deref().is_some_and(is_url) {
+            cancel_on_signals(watch)?;
+        }
+        KeyInput::open(
+            self.file.as_deref(),
+            csv.options(),
+            self.threads,
+            &self.stores.options(),
+            watch,
+        )
     }
 
     pub fn extend(&self, input: KeyInput, addition: &Addition) -> Result<()> {

@@ -2,7 +2,8 @@
 //!
 //! A group that straddles the edge of a large cell has a large box. So between half its cap and
 //! the cap, a group ends where neighbouring keys differ in the highest bit. A file ends likewise,
-//! but its rows do not fit in memory, so the sample says at which key. No group spans two leaves of a tree.
+//! but its rows do not fit in memory, so the sample says at which key. No group spans two
+//! leaves of a tree that was fitted to these rows.
 
 use std::collections::VecDeque;
 
@@ -16,21 +17,36 @@ use crate::{keyed, size};
 /// The rows of one row group, in as many pieces as they came in.
 pub type Group = Vec<RecordBatch>;
 
-/// The most rows in a row group, and in a file.
+/// The most rows in a row group and in a file, and the size that a file aims for.
 #[derive(Clone, Copy, Debug)]
 pub struct Caps {
     pub group_rows: u64,
     pub file_rows: Option<u64>,
+    pub file_bytes: Option<u64>,
 }
 
 impl Default for Caps {
     fn default() -> Self {
-        Self { group_rows: Self::GROUP_ROWS, file_rows: None }
+        Self { group_rows: Self::GROUP_ROWS, file_rows: None, file_bytes: None }
     }
 }
 
 impl Caps {
     pub const GROUP_ROWS: u64 = 122_880;
+    /// A Parquet file holds 32,768 row groups, and ours average three quarters of their cap.
+    pub const FULL_GROUPS: u64 = 20_000;
+
+    pub fn cuts_files(self) -> bool {
+        self.file_rows.is_some() || self.file_bytes.is_some()
+    }
+
+    /// With a size, rows count as a bit each at least, which bounds the footer.
+    pub fn rows_in_a_file(self) -> u64 {
+        let by_size = |bytes: u64| {
+            bytes.saturating_mul(8).min(self.group_rows.saturating_mul(Self::FULL_GROUPS))
+        };
+        self.file_rows.into_iter().chain(self.file_bytes.map(by_size)).min().unwrap_or(u64::MAX)
+    }
 
     pub fn rows_in_a_group(self) -> u64 {
         self.group_rows.min(self.file_rows.unwrap_or(u64::MAX))
@@ -47,7 +63,9 @@ impl Caps {
 pub struct Cutter<'a> {
     order: &'a Order,
     group_rows: u64,
+    /// The most rows in the open file, and in any.
     file_rows: u64,
+    most_file_rows: u64,
     /// The keys of the sample, ascending.
     sample: Vec<u64>,
     /// The keys that must start a group, ascending.
@@ -60,13 +78,18 @@ pub struct Cutter<'a> {
 
 impl<'a> Cutter<'a> {
     pub fn new(order: &'a Order, sample: &[FullKey], total_rows: u64, caps: Caps) -> Self {
+        // A tree that was fitted to many more rows would cut these into crumbs.
+        let mut leaves = order.leaf_starts();
+        let leaf_rows = total_rows / leaves.len().max(1) as u64;
+        leaves.retain(|_| leaf_rows >= caps.rows_in_a_group() / 4);
         Self {
             order,
             group_rows: caps.group_rows,
-            file_rows: caps.file_rows.unwrap_or(u64::MAX),
+            file_rows: caps.rows_in_a_file(),
+            most_file_rows: caps.rows_in_a_file(),
             sample: sample.iter().map(|key| key.word).collect(),
             // Rows with missing values get groups of their own, which they cannot widen.
-            barriers: [order.leaf_starts(), vec![MISSING]].concat(),
+            barriers: [leaves, vec![MISSING]].concat(),
             total_rows,
             pending: Pending::default(),
             rows_cut: 0,
@@ -77,6 +100,15 @@ impl<'a> Cutter<'a> {
     /// Takes the next sorted rows, which are keyed.
     pub fn push(&mut self, keyed: Vec<RecordBatch>) {
         self.pending.0.extend(keyed);
+    }
+
+    /// Says how many more rows the open file has room for. If that is too few for a group of their
+    /// own, the file ends now, and this gives true.
+    pub fn limit_file(&mut self, room: u64) -> bool {
+        let is_full = room < self.rows_in_file.div_ceil(10).min(self.group_rows / 2 + 1);
+        self.rows_in_file = if is_full { 0 } else { self.rows_in_file };
+        self.file_rows = self.rows_in_file.saturating_add(room.max(1)).min(self.most_file_rows);
+        is_full
     }
 
     /// The next group, and whether its file ends with it; or `None` if that takes more rows.

@@ -55,7 +55,7 @@ impl Order {
     }
 
     /// As `ORDER BY` on all the sample's columns, of which there are several.
-    pub(crate) fn lexical(sample: &Sample) -> Self {
+    pub fn lexical(sample: &Sample) -> Self {
         Self { version: VERSION, curve: LEXICAL.into(), ..Self::fit(&OrderSpec::default(), sample) }
     }
 
@@ -82,7 +82,12 @@ impl Order {
         self.tree.is_some()
     }
 
-    /// Only an order that was just fitted knows them.
+    /// For a stored order, whose footer has them apart.
+    pub fn with_scale_kinds(self, scale_kinds: Vec<ScaleKind>) -> Self {
+        Self { scale_kinds, ..self }
+    }
+
+    /// An order that was read from JSON lacks them.
     pub fn scale_kinds(&self) -> &[ScaleKind] {
         &self.scale_kinds
     }

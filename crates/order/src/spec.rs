@@ -5,11 +5,11 @@ use std::sync::Arc;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Setting, usage};
 use curvefold_sql::Log;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::axes::MAX_AXES;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScaleKind {
     #[default]

@@ -99,6 +99,12 @@ impl Log {
         self.conditions.push(text.into());
     }
 
+    /// Each statement and condition, in a spelling that does not depend on their layout.
+    pub fn plain_texts(&self) -> impl Iterator<Item = String> {
+        let conditions = self.conditions.iter().map(|text| &**text);
+        self.statements.keys().map(|text| &**text).chain(conditions).map(script::plain_spelling)
+    }
+
     fn add_statement(&mut self, first: Place, text: &str) -> Result<()> {
         if let Some(repeats) = self.statements.get_mut(text) {
             repeats.count += 1;

@@ -60,6 +60,16 @@ pub(crate) fn count_literals(text: &str) -> usize {
         .count()
 }
 
+/// The same for texts that differ only in spaces, comments and the letter case of bare words.
+pub(crate) fn plain_spelling(text: &str) -> String {
+    let plain = |token: &str| match token.starts_with(['\'', '"', '`', '$']) {
+        true => token.to_owned(),
+        false => token.to_lowercase(),
+    };
+    Vec::from_iter(tokens(text).filter(|(_, token)| *token != ";").map(|(_, token)| plain(token)))
+        .join(" ")
+}
+
 pub fn looks_like_sql(text: &str) -> bool {
     let mut words = tokens(text).map(|(_, token)| token).filter(|token| *token != "(");
     words.next().is_some_and(|word| is_among(word, &FIRST_WORDS)) && words.next().is_some()

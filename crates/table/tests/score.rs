@@ -69,7 +69,7 @@ fn restate(
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
     let paths: Vec<PathBuf> = files.iter().map(|path| path.to_path_buf()).collect();
     let by = Vec::from_iter(by.split(',').map(String::from));
-    jobs::score(&paths, &by, None, None, &Watch::default()).map_err(text)
+    jobs::score(&paths, &by, None, None, &Default::default(), &Watch::default()).map_err(text)
 }
 
 fn text(error: Error) -> String {
@@ -330,8 +330,15 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
         let table = Dataset::open_file(&paths[0], &Watch::default()).unwrap();
         for field in &table.description.fields {
             let place = format!("{} in {}", field.name(), paths[0].display());
-            match jobs::score(&paths, &[field.name().clone()], None, None, &Watch::default())
-                .map_err(text)
+            match jobs::score(
+                &paths,
+                &[field.name().clone()],
+                None,
+                None,
+                &Default::default(),
+                &Watch::default(),
+            )
+            .map_err(text)
             {
                 // The sample is the whole table, so a box that missed its own rows would show.
                 Ok(score) => {

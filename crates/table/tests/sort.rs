@@ -32,7 +32,7 @@ fn by(names: &str, group_rows: u64) -> SortOptions {
             by: names.split(',').map(String::from).collect(),
             ..OrderSpec::default()
         },
-        caps: Caps { group_rows, file_rows: None },
+        caps: Caps { group_rows, ..Caps::default() },
         ..SortOptions::default()
     }
 }
@@ -262,7 +262,14 @@ fn sorted_within(input: &Path, names: &str, change: impl FnOnce(&mut Budget)) ->
     let (SortOptions { order, caps, .. }, watch) = (by(names, 50), &Watch::default());
     let listing = Listing::find(&[input.to_owned()], watch).unwrap();
     let dataset = Dataset::open(&listing, &OpenOptions::default(), watch).unwrap();
-    let limits = Limits { memory: MIN_MEMORY, threads: 2, caps, has_footer: true, queries: 0 };
+    let limits = Limits {
+        memory: MIN_MEMORY,
+        threads: 2,
+        caps,
+        has_footer: true,
+        queries: 0,
+        in_stores: [false; 2],
+    };
     let (mut budget, table) = (limits.budget(&dataset.shape).unwrap(), &dataset.into_table());
     change(&mut budget);
     let sample = table

@@ -5,6 +5,7 @@ mod decode;
 mod dragon;
 mod draw;
 mod encode;
+mod optimize;
 mod ranges;
 mod score;
 mod solve;
@@ -18,6 +19,7 @@ pub enum Command {
     Decode(decode::Args),
     Ranges(ranges::Args),
     Sort(sort::Args),
+    Optimize(optimize::Args),
     Score(score::Args),
     Draw(draw::Args),
     Dragon(dragon::Args),
@@ -33,6 +35,7 @@ impl Command {
             Self::Decode(args) => decode::run(args),
             Self::Ranges(args) => ranges::run(args),
             Self::Sort(args) => sort::run(args),
+            Self::Optimize(args) => optimize::run(args),
             Self::Score(args) => score::run(args),
             Self::Draw(args) => draw::run(args),
             Self::Dragon(args) => dragon::run(args),

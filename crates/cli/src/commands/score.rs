@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use curvefold_base::Result;
 use curvefold_table::jobs::{PictureFile, score};
 
-use crate::flags::QueryFlags;
+use crate::flags::{QueryFlags, StoreFlags};
 use crate::progress;
 
 /// Show how much of a Parquet table range queries must read
@@ -20,7 +20,7 @@ Examples:
   curvefold score trips.parquet --queries dashboard.sql
   curvefold score buildings/ --json")]
 pub struct Args {
-    /// Parquet files, or folders of them, from any writer
+    /// Parquet files, or folders of them, from any writer; by path or URL
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
@@ -42,13 +42,17 @@ pub struct Args {
     force: bool,
 
     #[command(flatten)]
+    stores: StoreFlags,
+
+    #[command(flatten)]
     queries: QueryFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
     let score = progress::watched(|watch| {
-        score(&args.inputs, &args.by, args.queries.read(watch)?.as_ref(), picture, watch)
+        let queries = args.queries.read(watch)?;
+        score(&args.inputs, &args.by, queries.as_ref(), picture, &args.stores.options(), watch)
     })?;
     let mut out = io::stdout().lock();
     if args.json {

@@ -4,17 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::internal::CurveKind;
-use curvefold_base::{Result, Watch};
-use curvefold_order::{Caps, OrderSpec, ScaleKind};
-use curvefold_table::format::{Compression, ParquetVersion};
+use curvefold_base::Result;
+use curvefold_order::{OrderSpec, ScaleKind};
 use curvefold_table::jobs::{SortOptions, dry_run, sort};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::{as_flag, tell, usage};
-use crate::flags::{CsvFlags, QueryFlags, cube_curve};
-use crate::progress;
+use crate::flags::{CsvFlags, QueryFlags, StoreFlags, cube_curve};
+use crate::progress::{cancel_on_signals, watched};
+use crate::sort_flags::{SortFlags, scale_kind};
 
 /// Order a table along a curve, so that filters on several columns skip most of it
 #[derive(clap::Args)]
@@ -23,9 +21,10 @@ Examples:
   curvefold sort trips.parquet -o sorted.parquet --by lon,lat
   curvefold sort trips.parquet -o sorted.parquet --queries dashboard.sql
   curvefold sort stations.csv -o stations.parquet --geometry lon,lat
-  curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB")]
+  curvefold sort buildings/ -o sorted/ --rows-per-file 5000000 --memory 2GB
+  curvefold sort s3://lake/trips/ -o s3://lake/sorted/ --by lon,lat --file-size 256MB")]
 pub struct Args {
-    /// Parquet, GeoParquet, Arrow IPC or CSV files, folders of them, or - for CSV on a pipe
+    /// Parquet, GeoParquet, Arrow IPC or CSV files or folders, by path or URL; or - for CSV on a pipe
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
@@ -55,38 +54,12 @@ pub struct Args {
     #[arg(value_parser = scale_kind())]
     scale: Vec<ScaleKind>,
 
-    /// The most rows in a row group
-    #[arg(long, value_name = "N", default_value_t = Caps::GROUP_ROWS)]
-    row_group_size: u64,
-
-    /// Write a folder of files, with at most this many rows in each
-    #[arg(long, value_name = "N")]
-    rows_per_file: Option<u64>,
-
-    /// zstd[:LEVEL], gzip[:LEVEL], brotli[:LEVEL], snappy, lz4 or none [default: zstd:3 for
-    /// Parquet, none for Arrow IPC]
-    #[arg(long, value_name = "CODEC")]
-    compression: Option<Compression>,
-
-    /// 1 uses the encodings that every reader knows, and 2 also the smaller delta encodings
-    #[arg(long, value_name = "1|2", default_value = "1")]
-    parquet_version: ParquetVersion,
-
-    /// The most memory to use, from 128MB [default: half of the machine's or the container's]
+    /// Write a folder of files of about this size, such as 256MB
     #[arg(long, value_name = "SIZE")]
-    memory: Option<ByteSize>,
+    file_size: Option<ByteSize>,
 
-    /// Where rows go that do not fit in memory [default: the system's temporary folder]
-    #[arg(long, value_name = "FOLDER")]
-    temp_dir: Option<PathBuf>,
-
-    /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-
-    /// Add no bbox column to a GeoParquet file that has nothing to be pruned by
-    #[arg(long)]
-    no_bbox: bool,
+    #[command(flatten)]
+    sort: SortFlags,
 
     /// Also draw the row groups before and after, as .svg or .png; for Parquet output
     #[arg(long, value_name = "PICTURE")]
@@ -105,18 +78,13 @@ pub struct Args {
     dry_run: bool,
 
     #[command(flatten)]
+    stores: StoreFlags,
+
+    #[command(flatten)]
     queries: QueryFlags,
 
     #[command(flatten)]
     csv: CsvFlags,
-}
-
-fn scale_kind() -> impl TypedValueParser<Value = ScaleKind> {
-    let names = [
-        PossibleValue::new("rank").help("By quantile: suits skewed columns and strings"),
-        PossibleValue::new("linear").help("By value: suits query boxes of a fixed size"),
-    ];
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<ScaleKind>())
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -126,22 +94,17 @@ pub fn run(args: Args) -> Result<()> {
             "--json and -o - would both write to standard output; name a file for OUT",
         ));
     }
+    let order = OrderSpec { by: args.by, curve: args.curve, scales: args.scale, queries: None };
     let mut options = SortOptions {
-        parquet_version: args.parquet_version,
         geometry: args.geometry,
         crs: args.crs,
-        order: OrderSpec { by: args.by, curve: args.curve, scales: args.scale, queries: None },
-        caps: Caps { group_rows: args.row_group_size, file_rows: args.rows_per_file },
-        compression: args.compression,
-        memory: args.memory.map(|size| size.as_u64()),
-        threads: args.threads,
-        temp_dir: args.temp_dir,
         csv: args.csv.options(),
-        no_bbox: args.no_bbox,
         plot: args.plot,
         force: args.force,
+        stores: args.stores.options(),
+        ..args.sort.options(order, args.file_size)
     };
-    let (summary, remarks) = progress::watched(|watch| {
+    let (summary, remarks) = watched(|watch| {
         cancel_on_signals(watch)?;
         options.order.queries = args.queries.read(watch)?;
         let summary = match &output {
@@ -160,15 +123,6 @@ pub fn run(args: Args) -> Result<()> {
         report["files"] = summary.files.iter().map(|file| file.to_string_lossy()).collect();
         report["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_flag)).collect();
         writeln!(io::stdout(), "{report:#}")?;
-    }
-    Ok(())
-}
-
-/// The first signal ends the sort with nothing left behind, and a second ends the process at once.
-fn cancel_on_signals(watch: &Watch) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, watch.cancel_flag())?;
-        signal_hook::flag::register(signal, watch.cancel_flag())?;
     }
     Ok(())
 }

@@ -4,23 +4,25 @@ mod job;
 mod options;
 mod plan;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use curvefold_base::{Mention, Watch, message};
 use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
-use curvefold_table::jobs::{self, PictureFile};
+use curvefold_table::jobs::{self, OptimizeOptions, PictureFile};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 use serde_json::json;
 
-use self::options::{FileOptions, Order, Queries};
+use self::options::{FileOptions, LayoutOptions, Order, Queries, Stores};
 use crate::arrow::{Table, read_table};
 use crate::errors::{OrRaise, as_keyword};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sort, module)?)?;
+    module.add_function(wrap_pyfunction!(optimize, module)?)?;
     module.add_function(wrap_pyfunction!(score, module)?)?;
     module.add_function(wrap_pyfunction!(argsort, module)?)?;
     module.add_function(wrap_pyfunction!(columns_for, module)?)?;
@@ -42,7 +44,7 @@ fn sort(
     queries: Queries,
     options: FileOptions,
     plot: Option<PathBuf>,
-) -> PyResult<(Vec<PathBuf>, String)> {
+) -> PyResult<(Vec<OsString>, String)> {
     let mut options = options.with(order, plot)?;
     let with_remarks = |summary, watch: &Watch| (summary, watch.remarks());
     let (summary, remarks) = if inputs.is_instance_of::<PyList>() {
@@ -74,7 +76,41 @@ fn sort(
     };
     let mut members = summary.to_json();
     members["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_keyword)).collect();
-    Ok((summary.files, members.to_string()))
+    Ok((summary.files.into_iter().map(OsString::from).collect(), members.to_string()))
+}
+
+/// What `optimize` takes besides the order and the layout.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Scope {
+    states_curve: bool,
+    partitions: Vec<String>,
+    full: bool,
+    dry_run: bool,
+}
+
+/// Gives the files that went with the reason for each, and the rest of the report as JSON.
+#[pyfunction]
+fn optimize(
+    py: Python<'_>,
+    table: PathBuf,
+    order: Order,
+    queries: Queries,
+    layout: LayoutOptions,
+    scope: Scope,
+) -> PyResult<(Vec<(PathBuf, &'static str)>, String)> {
+    let (sort, Scope { states_curve, partitions, full, dry_run }) =
+        (layout.with(order.spec()?)?, scope);
+    let curve = states_curve.then_some(sort.order.curve);
+    let mut options = OptimizeOptions { sort, curve, partitions, full, dry_run };
+    job::run(py, options.sort.threads, |watch| {
+        options.sort.order.queries = queries.read(watch)?;
+        let report = jobs::optimize(&table, &options, watch)?;
+        report.failure().map_or(Ok(()), Err)?;
+        let mut members = report.to_json();
+        members["notes"] = watch.remarks().iter().map(|(_, note)| note.spelt(as_keyword)).collect();
+        Ok((report.removed().map(|(file, why)| (file.into(), why)).collect(), members.to_string()))
+    })
 }
 
 /// Gives the score as JSON and as a table for people.
@@ -86,10 +122,11 @@ fn score(
     queries: Queries,
     plot: Option<PathBuf>,
     force: bool,
+    stores: Stores,
 ) -> PyResult<(String, String)> {
     let score = job::run(py, None, |watch| {
         let picture = plot.map(|path| PictureFile::create(&path, force)).transpose()?;
-        jobs::score(&inputs, &by, queries.read(watch)?.as_ref(), picture, watch)
+        jobs::score(&inputs, &by, queries.read(watch)?.as_ref(), picture, &stores.options(), watch)
     })?;
     Ok((json!(score).to_string(), score.to_string()))
 }

@@ -8,7 +8,7 @@ use curvefold::internal::CurveKind;
 use curvefold_base::Watch;
 use curvefold_csv::options::{Options, decimal_mark, delimiter, quote, stated_type};
 use curvefold_order::{Caps, OrderSpec, QuerySpec};
-use curvefold_table::jobs::{QueryOptions, SortOptions};
+use curvefold_table::jobs::{QueryOptions, SortOptions, StoreOptions};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -59,20 +59,66 @@ pub fn cube_curve_name(name: &str) -> PyResult<&'static str> {
     cube_curve(name).map(CurveKind::name)
 }
 
+/// Whether to read without credentials, and the storage options.
+#[derive(FromPyObject)]
+pub struct Stores(bool, Vec<(String, String)>);
+
+impl Stores {
+    pub fn options(self) -> StoreOptions {
+        StoreOptions { anonymous: self.0, settings: self.1 }
+    }
+}
+
+/// What `sort` and `optimize` share.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct FileOptions {
+pub struct LayoutOptions {
     row_group_size: u64,
     rows_per_file: Option<u64>,
+    file_size: Option<String>,
     compression: Option<String>,
     parquet_version: String,
-    geometry: Vec<String>,
-    crs: Option<PathBuf>,
-    quote: Option<String>,
     memory: Option<String>,
     temp_dir: Option<PathBuf>,
     threads: Option<usize>,
     no_bbox: bool,
+}
+
+impl LayoutOptions {
+    pub fn with(self, order: OrderSpec) -> PyResult<SortOptions> {
+        let size = |keyword, text: Option<String>| {
+            text.map(|text| parsed(keyword, &text, str::parse).map(|size: ByteSize| size.as_u64()))
+        };
+        let file_bytes = size("file_size", self.file_size).transpose()?;
+        Ok(SortOptions {
+            order,
+            caps: Caps {
+                group_rows: self.row_group_size,
+                file_rows: self.rows_per_file,
+                file_bytes,
+            },
+            compression: self
+                .compression
+                .map(|text| parsed("compression", &text, str::parse))
+                .transpose()?,
+            memory: size("memory", self.memory).transpose()?,
+            parquet_version: parsed("parquet_version", &self.parquet_version, str::parse)?,
+            threads: self.threads,
+            temp_dir: self.temp_dir,
+            no_bbox: self.no_bbox,
+            ..SortOptions::default()
+        })
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct FileOptions {
+    layout: LayoutOptions,
+    stores: Stores,
+    geometry: Vec<String>,
+    crs: Option<PathBuf>,
+    quote: Option<String>,
     force: bool,
     no_header: bool,
     delimiter: Option<String>,
@@ -100,25 +146,14 @@ impl FileOptions {
                 .collect::<PyResult<_>>()?,
             ..Options::default()
         };
-        let memory =
-            self.memory.map(|text| parsed("memory", &text, str::parse::<ByteSize>)).transpose()?;
         Ok(SortOptions {
-            order: order.spec()?,
-            caps: Caps { group_rows: self.row_group_size, file_rows: self.rows_per_file },
-            compression: self
-                .compression
-                .map(|text| parsed("compression", &text, str::parse))
-                .transpose()?,
-            memory: memory.map(|size| size.as_u64()),
-            parquet_version: parsed("parquet_version", &self.parquet_version, str::parse)?,
             geometry: self.geometry,
             crs: self.crs,
-            threads: self.threads,
-            temp_dir: self.temp_dir,
             csv,
-            no_bbox: self.no_bbox,
             plot,
             force: self.force,
+            stores: self.stores.options(),
+            ..self.layout.with(order.spec()?)?
         })
     }
 }

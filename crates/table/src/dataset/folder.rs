@@ -10,8 +10,10 @@ use curvefold_base::{Error, InFile, Result, Watch, message, refusal};
 use walkdir::WalkDir;
 
 use super::commit::{Commit, Output};
-use super::listing::{Listed, Listing, is_ignored};
+use super::listing::Listing;
+use super::members::{Listed, is_ignored};
 use super::open::Dataset;
+use super::runs::Run;
 use super::{managed, overlap, sidecars, unfinished};
 use crate::format::{Format, Opener, provenance};
 use crate::store::paths::{is_partition, parent};
@@ -102,7 +104,7 @@ impl FolderCommit {
                 opened.description.metadata.contains_key(provenance::METADATA_KEY)
             })
         };
-        Ok(number.is_some_and(|number| number.parse::<u64>().is_ok())
+        Ok((number.is_some_and(|number| number.parse::<u64>().is_ok()) || Run::of(name).is_some())
             && (format == Format::Csv
                 || inputs.with_provenance.contains(&stamp)
                 || has_provenance()))
@@ -124,9 +126,8 @@ impl Commit for FolderCommit {
     }
 
     fn create(&self, partition: &Path) -> Result<Output<'_>> {
-        let (mut staged, format) = (lock(&self.staged), self.format);
-        let name =
-            format!("{}{:05}.{}", name_prefix(format), staged.files.len(), format.extension());
+        let mut staged = lock(&self.staged);
+        let name = part_name(self.format, staged.files.len());
         Ok(Box::new(staged.create_file(partition.join(name))?))
     }
 
@@ -166,6 +167,10 @@ fn arrival() -> Error {
     )
 }
 
+pub(super) fn part_name(format: Format, number: usize) -> String {
+    format!("{}{number:05}.{}", name_prefix(format), format.extension())
+}
+
 /// CSV has no footer to say who wrote it, so its name does.
 fn name_prefix(format: Format) -> &'static str {
     if format == Format::Csv { "curvefold-part-" } else { "part-" }
@@ -182,7 +187,7 @@ fn contents(folder: &Path, written: Format) -> Result<Contents> {
         let entry = entry.in_file(folder)?;
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let name = path.strip_prefix(folder).unwrap_or(path).to_owned();
-        is_folder.then(|| managed::refuse_listing(path, false)).transpose()?;
+        is_folder.then(|| managed::refuse_listing(managed::describe(path))).transpose()?;
         let is_read = path.is_file()
             && !name.iter().any(is_ignored)
             && unfinished::reason(path, path.metadata().in_file(path)?.len()).is_none();

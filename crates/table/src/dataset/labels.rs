@@ -35,6 +35,11 @@ impl Labels {
         opened
     }
 
+    /// Whether the range is of more rows than these.
+    pub fn exceed(&self, rows: u64) -> bool {
+        self.range.as_ref().is_some_and(|range| range.length > rows)
+    }
+
     /// The range that all of a table's `rows` share, if there is one.
     pub fn shared(mut self, rows: u64) -> Option<RangeIndex> {
         // Writers number their files without leading zeros.

@@ -4,22 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use curvefold_base::words::some_of;
 use curvefold_base::{Error, InFile, Kind, Result, Setting, Watch, message, names, refusal, usage};
 use curvefold_order::queries::PartitionValues;
+use curvefold_remote::{Stores, is_url};
 use percent_encoding::percent_decode_str;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{managed, unfinished};
+use super::members::{self, Listed, is_ignored};
+use super::{managed, objects, unfinished};
 use crate::format::Format;
 use crate::store::paths::{is_partition, parent};
-use crate::store::{InputFile, Scratch, StagedFolder, Stamp};
-
-#[derive(Clone, Debug)]
-pub struct Listed {
-    pub file: InputFile,
-    pub format: Format,
-}
+use crate::store::{InputFile, Scratch, StagedFolder, Stamp, read_ahead};
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -30,46 +25,61 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// One file or stream.
+    /// One local file or stream.
     pub fn of_file(path: &Path, watch: &Watch) -> Result<Self> {
-        let partitions =
-            BTreeMap::from([(PathBuf::new(), vec![named(InputFile::find(path)?, watch)?])]);
-        Ok(Self { partitions, common: PathBuf::new() })
+        Ok(Self::of_one(named(InputFile::find(path)?, watch)?))
     }
 
-    /// Stands for batches that are in no file.
-    pub fn of_table() -> Self {
-        let listed = Listed { file: InputFile::unsaved(None), format: Format::Ipc };
+    pub fn of_one(listed: Listed) -> Self {
         Self {
             partitions: BTreeMap::from([(PathBuf::new(), vec![listed])]),
             common: PathBuf::new(),
         }
     }
 
+    /// Stands for batches that are in no file.
+    pub fn of_table() -> Self {
+        Self::of_one(Listed { file: InputFile::unsaved(None), format: Format::Ipc })
+    }
+
+    /// Local files and folders.
     pub fn find(inputs: &[PathBuf], watch: &Watch) -> Result<Self> {
+        Self::find_in(inputs, &Stores::default(), &Scratch::default(), watch)
+    }
+
+    /// Paths and URLs.
+    pub fn find_in(
+        inputs: &[PathBuf],
+        stores: &Stores,
+        scratch: &Scratch,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let urls = Vec::from_iter(inputs.iter().filter(|input| is_url(input)));
+        let mut in_stores = objects::find(&urls, stores, scratch, watch)?.into_iter();
         let (mut seen, mut files, mut common) = (HashSet::new(), Vec::new(), None::<PathBuf>);
         for input in inputs {
-            if StagedFolder::is_set_aside(input) {
-                StagedFolder::recover(input)?;
-            }
-            let (folder, found) = match InputFile::find(input)? {
-                InputFile { stamp: None, .. } if inputs.len() == 1 => {
-                    return Self::of_file(input, watch);
-                }
-                InputFile { stamp: None, .. } => {
-                    return Err(refusal!("not a file or a folder; save it first")).in_file(input);
-                }
-                _ if input.is_dir() => (&**input, in_folder(input, watch)?),
-                file => (parent(input), vec![named(file, watch)?]),
+            let (folder, found) = match is_url(input) {
+                true => in_stores.next().expect("each URL was looked for"),
+                false => match local(input, watch)? {
+                    Some(found) => found,
+                    None if inputs.len() == 1 => return Self::of_file(input, watch),
+                    None => {
+                        return Err(refusal!("not a file or a folder; save it first"))
+                            .in_file(input);
+                    }
+                },
             };
-            let real = folder.canonicalize().in_file(input)?;
+            let resolved =
+                |path: &Path| if is_url(input) { Ok(path.into()) } else { path.canonicalize() };
+            let real = resolved(&folder).in_file(input)?;
             for listed in found {
                 let path = &listed.file.path;
-                if seen.insert(path.canonicalize().in_file(path)?) {
-                    files.push((
-                        real.join(parent(path).strip_prefix(folder).unwrap_or(Path::new(""))),
-                        listed,
-                    ));
+                let below = parent(path).strip_prefix(&folder).unwrap_or(Path::new(""));
+                // On the web, two files may differ only in the queries of their URLs.
+                let is_named_url = is_url(input) && input.to_string_lossy().contains('?');
+                let query = is_named_url.then_some(input);
+                if seen.insert((resolved(path).in_file(path)?, query)) {
+                    files.push((real.join(below), listed));
                 }
             }
             let shared =
@@ -106,16 +116,13 @@ impl Listing {
 
     /// For each partition, the values in its folders' names and in those of the folders above it.
     pub fn partition_values(&self) -> Vec<PartitionValues> {
-        const NULLS: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
-        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let pair = |folder: &OsStr| {
-            let (name, value) = folder.to_str()?.split_once('=')?;
-            Some((decoded(name), (!NULLS.contains(&value)).then(|| decoded(value))))
-        };
-        self.partitions
-            .keys()
-            .map(|own| self.common.iter().chain(own).filter_map(pair).collect())
-            .collect()
+        let values =
+            |own: &PathBuf| self.common.iter().chain(own).filter_map(partition_value).collect();
+        self.partitions.keys().map(values).collect()
+    }
+
+    pub fn has_objects(&self) -> bool {
+        self.files().any(|listed| listed.file.object.is_some())
     }
 
     pub fn is_partitioned(&self) -> bool {
@@ -143,10 +150,13 @@ impl Listing {
         match folders
             .find(|folder| folder.split_once('=').is_some_and(|(key, _)| names::alike(key, name)))
         {
-            Some(folder) => refusal!(
-                "{name:?} is no column, but a folder's name, as in {folder}. Each such folder is \
+            Some(folder) => Error::new(
+                error.kind.clone(),
+                message!(
+                    "{name:?} is no column, but a folder's name, as in {folder}. Each such folder is \
                  sorted by itself, and readers skip it by its name, so leave {name:?} out of ",
-                Setting::BY
+                    Setting::BY
+                ),
             ),
             None => error,
         }
@@ -162,83 +172,63 @@ impl Listing {
         self.partitions.values_mut().flatten().try_for_each(|listed| listed.file.keep_copy(scratch))
     }
 
-    pub fn check_unchanged(&self) -> Result<()> {
+    /// Prepares for opening each file in turn.
+    pub fn read_ahead(&self) {
+        read_ahead(self.files().map(|one| (&one.file, one.format.opening_range(one.file.bytes()))));
+    }
+
+    /// It asks no store.
+    pub fn check_without_requests(&self) -> Result<()> {
         self.files().try_for_each(|listed| listed.file.check_unchanged())
     }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        let objects = Vec::from_iter(self.files().filter_map(|listed| listed.file.object.as_ref()));
+        curvefold_remote::check_unchanged(&objects).and_then(|()| self.check_without_requests())
+    }
+}
+
+/// The name and the value in a folder's name such as `year=2024`.
+pub(super) fn partition_value(folder: &OsStr) -> Option<(String, Option<String>)> {
+    const NULLS: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (name, value) = folder.to_str()?.split_once('=')?;
+    Some((decoded(name), (!NULLS.contains(&value)).then(|| decoded(value))))
+}
+
+/// The folder that a path names or is in, and its files; or `None` for a stream.
+fn local(input: &Path, watch: &Watch) -> Result<Option<(PathBuf, Vec<Listed>)>> {
+    if StagedFolder::is_set_aside(input) {
+        StagedFolder::recover(input)?;
+    }
+    Ok(match InputFile::find(input)? {
+        InputFile { stamp: None, .. } => None,
+        _ if input.is_dir() => Some((input.into(), in_folder(input, watch)?)),
+        file => Some((parent(input).into(), vec![named(file, watch)?])),
+    })
 }
 
 fn named(file: InputFile, watch: &Watch) -> Result<Listed> {
     watch.check()?;
     if file.stamp.is_some() {
-        managed::warn_of_reading(&file.path, watch);
+        managed::warn_of_reading(managed::around(&file.path), watch);
     }
     Ok(Listed { format: Format::of_named(&file)?, file })
 }
 
-/// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
-pub(super) fn is_ignored(name: &OsStr) -> bool {
-    let name = name.to_string_lossy();
-    name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
-}
-
 fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {
     let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_ignored(entry.file_name());
-    let (mut files, mut compressed, committed) = (Vec::new(), None, unfinished::committed(folder)?);
-    let mut left_out = BTreeMap::<_, Vec<_>>::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-    {
+    let (mut files, committed) = (Vec::new(), unfinished::committed(folder)?);
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in entries.into_iter().filter_entry(is_wanted) {
         watch.check()?;
         let entry = entry.in_file(folder)?;
         if entry.file_type().is_dir() {
-            managed::refuse_listing(entry.path(), entry.depth() == 0)?;
-        } else if entry.file_type().is_file()
-            && let file = InputFile::find(entry.path())?
-            && let Some(format) = Format::of_file(&file)?
-        {
-            let is_unlisted =
-                committed.as_ref().is_some_and(|names| !names.contains(entry.file_name()));
-            match unfinished::reason(entry.path(), file.bytes())
-                .or(is_unlisted.then_some("not listed in _spark_metadata"))
-            {
-                Some(reason) => left_out.entry(reason).or_default().push(entry.into_path()),
-                None => files.push(Listed { file, format }),
-            }
-        } else if is_compressed_csv(entry.path()) {
-            compressed.get_or_insert(entry.into_path());
+            let table = if entry.depth() == 0 { managed::around } else { managed::describe };
+            managed::refuse_listing(table(entry.path()))?;
+        } else if entry.file_type().is_file() {
+            files.push(InputFile::find(entry.path())?);
         }
     }
-    for (reason, paths) in left_out {
-        watch.note(message!(
-            "left out, as {reason}: ",
-            some_of(paths.iter().map(|path| path.display()))
-        ));
-    }
-    // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the
-    // table.
-    let is_csv = |listed: &Listed| listed.format == Format::Csv;
-    if !files.iter().all(is_csv) {
-        let in_partition =
-            |listed: &&Listed| parent(&listed.file.path).file_name().is_some_and(is_partition);
-        if let Some(listed) = files.iter().filter(|listed| is_csv(listed)).find(in_partition) {
-            return Err(Format::csv_among_others()).in_file(&listed.file.path);
-        }
-        files.retain(|listed| !is_csv(listed));
-    } else if let Some(path) = compressed {
-        return Err(refusal!("CSV is read from .gz and .zst alone; unpack it first"))
-            .in_file(&path);
-    }
-    if files.is_empty() {
-        return Err(refusal!("it holds no ", Format::NAMES, " file")).in_file(folder);
-    }
-    Ok(files)
-}
-
-fn is_compressed_csv(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["bz2", "xz", "zip"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
-        && Format::from_extension(&path.with_extension("")) == Some(Format::Csv)
+    members::of_table(folder, &files, committed.as_ref(), watch)
 }

@@ -1,37 +1,76 @@
 //! Delta, Iceberg and Hudi tables, where a log says which of the folder's files are live.
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use curvefold_base::{Result, Watch, message, refusal};
+use curvefold_remote::Place;
 
-use super::unfinished::sink_log;
+use super::unfinished::{SINK_LOG, sink_log};
+use crate::store::paths::{is_partition, parent};
 
-/// As in "t is a Delta table", if it is one.
-fn describe(folder: &Path) -> Option<String> {
-    let mut metadata = folder.join("metadata").read_dir().into_iter().flatten().flatten();
-    let kind = if folder.join("_delta_log").is_dir() {
-        "a Delta"
-    } else if folder.join(".hoodie").is_dir() {
-        "a Hudi"
-    } else if metadata.any(|file| file.file_name().to_string_lossy().contains(".metadata.json")) {
-        "an Iceberg"
-    } else {
-        return None;
-    };
-    Some(format!("{} is {kind} table", folder.display()))
+/// The folders that hold a log, in a table's own.
+pub const LOGS: [&str; 3] = ["_delta_log", ".hoodie", "metadata"];
+
+/// As in "t is a Delta table".
+pub type Managed = Option<String>;
+
+/// What a path below `folder` shows of the table that it is in.
+pub fn of_entry(folder: &Path, below: &Path) -> Managed {
+    below.ancestors().find_map(|entry| {
+        let (log, name) = (entry.parent()?, entry.file_name()?.to_string_lossy());
+        let kind = match log.file_name()?.to_str()? {
+            "_delta_log" => "a Delta",
+            ".hoodie" => "a Hudi",
+            "metadata" if name.contains(".metadata.json") => "an Iceberg",
+            _ => return None,
+        };
+        let table = Some(log.parent()?).filter(|table| *table != Path::new(""));
+        Some(format!(
+            "{} is {kind} table",
+            table.map_or(folder.into(), |t| folder.join(t)).display()
+        ))
+    })
+}
+
+pub fn describe(folder: &Path) -> Managed {
+    let mut logs = LOGS.iter().filter(|log| folder.join(log).is_dir());
+    logs.find_map(|log| {
+        let entries = folder.join(log).read_dir().into_iter().flatten().flatten();
+        // A log that is still empty counts too.
+        let mut names = ["any".into()].into_iter().chain(entries.map(|entry| entry.file_name()));
+        names.find_map(|name| of_entry(folder, &Path::new(log).join(name)))
+    })
 }
 
 /// A link counts both where it is and where it leads.
-fn around(path: &Path) -> Option<String> {
-    let places = [path, crate::store::paths::parent(path)].map(Path::canonicalize);
+pub fn around(path: &Path) -> Managed {
+    let places = [path, parent(path)].map(Path::canonicalize);
     places.iter().flatten().flat_map(|real| real.ancestors()).find_map(describe)
+}
+
+/// The table's own folder, if `place` is below that.
+fn table_of(place: &Place) -> Option<Place> {
+    let is_inner = |name: &OsStr| is_partition(name) || name == "data";
+    let is_inside = place.name.extension().is_some() && !place.is_folder()
+        || place.name.file_name().is_some_and(is_inner);
+    place.parent().filter(|_| is_inside && !place.is_on_the_web()).map(|up| up.up_from(is_inner))
+}
+
+/// A user may have no right to list it, and then it shows nothing.
+fn first_names(table: &Place, log: &str) -> Vec<PathBuf> {
+    table.join(Path::new(log)).and_then(|log| log.first_names(100)).unwrap_or_default()
+}
+
+pub fn around_object(place: &Place) -> Managed {
+    let table = table_of(place)?;
+    let mut names = LOGS.iter().flat_map(|log| first_names(&table, log));
+    names.find_map(|name| of_entry(&table.name, name.strip_prefix(&table.name).ok()?))
 }
 
 const REMEDY: &str = "sort it in Spark with curvefold.spark.sort";
 
-/// With `above`, the folders around this one count as well.
-pub fn refuse_listing(folder: &Path, above: bool) -> Result<()> {
-    let table = if above { around(folder) } else { describe(folder) };
+pub fn refuse_listing(table: Managed) -> Result<()> {
     table.map_or(Ok(()), |table| {
         Err(refusal!(
             "{table}, whose folder also holds files that are no longer part of it; {REMEDY}"
@@ -39,24 +78,36 @@ pub fn refuse_listing(folder: &Path, above: bool) -> Result<()> {
     })
 }
 
+pub fn stream(table: &Path) -> String {
+    format!(
+        "{} is the table of a Spark stream, with a log of its files in {SINK_LOG}",
+        table.display()
+    )
+}
+
 pub fn refuse_replacing(path: &Path) -> Result<()> {
     let sink = || {
         let real = path.canonicalize().ok()?;
-        let folder = sink_log(if real.is_dir() { &real } else { real.parent()? })?;
-        Some(format!(
-            "{} is the table of a Spark stream, with a log of its files",
-            folder.parent()?.display()
-        ))
+        Some(stream(sink_log(if real.is_dir() { &real } else { real.parent()? })?.parent()?))
     };
-    around(path).or_else(sink).filter(|_| path.exists()).map_or(Ok(()), |table| {
+    refuse_replacing_in(around(path).or_else(sink).filter(|_| path.exists()))
+}
+
+pub fn refuse_replacing_object(place: &Place) -> Result<()> {
+    let sink = || table_of(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
+    refuse_replacing_in(around_object(place).or_else(|| Some(stream(&sink()?.name))))
+}
+
+pub fn refuse_replacing_in(table: Managed) -> Result<()> {
+    table.map_or(Ok(()), |table| {
         Err(refusal!(
             "{table}, and replacing files in it would break it; write elsewhere, or {REMEDY}"
         ))
     })
 }
 
-pub fn warn_of_reading(file: &Path, watch: &Watch) {
-    if let Some(table) = around(file) {
+pub fn warn_of_reading(table: Managed, watch: &Watch) {
+    if let Some(table) = table {
         watch.warn(message!(
             "{table}, so files named in it may hold rows that have been deleted or replaced"
         ));

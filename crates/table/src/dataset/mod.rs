@@ -2,27 +2,37 @@
 //!
 //! A [`Listing`] finds the files. [`Dataset::open`] reads their footers, gives them one
 //! schema, and makes a [`Table`] for
-//! each partition. New files go to a [`Commit`], and appear only when that finishes.
+//! each partition. New files go to a [`Commit`], and appear only when that finishes. A [`Growing`]
+//! table is listed by names alone, and replaces its files one partition at a time.
 
 mod align;
 mod commit;
 mod folder;
+mod growing;
 mod labels;
 mod listing;
 mod managed;
+mod members;
 mod merge;
+mod objects;
 mod open;
 mod overlap;
+mod runs;
 mod sidecars;
 mod table;
 mod typing;
 mod unfinished;
 mod unify;
+mod uploads;
 
 pub use commit::{Commit, FileCommit, Output, StandardOutput};
 pub use folder::FolderCommit;
-pub use listing::{Listed, Listing};
+pub use growing::{Growing, Partition};
+pub use listing::Listing;
+pub use members::Listed;
 pub use open::{Dataset, OpenOptions, Shape};
 pub use overlap::check as check_overlap;
+pub use runs::Run;
 pub use table::{Columns, Table};
 pub use typing::dictionaries;
+pub use uploads::{ObjectCommit, PrefixCommit};

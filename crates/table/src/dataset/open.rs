@@ -11,10 +11,11 @@ use curvefold_order::types::{has_lists, leaf_count};
 use rayon::prelude::*;
 
 use super::labels::Labels;
-use super::listing::{Listed, Listing};
+use super::listing::Listing;
+use super::members::Listed;
 use super::merge::Merger;
 use super::table::Table;
-use super::typing;
+use super::typing::{self, Needs};
 use crate::format::csv::{self, CsvOptions};
 use crate::format::new_geometry::NewGeometry;
 use crate::format::stream::{self, Stream};
@@ -27,6 +28,8 @@ pub struct Dataset {
     pub shape: Shape,
     /// The files that say that curvefold wrote them.
     pub(super) with_provenance: HashSet<Stamp>,
+    /// Whether some files have part of a pandas range index, whose other rows are not among them.
+    pub lacks_labels: bool,
     merger: Merger,
 }
 
@@ -180,6 +183,7 @@ impl<'a> Intake<'a> {
         let Self { mut partitions, shape, with_provenance, .. } = self;
         let mut merger = self.merger.expect("a listing has a file");
         let rows = partitions.iter().fold(0, |sum, (_, table)| table.rows().saturating_add(sum));
+        let lacks_labels = self.labels.exceed(rows);
         if let Some(range) = self.labels.shared(rows) {
             range.store(&mut merger.description);
             merger.sources.push(merger.sources[0].clone());
@@ -190,7 +194,7 @@ impl<'a> Intake<'a> {
             let metadata = merger.metadata_for(std::mem::take(&mut table.description.metadata));
             table.describe(merger.description.with_metadata(metadata), &sources);
         }
-        Ok(Dataset { partitions, shape, with_provenance, merger })
+        Ok(Dataset { partitions, shape, with_provenance, lacks_labels, merger })
     }
 }
 
@@ -207,6 +211,7 @@ impl Dataset {
         };
         watch.start(Stage::Opening, files.iter().map(|listed| listed.file.bytes()).sum());
         let threads = rayon::current_num_threads();
+        listing.read_ahead();
         if files.iter().all(|listed| listed.format == Format::Csv) {
             let files = Vec::from_iter(files.iter().map(|listed| &listed.file));
             csv::open(&files, &options.csv, threads, watch)?
@@ -226,6 +231,7 @@ impl Dataset {
             .or_else(|_| intake.admit(&Shape { open_bytes: 2 * parsing, ..intake.shape }))?;
         let memory = options.limit.map_or(u64::MAX, |(memory, _)| memory);
         let at_once = (memory / 16 / parsing.max(1)).clamp(1, threads as u64) as usize;
+        listing.read_ahead();
         let open = |one: &Listed| Ok((opener.open(&one.file, one.format)?, one.file.bytes()));
         map_in_order(at_once, files.into_iter().map(Ok), open, |(opened, bytes)| {
             add(&mut intake, opened).and_then(|()| watch.advance(bytes))
@@ -249,12 +255,21 @@ impl Dataset {
     /// Settles the few types that depend on the values, alike in every partition: readers take one
     /// file's types for the whole folder. `sorted` are the columns that need statistics.
     pub fn settle_types(&mut self, sorted: &[usize], watch: &Watch) -> Result<()> {
+        self.settle(Needs { sorted, keeps_int96: false }, watch)
+    }
+
+    /// The same, for files that will be read along with their writer's own.
+    pub fn settle_types_in_place(&mut self, sorted: &[usize], watch: &Watch) -> Result<()> {
+        self.settle(Needs { sorted, keeps_int96: true }, watch)
+    }
+
+    fn settle(&mut self, needs: Needs, watch: &Watch) -> Result<()> {
         let (tables, merger) =
             (Vec::from_iter(self.partitions.iter().map(|(_, table)| table)), &mut self.merger);
         watch.start(Stage::Typing, tables.iter().map(|table| table.rows()).sum());
         let clash =
             merger.calendar_clash.as_ref().map(|files| files.each_ref().map(|file| &**file));
-        typing::settle(&mut merger.description, &tables, clash, sorted, watch)?;
+        typing::settle(&mut merger.description, &tables, clash, needs, watch)?;
         for (_, table) in &mut self.partitions {
             table.description.fields = merger.description.fields.clone();
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::{InFile, Result, Setting, Watch, message, refusal};
+use curvefold_remote::is_url;
 
 use super::listing::Listing;
 use crate::store::paths::STANDARD_STREAM;
@@ -67,6 +68,7 @@ pub(super) fn check_not_one_partition(
 fn real_files(listing: &Listing) -> Result<BTreeSet<(PathBuf, PathBuf)>> {
     let partitions = listing.partitions.iter();
     let files = partitions
-        .flat_map(|(values, files)| files.iter().map(move |one| (values, &one.file.path)));
+        .flat_map(|(values, files)| files.iter().map(move |one| (values, &one.file.path)))
+        .filter(|(_, path)| !is_url(path));
     files.map(|(values, path)| Ok((values.clone(), path.canonicalize().in_file(path)?))).collect()
 }

@@ -13,8 +13,8 @@ use super::align::align;
 use super::merge::{differs_from, merge_own_metadata};
 use super::unify::pairs;
 use crate::format::{
-    BATCH_ROWS, Batches, Description, Format, Opened, Part, Request, Source, batch_bytes, bounded,
-    catch_panics, compact, int96, unnamed,
+    BATCH_ROWS, Batches, Description, Format, Opened, Part, Request, Source, Stored, batch_bytes,
+    bounded, catch_panics, compact, int96, unnamed,
 };
 use crate::threads::run_each;
 
@@ -40,6 +40,17 @@ struct File {
     is_like_the_table: bool,
     /// Whether the last is a spare column of labels.
     has_spare: bool,
+}
+
+impl File {
+    /// Ascending.
+    fn columns_to_read(&self, places: &[Option<usize>]) -> Vec<usize> {
+        let mut own = Vec::from_iter(places.iter().flatten().copied());
+        own.sort_unstable();
+        // Some column must say how many rows each batch has.
+        own.extend((own.is_empty() && !self.fields.is_empty()).then_some(0));
+        own
+    }
 }
 
 /// Reads some of a table's columns, in working types.
@@ -166,6 +177,7 @@ impl Table {
         watch.start(Stage::Sampling, self.rows());
         let columns = self.columns(axes.top_columns(&self.description.schema()))?;
         let sampler = Sampler::new(axes, &columns.schema, self.rows())?;
+        columns.read_ahead();
         let starts =
             self.parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.rows)));
         let starts = Vec::from_iter(starts);
@@ -189,6 +201,14 @@ impl Table {
                 .map(|&column| places.as_ref().map_or(Some(column), |all| all[column]))
                 .collect(),
         )
+    }
+
+    /// What reading these columns takes of each part that is in a store.
+    pub(super) fn stored(&self, columns: Vec<usize>) -> impl Iterator<Item = Stored<'_>> {
+        (0..self.parts.len()).filter_map(move |part| {
+            let (file, places) = self.locate(part, &columns);
+            file.source.stored(part - file.first_part, &file.columns_to_read(&places))
+        })
     }
 
     /// The values that a part lists for a flat dictionary column, as a dictionary without rows.
@@ -218,10 +238,7 @@ impl Table {
         keeps_dictionaries: bool,
     ) -> Result<(Batches<'_>, &Path)> {
         let (file, places) = self.locate(part, columns);
-        let mut own = Vec::from_iter(places.iter().flatten().copied());
-        own.sort_unstable();
-        // Some column must say how many rows each batch has.
-        own.extend((own.is_empty() && !file.fields.is_empty()).then_some(0));
+        let own = file.columns_to_read(&places);
         let row_bytes = self.parts[part].bytes / self.parts[part].rows.max(1);
         let batch_rows =
             ((batch_bytes(self.leaves) / row_bytes.max(1)) as usize).clamp(1, BATCH_ROWS);
@@ -262,6 +279,11 @@ impl Columns<'_> {
     /// Leaves top-level strings as views where a file gives them so, which spares a copy.
     pub fn keeping_views(self) -> Self {
         Self { keeps_views: true, ..self }
+    }
+
+    /// Prepares for reading every part in turn.
+    pub fn read_ahead(&self) {
+        curvefold_remote::read_ahead(self.table.stored(self.positions.clone()));
     }
 
     /// All of a part's rows, or some by ascending position.

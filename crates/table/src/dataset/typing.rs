@@ -17,15 +17,21 @@ use crate::format::{Description, Dictionaries, Dictionary, Format, Leaf, catch_p
 /// The most that a table's dictionaries hold together.
 const DICTIONARY_BYTES: usize = 16 << 20;
 
+#[derive(Clone, Copy)]
+pub struct Needs<'a> {
+    /// The columns that need statistics.
+    pub sorted: &'a [usize],
+    pub keeps_int96: bool,
+}
+
 /// Gives `description` the types that hold the values of all these partitions.
 ///
-/// `calendar_clash` has two files whose old dates mean different days. `sorted` are the columns that
-/// need statistics.
+/// `calendar_clash` has two files whose old dates mean different days.
 pub fn settle(
     description: &mut Description,
     tables: &[&Table],
     calendar_clash: Option<[&Path; 2]>,
-    sorted: &[usize],
+    needs: Needs,
     watch: &Watch,
 ) -> Result<()> {
     let dictionaries = gather(tables, |_, field| narrow_index(field).is_some(), watch)?;
@@ -51,8 +57,8 @@ pub fn settle(
         if let Some([file, other]) = calendar_clash.filter(|_| seen.has_old_date) {
             return Err(differs_from(other, mixed_calendars(name))).in_file(file);
         }
-        let is_sorted = sorted.contains(&leaf.0);
-        let field = settle_int96(field, &seen, description, is_sorted)
+        let is_sorted = needs.sorted.contains(&leaf.0);
+        let field = settle_int96(field, &seen, description, is_sorted && !needs.keeps_int96, needs)
             .ok_or_else(|| mixed_calendars(name))?;
         if Mark::of(&field).is_some() && is_sorted {
             watch.warn(message!(
@@ -84,7 +90,13 @@ fn narrow_index(field: &Field) -> Option<(&DataType, &DataType)> {
 
 /// INT64 has statistics, but a reader may take it otherwise: Spark refuses nanoseconds and may use
 /// another calendar, and pyarrow gives another unit. `None` if neither type is right for all files.
-fn settle_int96(field: Field, seen: &Seen, table: &Description, is_sorted: bool) -> Option<Field> {
+fn settle_int96(
+    field: Field,
+    seen: &Seen,
+    table: &Description,
+    wants_statistics: bool,
+    needs: Needs,
+) -> Option<Field> {
     let (Some(mark), DataType::Timestamp(unit, zone)) =
         (Mark::of(&field), field.data_type().clone())
     else {
@@ -94,9 +106,9 @@ fn settle_int96(field: Field, seen: &Seen, table: &Description, is_sorted: bool)
     let changes_calendar = seen.has_old_date && calendar.is_legacy != calendar.is_legacy_in_int96;
     let is_from_pyarrow = table.metadata.contains_key(pandas::KEY) || table.has_arrow_hint();
     let keeps_unit =
-        mark == Mark::All && is_from_pyarrow && !seen.exceeds_nanoseconds && !is_sorted;
+        mark == Mark::All && is_from_pyarrow && !seen.exceeds_nanoseconds && !wants_statistics;
     let needs_nanoseconds = seen.has_nanoseconds || keeps_unit;
-    let stays = mark == Mark::All && (needs_nanoseconds || changes_calendar);
+    let stays = mark == Mark::All && (needs_nanoseconds || changes_calendar || needs.keeps_int96);
     let settled =
         DataType::Timestamp(if needs_nanoseconds { TimeUnit::Nanosecond } else { unit }, zone);
     (stays || !changes_calendar)
@@ -170,6 +182,7 @@ fn any(
     watch: &Watch,
     mut holds: impl FnMut(&ArrayRef, &Path) -> Result<bool>,
 ) -> Result<bool> {
+    curvefold_remote::read_ahead(tables.iter().flat_map(|table| table.stored(vec![column])));
     for (table, part) in
         tables.iter().flat_map(|table| (0..table.parts.len()).map(move |part| (table, part)))
     {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::{InFile, Result};
@@ -11,11 +11,16 @@ use serde_json::Value;
 
 use crate::format::Format;
 use crate::store::paths::is_partition;
+use crate::store::{InputFile, read_ahead};
+
+pub const SINK_LOG: &str = "_spark_metadata";
+/// In a store, it is in a folder while a sort's files appear there.
+pub const CLAIM: &str = "_curvefold-unfinished";
 
 /// Where Spark's streaming sink lists the files that it has committed.
 pub fn sink_log(folder: &Path) -> Option<PathBuf> {
     let table = folder.ancestors().find(|above| !above.file_name().is_some_and(is_partition))?;
-    Some(table.join("_spark_metadata")).filter(|log| log.is_dir())
+    Some(table.join(SINK_LOG)).filter(|log| log.is_dir())
 }
 
 /// Why a file with a table's name or first bytes is no part of the table yet.
@@ -37,20 +42,30 @@ pub fn committed(folder: &Path) -> Result<Option<HashSet<OsString>>> {
     let Some(log) = sink_log(&real) else {
         return Ok(None);
     };
+    let paths = log.read_dir().in_file(&log)?.map(|entry| entry.map(|entry| entry.path()));
+    let paths = paths.collect::<io::Result<Vec<_>>>().in_file(&log)?;
+    let files = paths.iter().filter(|path| is_batch(path)).map(|path| InputFile::find(path));
+    listed_in(&files.collect::<Result<Vec<_>>>()?).map(Some)
+}
+
+fn is_batch(path: &Path) -> bool {
+    path.file_stem().and_then(|stem| stem.to_str()?.parse::<u64>().ok()).is_some()
+}
+
+/// The names of the files that a streaming sink's log has as committed.
+pub fn listed_in(log: &[InputFile]) -> Result<HashSet<OsString>> {
     let (mut added, mut deleted) = (HashSet::new(), HashSet::new());
-    for entry in log.read_dir().in_file(&log)? {
-        let path = entry.in_file(&log)?.path();
-        if path.file_stem().and_then(|stem| stem.to_str()?.parse::<u64>().ok()).is_none() {
-            continue;
-        }
+    read_ahead(log.iter().map(|file| (file, 0..file.bytes())));
+    for file in log.iter().filter(|file| is_batch(&file.path)) {
+        let text = io::read_to_string(file.read_from_start()?).in_file(&file.path);
         // A version comes first, and then an entry on each line.
-        for line in fs::read_to_string(&path).in_file(&path)?.lines().skip(1) {
-            let entry: Value = serde_json::from_str(line).in_file(&path)?;
+        for line in text.map_err(|error| file.explain(error))?.lines().skip(1) {
+            let entry: Value = serde_json::from_str(line).in_file(&file.path)?;
             let name =
                 entry["path"].as_str().and_then(|url| url.rsplit('/').next()).unwrap_or_default();
             let name = OsString::from(&*percent_decode_str(name).decode_utf8_lossy());
             if entry["action"] == "delete" { &mut deleted } else { &mut added }.insert(name);
         }
     }
-    Ok(Some(&added - &deleted))
+    Ok(&added - &deleted)
 }

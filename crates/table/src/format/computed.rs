@@ -7,7 +7,9 @@ use arrow_array::{ArrayRef, Int64Array, RecordBatch};
 use arrow_schema::DataType;
 use curvefold_base::Result;
 
-use super::source::{BATCH_ROWS, Batches, Opened, Request, Source, bounded, compact, unnamed};
+use super::source::{
+    BATCH_ROWS, Batches, Opened, Request, Source, Stored, bounded, compact, unnamed,
+};
 use super::writers::pandas::RangeIndex;
 
 /// Takes some columns, and the positions of their rows in the file.
@@ -64,15 +66,21 @@ impl Opened {
     }
 }
 
+impl Computed {
+    /// Those that must be read to give these, ascending.
+    fn inner_columns(&self, columns: &[usize]) -> Vec<usize> {
+        let needs = self.needs.iter().filter(|_| columns.contains(&self.position));
+        let others = columns.iter().filter(|&&column| column != self.position);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(others.chain(needs).copied()))
+    }
+}
+
 impl Source for Computed {
     fn read(&self, part: usize, request: Request) -> Result<Batches<'_>> {
         if !request.columns.contains(&self.position) {
             return self.inner.read(part, request);
         }
-        let others = request.columns.iter().filter(|&&column| column != self.position);
-        let read = Vec::from_iter(std::collections::BTreeSet::from_iter(
-            others.chain(&self.needs).copied(),
-        ));
+        let read = self.inner_columns(request.columns);
         let batches = bounded(
             self.inner.read(part, Request { columns: &read, ..request })?,
             read.len() as u64,
@@ -106,6 +114,10 @@ impl Source for Computed {
             )
         };
         Ok(Box::new(batches.map(extend)))
+    }
+
+    fn stored(&self, part: usize, columns: &[usize]) -> Option<Stored<'_>> {
+        self.inner.stored(part, &self.inner_columns(columns))
     }
 
     fn listed_values(&self, part: usize, column: usize, data_type: &DataType) -> Option<ArrayRef> {

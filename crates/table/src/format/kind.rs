@@ -1,12 +1,15 @@
 //! The formats, and how a file shows which it has.
 
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use curvefold_base::{Error, InFile, Result, refusal, usage};
 
 use super::{csv, ipc};
-use crate::store::InputFile;
+use crate::store::{InputFile, read_ahead};
+
+const MAGIC_BYTES: u64 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -47,8 +50,11 @@ impl Format {
         let (mut start, path) = (Vec::new(), &file.path);
         if file.stamp.is_none() {
             return Ok(Some(Self::Csv));
+        } else if let Some(format) = Self::of_object(file) {
+            return Ok(Some(format));
         }
-        file.read_from_start()?.take(6).read_to_end(&mut start).in_file(path)?;
+        let read = file.read_from_start()?.take(MAGIC_BYTES).read_to_end(&mut start);
+        read.in_file(path).map_err(|error| file.explain(error))?;
         Ok(match &start[..] {
             [b'P', b'A', b'R', b'1', ..] => Some(Self::Parquet),
             ipc::MAGIC => Some(Self::Ipc),
@@ -58,6 +64,23 @@ impl Format {
             }
             _ => Self::from_extension(path),
         })
+    }
+
+    /// An object's extension is believed, as its first bytes would cost a request.
+    fn of_object(file: &InputFile) -> Option<Self> {
+        Self::from_extension(&file.path).filter(|_| file.object.is_some())
+    }
+
+    /// Prepares for [`of_file`](Self::of_file) on each of these.
+    pub fn read_ahead(files: &[InputFile]) {
+        let unknown = files.iter().filter(|file| Self::of_object(file).is_none());
+        read_ahead(unknown.map(|file| (file, 0..MAGIC_BYTES)));
+    }
+
+    /// The range that opening a file of this length will read, or most of that.
+    pub fn opening_range(self, length: u64) -> Range<u64> {
+        const USUAL_FOOTER: u64 = 64 << 10;
+        if self == Self::Parquet { length.saturating_sub(USUAL_FOOTER)..length } else { 0..length }
     }
 
     /// The format of a file that a user named, which is CSV unless it is in a well-known other.

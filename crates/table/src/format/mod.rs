@@ -32,6 +32,7 @@ pub use open::Opener;
 pub use panics::catch_panics;
 pub use sink::{ParquetVersion, WriteOptions};
 pub use source::{
-    BATCH_ROWS, Batches, Opened, Part, Request, Source, batch_bytes, bounded, compact, unnamed,
+    BATCH_ROWS, Batches, Opened, Part, Request, Source, Stored, batch_bytes, bounded, compact,
+    unnamed,
 };
 pub use writer::Writer;

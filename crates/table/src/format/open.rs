@@ -40,6 +40,6 @@ impl<'a> Opener<'a> {
             // Later steps see all files as one table, and could not say whose metadata is wrong.
             geometry::metadata(&opened.description.metadata).map(|_| opened)
         };
-        catch_panics(open).in_file(&file.path)
+        catch_panics(open).map_err(|error| file.explain(error)).in_file(&file.path)
     }
 }

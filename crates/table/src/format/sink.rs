@@ -48,6 +48,10 @@ pub struct WriteOptions {
 /// One file being written.
 pub trait Sink: Send {
     fn write(&mut self, groups: &[Group]) -> Result<()>;
+    /// The size of all the groups so far, if that is much more than what has gone out.
+    fn bytes(&self) -> Option<u64> {
+        None
+    }
     /// `metadata` is the description's, with what was learnt from the rows. A format that has
     /// written its metadata already keeps that.
     fn finish(self: Box<Self>, metadata: Metadata) -> Result<Option<ZoneMap>>;

@@ -1,16 +1,21 @@
 //! What a format gives to be read.
 
+use std::ops::Range;
+
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt64Array};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use arrow_select::take::{take, take_record_batch};
 use curvefold_base::Result;
 use curvefold_order::{ZoneMap, size};
+use curvefold_remote::Object;
 
 use super::description::Description;
 
 pub const BATCH_ROWS: usize = 32_768;
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>;
+
+pub type Stored<'a> = (&'a Object, Vec<Range<u64>>);
 
 /// The size that batches aim for: small enough for the cache, but large enough that the work on a
 /// column outweighs its upkeep.
@@ -47,6 +52,9 @@ pub trait Source: Send + Sync {
     /// Arrays may have any type that casts to the working type of their column. Packed strings stay
     /// packed, so that a batch's true size can be seen before it takes that much.
     fn read(&self, part: usize, request: Request) -> Result<Batches<'_>>;
+
+    /// For a file in a store, the ranges that reading these columns of a part takes.
+    fn stored(&self, part: usize, columns: &[usize]) -> Option<Stored<'_>>;
 
     /// The values that a flat column lists before a part's rows, in their order, as this working
     /// type.

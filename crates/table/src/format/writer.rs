@@ -1,6 +1,8 @@
 //! Writes one file, in any format, with all its metadata made true of it.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use curvefold_base::Result;
 use curvefold_order::{Group, ZoneMap};
@@ -19,6 +21,21 @@ pub struct Writer<'a> {
     sink: Box<dyn Sink + 'a>,
     metadata: Metadata,
     shaper: Shaper,
+    sent: Arc<AtomicU64>,
+}
+
+struct Counted<W>(W, Arc<AtomicU64>);
+
+impl<W: Write> Write for Counted<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.0.write(bytes)?;
+        self.1.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -34,12 +51,14 @@ impl<'a> Writer<'a> {
         avro::fit(&mut description);
         pandas::fit(&mut description, &options.dictionaries);
         spark::fit(&mut description);
+        let sent = Arc::<AtomicU64>::default();
+        let out = Counted(out, sent.clone());
         let sink: Box<dyn Sink> = match format {
             Format::Parquet => Box::new(ParquetSink::create(out, &description, options)?),
             Format::Ipc => Box::new(IpcSink::create(out, &description, options)?),
             Format::Csv => Box::new(CsvSink::create(out, &description)?),
         };
-        Ok(Self { sink, metadata: description.metadata, shaper })
+        Ok(Self { sink, metadata: description.metadata, shaper, sent })
     }
 
     /// Writes row groups, in parallel. The batches have the description's working types.
@@ -54,9 +73,15 @@ impl<'a> Writer<'a> {
         self.sink.write(&groups)
     }
 
-    /// Gives the statistics of the groups, if the format has any.
-    pub fn finish(mut self) -> Result<Option<ZoneMap>> {
+    /// The file's size so far.
+    pub fn bytes(&self) -> u64 {
+        self.sink.bytes().unwrap_or_else(|| self.sent.load(Relaxed))
+    }
+
+    /// Gives the file's size, and the statistics of its groups if the format has any.
+    pub fn finish(mut self) -> Result<(u64, Option<ZoneMap>)> {
         self.shaper.declare_bounds(&mut self.metadata)?;
-        self.sink.finish(self.metadata)
+        let zones = self.sink.finish(self.metadata)?;
+        Ok((self.sent.load(Relaxed), zones))
     }
 }

@@ -3,10 +3,13 @@
 use std::path::{self, Path};
 
 use curvefold_base::{Result, Setting, usage};
+use curvefold_remote::{Place, Stores, is_url};
 
 use super::options::SortOptions;
 use super::picture::PictureFile;
-use crate::dataset::{Commit, FileCommit, FolderCommit, Listing, StandardOutput};
+use crate::dataset::{
+    Commit, FileCommit, FolderCommit, Listing, ObjectCommit, PrefixCommit, StandardOutput,
+};
 use crate::format::Format;
 use crate::store::paths::STANDARD_STREAM;
 
@@ -17,17 +20,26 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn open(output: &Path, inputs: &Listing, options: &SortOptions) -> Result<Self> {
+    pub fn open(
+        output: &Path,
+        inputs: &Listing,
+        stores: &Stores,
+        options: &SortOptions,
+    ) -> Result<Self> {
         inputs.refuse_loose_files()?;
-        let needs_folder = options.caps.file_rows.is_some() || inputs.is_partitioned();
+        let needs_folder = options.caps.cuts_files() || inputs.is_partitioned();
         let is_stream = output == STANDARD_STREAM;
+        let place = is_url(output).then(|| stores.to_write(output)).transpose()?;
         let is_folder = needs_folder
+            || place.as_ref().is_some_and(Place::is_folder)
             || output.is_dir()
             || output.to_string_lossy().ends_with(path::is_separator);
         let format = match (is_stream, is_folder) {
             (true, _) if needs_folder => {
                 return Err(usage!(
-                    "partitions and ",
+                    "partitions, ",
+                    Setting::FILE_SIZE,
+                    " and ",
                     Setting::ROWS_PER_FILE,
                     " make several files, so ",
                     Setting::OUTPUT,
@@ -50,10 +62,12 @@ impl Destination {
             .as_deref()
             .map(|path| open_picture(path, output, format, options.force))
             .transpose()?;
-        let commit: Box<dyn Commit> = match (is_stream, is_folder) {
-            (true, _) => Box::new(StandardOutput),
-            (_, true) => Box::new(FolderCommit::new(output, format, options.force, inputs)?),
-            _ => Box::new(FileCommit::new(output, options.force)?),
+        let commit: Box<dyn Commit> = match (place, is_folder) {
+            _ if is_stream => Box::new(StandardOutput),
+            (Some(place), true) => Box::new(PrefixCommit::new(place, format)?),
+            (Some(place), false) => Box::new(ObjectCommit::new(place, options.force)?),
+            (None, true) => Box::new(FolderCommit::new(output, format, options.force, inputs)?),
+            (None, false) => Box::new(FileCommit::new(output, options.force)?),
         };
         Ok(Self { format, commit, picture })
     }

@@ -19,12 +19,14 @@ use crate::dataset::{Dataset, Listing, Table};
 use crate::format::Format;
 use crate::format::stream::Stream;
 use crate::score::{Baseline, Prediction, Tally};
+use crate::sort::Limits;
 use crate::threads::in_pool;
 
 /// It writes nothing, and takes the output to be Parquet.
 pub fn dry_run(inputs: &[PathBuf], options: &SortOptions, watch: &Watch) -> Result<Summary> {
     options.check()?;
-    run(&Listing::find(inputs, watch)?, None, options, watch)
+    let listing = Listing::find_in(inputs, &options.stores(watch), &options.scratch(), watch)?;
+    run(&listing, None, options, watch)
 }
 
 pub fn dry_run_stream(stream: Stream, options: &SortOptions, watch: &Watch) -> Result<Summary> {
@@ -43,6 +45,7 @@ fn run(
     }
     listing.refuse_loose_files()?;
     let (start, limits) = (Instant::now(), options.limits(Format::Parquet));
+    let limits = Limits { in_stores: [listing.has_objects(), false], ..limits };
     let predict = || {
         let (dataset, goal) =
             Input { listing, options, format: Format::Parquet, limits, watch }.open(stream)?;

@@ -54,7 +54,7 @@ impl Input<'_> {
         Ok((self.dataset(None, Some(&names))?, Goal::Queries(filtered)))
     }
 
-    fn dataset(&self, stream: Option<Stream>, zones: Option<&[String]>) -> Result<Dataset> {
+    pub fn dataset(&self, stream: Option<Stream>, zones: Option<&[String]>) -> Result<Dataset> {
         let Self { listing, options, limits, watch, .. } = *self;
         let (mut stated, geometry) = (options.csv.clone(), options.new_geometry()?);
         match &options.geometry[..] {

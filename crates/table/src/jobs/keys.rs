@@ -6,13 +6,15 @@ use std::path::Path;
 use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
-use curvefold_base::{InFile, Result, Watch, names};
+use curvefold_base::{InFile, Result, Setting, Watch, names, refusal, usage};
 use curvefold_csv::number::Notation;
 use curvefold_csv::{Options, Reader, Stated};
+use curvefold_remote::{StoreOptions, Stores, is_url, shown};
 
 use super::culprit;
+use super::options::streaming_stores;
 use crate::dataset::{
-    Commit, Dataset, FileCommit, Listing, OpenOptions, Output, StandardOutput, Table,
+    Commit, Dataset, FileCommit, Listing, ObjectCommit, OpenOptions, Output, StandardOutput, Table,
 };
 use crate::format::Format;
 use crate::format::csv::{self, CsvOptions};
@@ -28,6 +30,7 @@ pub struct KeyInput<'a> {
     table: Option<Table>,
     options: Options,
     scratch: Scratch,
+    stores: Stores,
     threads: usize,
     watch: &'a Watch,
 }
@@ -37,12 +40,22 @@ impl<'a> KeyInput<'a> {
         path: Option<&Path>,
         options: Options,
         threads: Option<NonZeroUsize>,
+        stores: &StoreOptions,
         watch: &'a Watch,
     ) -> Result<Self> {
-        let listing = Listing::of_file(path.unwrap_or(Path::new(STANDARD_STREAM)), watch)?;
         let threads = cores().min(threads.map_or(usize::MAX, usize::from));
-        let mut input =
-            Self { listing, table: None, options, scratch: Scratch::default(), threads, watch };
+        let (stores, scratch) = (streaming_stores(stores, threads, watch), Scratch::default());
+        let listing = match path.unwrap_or(Path::new(STANDARD_STREAM)) {
+            url if is_url(url) => {
+                let listing = Listing::find_in(&[url.into()], &stores, &scratch, watch)?;
+                if listing.first().file.path != shown(url) {
+                    return Err(refusal!("it is a folder; name one file")).in_file(&shown(url));
+                }
+                listing
+            }
+            path => Listing::of_file(path, watch)?,
+        };
+        let mut input = Self { listing, table: None, options, scratch, stores, threads, watch };
         if input.listing.first().format != Format::Csv {
             input.table = Some(input.open_table(CsvOptions::default())?);
         }
@@ -58,6 +71,7 @@ impl<'a> KeyInput<'a> {
             )?;
             dataset.settle_types(&[], self.watch).map(|()| dataset.into_table())
         })
+        .map_err(|error| self.file().explain(error))
     }
 
     fn file(&self) -> &InputFile {
@@ -65,6 +79,7 @@ impl<'a> KeyInput<'a> {
     }
 
     fn reader(&self, read: &[String]) -> Result<Reader<'_>> {
+        self.listing.read_ahead();
         csv::reader(self.file(), read, &self.options, &self.scratch, self.watch)
     }
 
@@ -106,6 +121,7 @@ impl<'a> KeyInput<'a> {
                 .and_then(|reader| text::scan(reader, &self.options, self.threads, widen)),
             Some(table) => batches::scan(table, read, self.stated_notation(), widen),
         }
+        .map_err(|error| self.file().explain(error))
         .in_file(self.file().name())?;
         Ok(bounds
             .into_iter()
@@ -124,6 +140,12 @@ impl<'a> KeyInput<'a> {
             None => Format::Csv,
         };
         let commit: Box<dyn Commit> = match output {
+            Some(url) if is_url(url) => match self.stores.to_write(url)? {
+                place if place.is_folder() => {
+                    return Err(usage!(Setting::OUTPUT, " must name one file, not a folder"));
+                }
+                place => Box::new(ObjectCommit::new(place, force)?),
+            },
             Some(path) => Box::new(FileCommit::new(path, force)?),
             None => Box::new(StandardOutput),
         };

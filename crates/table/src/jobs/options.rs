@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use curvefold_base::{Result, Setting, names, refusal, usage};
+use curvefold_base::{Result, Setting, Watch, names, refusal, usage};
 use curvefold_csv::number::Notation;
 use curvefold_order::{Caps, OrderSpec};
+use curvefold_remote::{Room, StoreOptions, Stores};
 
 use crate::format::geo::Crs;
 use crate::format::new_geometry::{NewGeometry, POINTS};
@@ -13,7 +14,7 @@ use crate::sort::{Limits, MIN_MEMORY, default_memory};
 use crate::store::Scratch;
 use crate::threads::cores;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct SortOptions {
     pub order: OrderSpec,
     pub caps: Caps,
@@ -31,6 +32,13 @@ pub struct SortOptions {
     pub no_bbox: bool,
     pub plot: Option<PathBuf>,
     pub force: bool,
+    pub stores: StoreOptions,
+}
+
+/// For a job that has no limit of its own on memory, and streams.
+pub(super) fn streaming_stores(options: &StoreOptions, threads: usize, watch: &Watch) -> Stores {
+    const MEMORY: u64 = 1 << 30;
+    Stores::new(options, Room::within(default_memory().min(MEMORY)), threads, watch)
 }
 
 impl SortOptions {
@@ -42,6 +50,11 @@ impl SortOptions {
         ];
         if let Some(&(setting, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {
             return Err(usage!(setting, " must be at least 1"));
+        } else if self.caps.file_bytes.is_some_and(|bytes| bytes < 1000) {
+            return Err(usage!(
+                Setting::FILE_SIZE,
+                " must be at least 1kB; give a unit, as in 256MB"
+            ));
         } else if self.memory.is_some_and(|memory| memory < MIN_MEMORY) {
             return Err(usage!(
                 Setting::MEMORY,
@@ -61,7 +74,13 @@ impl SortOptions {
             caps: self.caps,
             has_footer: output == Format::Parquet,
             queries: self.order.queries.as_ref().map_or(0, |queries| queries.log.memory()),
+            in_stores: [false; 2],
         }
+    }
+
+    pub(super) fn stores(&self, watch: &Watch) -> Stores {
+        let Limits { memory, threads, .. } = self.limits(Format::Parquet);
+        Stores::new(&self.stores, Room::within(memory), threads as usize, watch)
     }
 
     pub(super) fn scratch(&self) -> Scratch {
@@ -101,12 +120,9 @@ impl SortOptions {
             .collect()
     }
 
-    /// A Parquet file holds 32,768 row groups, and ours average three quarters of their cap.
     pub(super) fn check_groups_in_a_file(&self, rows: u64) -> Result<()> {
-        const FULL_GROUPS: u64 = 20_000;
-        if rows.min(self.caps.file_rows.unwrap_or(u64::MAX)).div_ceil(self.caps.group_rows)
-            <= FULL_GROUPS
-        {
+        const FULL_GROUPS: u64 = Caps::FULL_GROUPS;
+        if rows.min(self.caps.rows_in_a_file()).div_ceil(self.caps.group_rows) <= FULL_GROUPS {
             return Ok(());
         }
         Err(refusal!(

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use curvefold_base::{Result, usage};
 use curvefold_picture::{Canvas, Format, Page};
+use curvefold_remote::shown;
 
 use crate::store::OutputFile;
 
@@ -18,7 +19,7 @@ impl PictureFile {
         let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("svg") => Format::Svg,
             Some("png") => Format::Png,
-            _ => return Err(usage!(path.display(), " must end in .svg or .png")),
+            _ => return Err(usage!(shown(path).display(), " must end in .svg or .png")),
         };
         Ok(Self { file: OutputFile::create(path, force)?, format })
     }

@@ -6,12 +6,15 @@ use curvefold_base::{InFile, Result, Setting, Watch, refusal, usage};
 use curvefold_order::queries::Filtered;
 use curvefold_order::zones::RankedZones;
 use curvefold_order::{Axes, QuerySpec, Sample, ZoneMap, geometry};
+use curvefold_remote::StoreOptions;
 
 use super::culprit;
+use super::options::streaming_stores;
 use super::picture::PictureFile;
 use crate::dataset::{Dataset, Listing, OpenOptions, Table};
 use crate::format::{Format, provenance};
 use crate::score::{self, QueryPicture, Score, Tally};
+use crate::store::Scratch;
 
 /// With neither `by` nor `queries`, boxes are on the primary geometry, or else on the columns that
 /// curvefold sorted the table by.
@@ -20,9 +23,11 @@ pub fn score(
     by: &[String],
     queries: Option<&QuerySpec>,
     picture: Option<PictureFile>,
+    stores: &StoreOptions,
     watch: &Watch,
 ) -> Result<Score> {
-    let found = Listing::find(inputs, watch)?;
+    let stores = streaming_stores(stores, rayon::current_num_threads(), watch);
+    let found = Listing::find_in(inputs, &stores, &Scratch::default(), watch)?;
     if let Some(other) = found.files().find(|listed| listed.format != Format::Parquet) {
         return Err(refusal!("not a Parquet file; only Parquet has row groups to skip"))
             .in_file(other.file.name());

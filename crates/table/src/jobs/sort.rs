@@ -5,22 +5,22 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use curvefold_base::{Result, Setting, Watch, message};
-use curvefold_order::fit::{Fit, Sizes};
 use curvefold_order::queries::Queries;
-use curvefold_order::{Axes, FullKey, Order, ZoneMap, geometry};
-use serde_json::json;
+use curvefold_order::{Axes, Order, ZoneMap, geometry};
+use curvefold_remote::{Stores, is_url};
 
 use super::culprit;
 use super::destination::Destination;
 use super::input::Input;
 use super::options::SortOptions;
+use super::partition::{Fitted, Sorter};
 use super::summary::Summary;
 use super::wkt::warn_of_wkt;
 use crate::dataset::{Commit, Listing, Table, check_overlap, dictionaries};
+use crate::format::Format;
 use crate::format::stream::Stream;
-use crate::format::{Description, Dictionaries, Format, WriteOptions, Writer, geo, provenance};
 use crate::score::{Baseline, QueryPicture, Tally};
-use crate::sort::{Budget, Limits, Sort, let_allocator_reuse};
+use crate::sort::{Limits, let_allocator_reuse};
 use crate::store::StagedFolder;
 use crate::threads::in_pool;
 
@@ -33,9 +33,10 @@ pub fn sort(
 ) -> Result<Summary> {
     options.check()?;
     StagedFolder::recover(output)?;
-    let listing = Listing::find(inputs, watch)?;
+    let stores = options.stores(watch);
+    let listing = Listing::find_in(inputs, &stores, &options.scratch(), watch)?;
     check_overlap(inputs, &listing, output, watch)?;
-    run(&listing, None, output, options, watch)
+    run(&listing, None, output, &stores, options, watch)
 }
 
 /// The stream is not touched until the output and the sort columns have been checked.
@@ -50,33 +51,32 @@ pub fn sort_stream(
         Axes::find(&stream.schema, &options.order.by)?;
     }
     StagedFolder::recover(output)?;
-    run(&Listing::of_table(), Some(stream), output, options, watch)
+    run(&Listing::of_table(), Some(stream), output, &options.stores(watch), options, watch)
 }
 
 fn run(
     listing: &Listing,
     stream: Option<Stream>,
     output: &Path,
+    stores: &Stores,
     options: &SortOptions,
     watch: &Watch,
 ) -> Result<Summary> {
     let (start, limits) = (Instant::now(), options.limits(Format::Parquet));
     in_pool(limits.threads as usize, || {
         let_allocator_reuse(limits.memory);
-        let Destination { format, commit, picture } = Destination::open(output, listing, options)?;
-        let limits = Limits { has_footer: format == Format::Parquet, ..limits };
+        let Destination { format, commit, picture } =
+            Destination::open(output, listing, stores, options)?;
+        let in_stores = [listing.has_objects(), is_url(output)];
+        let limits = Limits { has_footer: format == Format::Parquet, in_stores, ..limits };
         let input = Input { listing, options, format, limits, watch };
         let mut summary = sort_all(&input, stream, output, &*commit)
             .map_err(|error| culprit::explain(error, listing, watch))?;
         summary.bytes_before = listing.bytes();
         summary.files = commit.finish(listing, watch)?;
-        summary.bytes_after = summary
-            .files
-            .iter()
-            .map(|file| Some(file.metadata().ok()?.len()))
-            .sum::<Option<_>>()
-            .filter(|_| !summary.files.is_empty());
-        summary.has_replaced_input = listing.check_unchanged().is_err();
+        summary.bytes_after.take_if(|_| summary.files.is_empty());
+        summary.has_replaced_input = listing.check_without_requests().is_err()
+            || listing.files().any(|listed| is_url(output) && listed.file.path == output);
         summary.has_groups = format != Format::Csv;
         summary.seconds = start.elapsed().as_secs_f64();
         picture.map(|picture| picture.save(|format| summary.draw(format))).transpose()?;
@@ -90,8 +90,7 @@ struct Job<'a> {
     commit: &'a dyn Commit,
     /// The columns to sample.
     axes: Axes,
-    budget: Budget,
-    dictionaries: Arc<Dictionaries>,
+    sorter: Sorter<'a>,
     summary: Summary,
 }
 
@@ -109,7 +108,8 @@ fn sort_all(
     output: &Path,
     commit: &dyn Commit,
 ) -> Result<Summary> {
-    let (Input { format, limits, watch, .. }, (mut dataset, goal)) = (*input, input.open(stream)?);
+    let (Input { options, format, limits, watch, .. }, (mut dataset, goal)) =
+        (*input, input.open(stream)?);
     commit.begin(&dataset)?;
     let schema = dataset.schema();
     if output.extension().is_some_and(|end| end.eq_ignore_ascii_case("geoparquet"))
@@ -125,8 +125,9 @@ fn sort_all(
     let tables = Vec::from_iter(dataset.partitions.iter().map(|(_, table)| table));
     let dictionaries = Arc::new(dictionaries(&tables, format, watch)?);
     let largest = tables.iter().position(|table| table.rows() == dataset.shape.rows).unwrap_or(0);
-    let budget = limits.budget(&dataset.shape)?;
-    let mut job = Job { input, commit, axes, budget, dictionaries, summary: Summary::default() };
+    let (budget, adds_coverings) = (limits.budget(&dataset.shape)?, !options.no_bbox);
+    let sorter = Sorter { options, format, dictionaries, adds_coverings, budget, watch };
+    let mut job = Job { input, commit, axes, sorter, summary: Summary::default() };
 
     let mut tally = queries.as_ref().map(|queries| Tally::new(queries, dataset.rows()));
     for (number, (path, table)) in dataset.partitions.into_iter().enumerate() {
@@ -145,16 +146,15 @@ fn sort_all(
 impl Job<'_> {
     fn by_columns(&mut self, partition: &Partition) -> Result<()> {
         let (Input { options, limits, watch, .. }, table) = (*self.input, partition.table);
-        let sample = table.sample(self.axes.clone(), self.budget.readers, watch)?;
+        let sample = table.sample(self.axes.clone(), self.sorter.budget.readers, watch)?;
         warn_of_wkt(&sample, watch);
-        let order = Order::fit(&options.order, &sample);
-        let keys = order.sample_keys(&sample)?;
+        let fitted = Fitted::of(Order::fit(&options.order, &sample), &sample)?;
         let measures = partition.is_largest && limits.has_footer;
         let baseline = table
             .readable_zones()
             .filter(|_| measures)
             .and_then(|zones| Baseline::new(sample, zones));
-        let zones = self.sort(partition, &order, keys, measures.then(|| self.axes.clone()))?;
+        let zones = self.sort(partition, fitted, measures.then(|| self.axes.clone()))?;
         if let (Some(baseline), Some(zones)) = (baseline, zones) {
             self.summary.comparison = baseline.compare(&zones, partition.path);
         }
@@ -170,22 +170,16 @@ impl Job<'_> {
         let (Input { options, watch, .. }, &Partition { number, table, .. }) =
             (*self.input, partition);
         let (sample, before) = (
-            table.sample(self.axes.clone(), self.budget.readers, watch)?,
+            table.sample(self.axes.clone(), self.sorter.budget.readers, watch)?,
             table.readable_zones().flatten(),
         );
         tally.add_input(number, &sample, before);
-        let sizes = Sizes::of_groups(&sample, options.caps.rows_in_a_group());
-        let (order, keys) = {
-            let fit = Fit::new(&sample, &options.order, queries, number, sizes)?;
-            let (order, own_columns) = fit.best_order(watch)?;
-            let keys = order.sample_keys(&own_columns)?;
-            (order, keys)
-        };
+        let fitted = Fitted::to_queries(&sample, queries, number, options, watch)?;
         let is_drawn = partition.is_largest && options.plot.is_some();
         let picture = is_drawn.then(|| QueryPicture::new(&sample, queries, number));
         drop(sample);
 
-        let Some(after) = self.sort(partition, &order, keys, Some(queries.axes.clone()))? else {
+        let Some(after) = self.sort(partition, fitted, Some(queries.axes.clone()))? else {
             tally.after.add_unknown(queries, number, table.rows());
             return Ok(());
         };
@@ -200,55 +194,20 @@ impl Job<'_> {
     fn sort(
         &mut self,
         partition: &Partition,
-        order: &Order,
-        sample: Vec<FullKey>,
+        fitted: Fitted,
         measured: Option<Axes>,
     ) -> Result<Option<Vec<ZoneMap>>> {
-        let (Input { options, format, watch, .. }, table) = (*self.input, partition.table);
-        let description = describe_output(&table.description, order, options)?;
-        let writing = WriteOptions {
-            version: options.parquet_version,
-            compression: options.compression,
-            add_coverings: !options.no_bbox,
-            axes: measured,
-            dictionaries: self.dictionaries.clone(),
-        };
-        let commit = self.commit;
-        let mut next_writer =
-            || Writer::create(commit.create(partition.path)?, format, &description, &writing);
-        let (budget, scratch) = (self.budget.clone(), &options.scratch());
-        let sort = Sort { table, order, sample, caps: options.caps, budget, scratch, watch };
-        let sorted = sort.run(next_writer()?, &mut next_writer)?;
-
-        let summary = &mut self.summary;
+        let (summary, commit, table) = (&mut self.summary, self.commit, partition.table);
+        if partition.is_largest {
+            (summary.by, summary.layout) = (fitted.0.columns().names(), fitted.0.kind().into());
+        }
+        let sorted = self.sorter.sort(table, fitted, measured, || commit.create(partition.path))?;
         summary.rows += table.rows();
         summary.rows_without_value += sorted.rows_without_value;
         summary.groups += sorted.files.iter().map(|file| file.groups).sum::<u64>();
+        *summary.bytes_after.get_or_insert(0) +=
+            sorted.files.iter().map(|file| file.bytes).sum::<u64>();
         summary.spilled_bytes += sorted.spilled_bytes;
-        if partition.is_largest {
-            (summary.by, summary.layout) = (order.columns().names(), order.kind().into());
-        }
         Ok(sorted.files.into_iter().map(|file| file.zones).collect())
     }
-}
-
-fn describe_output(
-    input: &Description,
-    order: &Order,
-    options: &SortOptions,
-) -> Result<Description> {
-    let mut output = input.clone();
-    if options.caps.file_rows.is_some() {
-        geo::forget_bounds(&mut output.metadata)?;
-    }
-    // Other members, which other commands wrote, stay true in any order of rows.
-    let mut members = provenance::read(&input.metadata)?;
-    members.insert("curve".into(), json!(order.kind()));
-    members.insert("columns".into(), json!(order.columns().names()));
-    members.insert("scales".into(), json!(order.scale_kinds()));
-    members.shift_remove("order");
-    // As text, since it may hold integers that a reader of JSON would round.
-    members.extend(order.is_tree().then(|| ("order".into(), json!(order.to_json()))));
-    provenance::write(&mut output.metadata, members);
-    Ok(output)
 }

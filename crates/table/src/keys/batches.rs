@@ -66,6 +66,7 @@ pub fn extend(
         Ok(RecordBatch::try_new(schema.clone(), arrays)?)
     };
     let columns = table.all_columns();
+    columns.read_ahead();
     let mut groups = Groups::new(table, &columns);
     let mut next = groups.next()?;
     while !next.is_empty() {
@@ -101,6 +102,7 @@ pub fn scan(
     let inputs =
         Inputs { axes: axes.into_iter().map(among_selected).collect(), reading, mapping: None };
     let (columns, mut rows_before) = (table.columns(selected)?, 0);
+    columns.read_ahead();
     for part in 0..table.parts.len() {
         for batch in columns.read(part, None)? {
             let batch = batch?;

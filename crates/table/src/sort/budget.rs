@@ -6,6 +6,7 @@
 
 use curvefold_base::{Error, Message, Result, Setting, message, refusal};
 use curvefold_order::Caps;
+use curvefold_remote::Room;
 
 use super::bucket::weight;
 use crate::dataset::Shape;
@@ -56,6 +57,8 @@ pub struct Limits {
     pub has_footer: bool,
     /// What a log of queries takes.
     pub queries: u64,
+    /// Whether the inputs, and whether the output, are in a store.
+    pub in_stores: [bool; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +99,18 @@ impl Limits {
         })
     }
 
+    /// The budget of a small partition, if one for each thread can be sorted at once.
+    pub fn side_by_side(self, shape: &Shape) -> Option<Budget> {
+        const SMALL: u64 = 64 * MIB;
+        /// A sampled row's values, ranks and key, and its part in fitting a tree.
+        const SAMPLED_ROW: u64 = 300;
+        let shared = PROGRAM + self.queries + shape.open_bytes;
+        let sample = shape.rows.min(1 << 16) * SAMPLED_ROW + self.queries;
+        let own = (self.memory.checked_sub(shared)? / self.threads).checked_sub(sample)?;
+        let budget = Self { memory: shared + own, threads: 1, ..self }.share_out(shape)?;
+        Some(budget).filter(|budget| self.threads > 1 && shape.bytes <= budget.group.min(SMALL))
+    }
+
     /// Smaller row groups need less room to work in, but a larger footer.
     fn share_out(self, shape: &Shape) -> Option<Budget> {
         let least = 2 * batch_bytes(shape.leaves);
@@ -107,7 +122,7 @@ impl Limits {
     }
 
     fn output_footer(self, group: u64, shape: &Shape) -> u64 {
-        let file_rows = shape.rows.min(self.caps.file_rows.unwrap_or(u64::MAX));
+        let file_rows = shape.rows.min(self.caps.rows_in_a_file());
         let file_bytes = (shape.bytes / shape.rows.max(1)).saturating_mul(file_rows);
         // Groups are cut at between half of their cap and all of it.
         let groups = (file_rows / self.caps.group_rows).max(file_bytes / group) / 2 * 3 + 1;
@@ -120,6 +135,7 @@ impl Limits {
         let fixed = [
             PROGRAM,
             self.queries,
+            Room::within(memory).total(self.in_stores[0], self.in_stores[1]),
             shape.open_bytes,
             shape.leaves * COLUMN,
             piece_records,

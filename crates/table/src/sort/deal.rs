@@ -80,6 +80,7 @@ impl<'a> Dealer<'a> {
     pub fn split_table(&mut self, sample: Vec<FullKey>) -> Result<Vec<Bucket>> {
         self.watch.start(Stage::Reading, self.table.rows());
         let (columns, parts) = (&self.columns, self.table.parts.iter());
+        columns.read_ahead();
         let sizes =
             Vec::from_iter(parts.map(|part| (part.rows, part.bytes.saturating_add(8 * part.rows))));
         let (bytes, largest_row) = (AtomicU64::new(0), AtomicU64::new(0));

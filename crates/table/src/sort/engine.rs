@@ -42,8 +42,8 @@ impl Sort<'_> {
         next_writer: &mut NextWriter<'_, 'w>,
     ) -> Result<Sorted> {
         let Self { table, order, sample, caps, budget, scratch, watch } = self;
-        let mut files =
-            Files::new(Cutter::new(order, &sample, table.rows(), caps), first, next_writer);
+        let cutter = Cutter::new(order, &sample, table.rows(), caps);
+        let mut files = Files::new(cutter, caps.file_bytes, first, next_writer);
         let mut dealer = Dealer::new(table, order, budget, scratch, watch);
         let mut waiting = VecDeque::from(dealer.split_table(sample)?);
 

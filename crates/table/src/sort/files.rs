@@ -12,6 +12,7 @@ pub type NextWriter<'f, 'w> = dyn FnMut() -> Result<Writer<'w>> + Send + 'f;
 /// A file that was written.
 #[derive(Debug)]
 pub struct DataFile {
+    pub bytes: u64,
     pub groups: u64,
     /// The statistics of the sort columns, if the format has any.
     pub zones: Option<ZoneMap>,
@@ -20,48 +21,81 @@ pub struct DataFile {
 pub struct Files<'a, 'w> {
     cutter: Cutter<'a>,
     next_writer: &'a mut NextWriter<'a, 'w>,
-    /// The open file, and its number of groups.
-    open: Option<(Writer<'w>, u64)>,
+    open: Option<OpenFile<'w>>,
     written: Vec<DataFile>,
+    /// The size that files aim for, and what a row has lately taken of one.
+    aim: Option<u64>,
+    row_bytes: Option<f64>,
+}
+
+struct OpenFile<'w> {
+    writer: Writer<'w>,
+    groups: u64,
+    rows: u64,
+}
+
+fn rows_of(groups: &[Group]) -> u64 {
+    groups.iter().flatten().map(|batch| batch.num_rows() as u64).sum()
 }
 
 impl<'a, 'w> Files<'a, 'w> {
     pub fn new(
         cutter: Cutter<'a>,
+        aim: Option<u64>,
         first: Writer<'w>,
         next_writer: &'a mut NextWriter<'a, 'w>,
     ) -> Self {
-        Self { cutter, next_writer, open: Some((first, 0)), written: Vec::new() }
+        let open = Some(OpenFile { writer: first, groups: 0, rows: 0 });
+        Self { cutter, next_writer, open, written: Vec::new(), aim, row_bytes: None }
     }
 
     /// Takes the next rows, and writes the groups that they complete.
     pub fn push(&mut self, keyed: Vec<RecordBatch>, budget: &Budget) -> Result<()> {
         self.cutter.push(keyed);
-        let mut groups = Vec::new();
-        while let Some((group, ends_file)) = self.cutter.next_group(budget.group as usize)? {
+        let (mut groups, mut rows) = (Vec::new(), 0);
+        while let Some((group, ends_file)) = self.cutter.next_group(self.group_bytes(budget))? {
             groups.push(group);
-            if ends_file || groups.len() >= budget.groups_at_once {
-                self.write(std::mem::take(&mut groups))?;
-            }
-            if ends_file {
-                self.close()?;
+            rows += rows_of(&groups[groups.len() - 1..]);
+            // Only writing tells a size, so much of a file must not wait to be written.
+            let is_much = self.aim.is_some_and(|aim| {
+                self.row_bytes.is_none_or(|bytes| 4.0 * bytes * rows as f64 >= aim as f64)
+            });
+            if ends_file || is_much || groups.len() >= budget.groups_at_once {
+                self.write(std::mem::take(&mut groups), ends_file)?;
+                rows = 0;
             }
         }
-        if groups.is_empty() { Ok(()) } else { self.write(groups) }
+        if groups.is_empty() { Ok(()) } else { self.write(groups, false) }
     }
 
-    fn write(&mut self, groups: Vec<Group>) -> Result<()> {
-        let (writer, count) = match &mut self.open {
+    /// Until some rows have been written, they are taken not to shrink.
+    fn group_bytes(&self, budget: &Budget) -> usize {
+        let first = self.aim.filter(|_| self.row_bytes.is_none());
+        first.map_or(budget.group, |aim| budget.group.min(aim / 2)) as usize
+    }
+
+    fn write(&mut self, groups: Vec<Group>, mut ends_file: bool) -> Result<()> {
+        let file = match &mut self.open {
             Some(open) => open,
-            none => none.insert(((self.next_writer)()?, 0)),
+            none => none.insert(OpenFile { writer: (self.next_writer)()?, groups: 0, rows: 0 }),
         };
-        *count += groups.len() as u64;
-        writer.write(groups)
+        (file.groups, file.rows) =
+            (file.groups + groups.len() as u64, file.rows + rows_of(&groups));
+        file.writer.write(groups)?;
+        if let Some(aim) = self.aim {
+            // A file ends at the best edge within its room, and so mostly before that is used up.
+            let (room, bytes) = (1.1 * aim as f64, file.writer.bytes() as f64);
+            let row_bytes = *self.row_bytes.insert(bytes.max(1.0) / file.rows as f64);
+            ends_file = ends_file || self.cutter.limit_file(((room - bytes) / row_bytes) as u64);
+            ends_file.then(|| self.cutter.limit_file((room / row_bytes) as u64));
+        }
+        if ends_file { self.close() } else { Ok(()) }
     }
 
     fn close(&mut self) -> Result<()> {
-        if let Some((writer, groups)) = self.open.take() {
-            self.written.push(DataFile { groups, zones: writer.finish()? });
+        if let Some(OpenFile { writer, groups, .. }) = self.open.take() {
+            let (bytes, zones) = writer.finish()?;
+            self.written.push(DataFile { bytes, groups, zones });
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! An open file that any number of threads read and write at once, each at its own position.
+//! An open file or object that any number of threads read and write at once, each at its own position.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -10,20 +10,31 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use curvefold_base::{Error, Setting, message};
+use curvefold_remote::Object;
 
 #[derive(Clone, Debug)]
 pub struct Handle {
-    file: Arc<File>,
+    medium: Medium,
     position: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Medium {
+    File(Arc<File>),
+    Object(Object),
 }
 
 impl Handle {
     pub(super) fn new(file: File) -> Self {
-        Self { file: Arc::new(file), position: 0 }
+        Self { medium: Medium::File(file.into()), position: 0 }
+    }
+
+    pub(super) fn of_object(object: Object) -> Self {
+        Self { medium: Medium::Object(object), position: 0 }
     }
 
     pub fn at(&self, position: u64) -> Self {
-        Self { file: self.file.clone(), position }
+        Self { medium: self.medium.clone(), position }
     }
 
     pub fn bytes(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
@@ -34,20 +45,26 @@ impl Handle {
 
 impl Read for Handle {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        let read = self.file.read_at(bytes, self.position);
-        #[cfg(windows)]
-        let read = self.file.seek_read(bytes, self.position);
+        let read = match &self.medium {
+            #[cfg(unix)]
+            Medium::File(file) => file.read_at(bytes, self.position),
+            #[cfg(windows)]
+            Medium::File(file) => file.seek_read(bytes, self.position),
+            Medium::Object(object) => object.read_at(bytes, self.position),
+        };
         read.inspect(|&count| self.position += count as u64)
     }
 }
 
 impl Write for Handle {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        let written = self.file.write_at(bytes, self.position);
-        #[cfg(windows)]
-        let written = self.file.seek_write(bytes, self.position);
+        let written = match &self.medium {
+            #[cfg(unix)]
+            Medium::File(file) => file.write_at(bytes, self.position),
+            #[cfg(windows)]
+            Medium::File(file) => file.seek_write(bytes, self.position),
+            Medium::Object(_) => Err(io::ErrorKind::Unsupported.into()),
+        };
         written.inspect(|&count| self.position += count as u64)
     }
 
@@ -61,7 +78,10 @@ impl Seek for Handle {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
             SeekFrom::Current(step) => self.position.checked_add_signed(step),
-            SeekFrom::End(step) => self.file.metadata()?.len().checked_add_signed(step),
+            SeekFrom::End(step) => match &self.medium {
+                Medium::File(file) => file.metadata()?.len().checked_add_signed(step),
+                Medium::Object(object) => object.bytes().checked_add_signed(step),
+            },
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.position)

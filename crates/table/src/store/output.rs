@@ -1,5 +1,6 @@
 //! A file that appears only once it is whole.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
@@ -57,7 +58,23 @@ impl OutputFile {
     }
 }
 
-pub(super) fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+/// A file whose errors name the output that it is part of.
+pub(super) struct NamedFile {
+    pub file: File,
+    pub name: PathBuf,
+}
+
+impl Write for NamedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).map_err(|error| cannot_write(&self.name, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }
 

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use curvefold_base::{Error, InFile, Kind, Result, message};
+use curvefold_remote::{is_url, shown};
 
 /// As an input it is standard input, and as an output standard output.
 pub const STANDARD_STREAM: &str = "-";
@@ -21,11 +22,11 @@ pub fn is_partition(name: &OsStr) -> bool {
 /// Names the path in the error, and if it was not found, the reason that the path itself suggests.
 pub fn explained<T>(outcome: io::Result<T>, path: &Path) -> Result<T> {
     let text = path.to_string_lossy();
-    outcome.in_file(path).map_err(|error: Error| {
+    outcome.in_file(&shown(path)).map_err(|error: Error| {
         let hint = if !matches!(error.kind, Kind::Io(io::ErrorKind::NotFound, _)) {
             return error;
-        } else if text.contains("://") {
-            message!("only local files are read and written, so work on a copy")
+        } else if is_url(path) {
+            message!("only a table can be at a URL, so give a local path")
         } else if text.contains('*') {
             message!("curvefold does not expand *, so name the files or their folder")
         } else if !parent(path).exists() {

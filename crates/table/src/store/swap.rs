@@ -19,10 +19,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use curvefold_base::{InFile, Result, refusal};
-use walkdir::WalkDir;
 
+use super::folders::{
+    copy_access, exchange, files_in, holds_current, is_mount_point, names_like, sync_folder,
+    sync_folders,
+};
 use super::input::Stamp;
-use super::output::{OutputFile, cannot_write};
+use super::output::{NamedFile, OutputFile};
 use super::paths::{explained, parent};
 
 /// A file's path below the folder, its size and its time. Its identity may not outlast a restart.
@@ -61,9 +64,7 @@ impl StagedFolder {
             ));
         }
         let (real, hidden) = explained(locate(path), path)?;
-        if std::env::current_dir().is_ok_and(|current| current.starts_with(&real))
-            || is_mount_point(&real)
-        {
+        if holds_current(&real) || is_mount_point(&real) {
             return Err(refusal!(
                 "{name} cannot be replaced, as it is in use; name a new folder inside it"
             ));
@@ -89,7 +90,7 @@ impl StagedFolder {
         let path = self.unfinished(&name);
         self.files.push(name);
         let file = fs::create_dir_all(parent(&path)).and_then(|()| File::create_new(path));
-        Ok(StagedFile { file: file.in_file(&self.path)?, folder: self.name.clone() })
+        Ok(NamedFile { file: file.in_file(&self.path)?, name: self.name.clone() })
     }
 
     fn unfinished(&self, name: &Path) -> PathBuf {
@@ -109,7 +110,7 @@ impl StagedFolder {
         let new = self.hidden.join("new");
         if !self.path.exists() {
             fs::rename(&new, &self.path)?;
-        } else if !exchange(&new, &self.path) {
+        } else if exchange(&new, &self.path).is_err() {
             fs::rename(&self.path, self.hidden.join("old"))?;
             fs::rename(&new, &self.path)?;
         }
@@ -131,9 +132,7 @@ impl StagedFolder {
         for name in &self.files {
             fs::rename(self.unfinished(name), new.join(name))?;
         }
-        if let Ok(earlier) = self.path.metadata() {
-            fs::set_permissions(&new, earlier.permissions())?;
-        }
+        self.path.exists().then(|| copy_access(&self.path, &new)).transpose()?;
         sync_folders(&new)?;
         let staged = files_in(&new)?;
         let spent =
@@ -170,35 +169,16 @@ impl StagedFolder {
         let mut files = files_in(from)?;
         files.retain(|(name, stamp)| !spent.contains(&version(name, stamp)));
         for (name, stamp) in &files {
-            let (mut to, stem) = (self.path.join(name), name.file_stem().unwrap_or_default());
+            let to = self.path.join(name);
             // A kept file has one name here and one there, and may have grown.
             if to.symlink_metadata().is_ok_and(|there| Stamp::of(&there) == *stamp) {
                 continue;
             }
-            let mut numbers = 1..;
-            while let (Ok(_), Some(number)) = (to.symlink_metadata(), numbers.next()) {
-                to.set_file_name(format!("{}-{number}", stem.display()));
-                to.add_extension(name.extension().unwrap_or_default());
-            }
+            let to = names_like(&to).find(|to| to.symlink_metadata().is_err()).unwrap_or_default();
             fs::create_dir_all(parent(&to))?;
             fs::rename(from.join(name), to)?;
         }
         if files.is_empty() { Ok(()) } else { sync_folders(&self.path) }
-    }
-}
-
-struct StagedFile {
-    file: File,
-    folder: PathBuf,
-}
-
-impl Write for StagedFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| cannot_write(&self.folder, error))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 
@@ -229,18 +209,6 @@ fn version(name: &Path, stamp: &Stamp) -> Version {
     (name.to_string_lossy().into(), stamp.bytes, stamp.modified)
 }
 
-/// All but folders, by their paths below `folder`. Links are not followed.
-fn files_in(folder: &Path) -> io::Result<Vec<(PathBuf, Stamp)>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder) {
-        let entry = entry?;
-        if let (false, Ok(name)) = (entry.file_type().is_dir(), entry.path().strip_prefix(folder)) {
-            files.push((name.to_owned(), Stamp::of(&entry.metadata()?)));
-        }
-    }
-    Ok(files)
-}
-
 /// With its time, the copy stands for the original in `spent`.
 fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     let (mut original, mut copy) = (File::open(from)?, File::create_new(to)?);
@@ -249,43 +217,6 @@ fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     copy.set_permissions(metadata.permissions())?;
     copy.set_modified(metadata.modified()?)?;
     copy.sync_all()
-}
-
-fn sync_folders(top: &Path) -> io::Result<()> {
-    let mut folders =
-        WalkDir::new(top).into_iter().filter_entry(|entry| entry.file_type().is_dir());
-    folders.try_for_each(|folder| sync_folder(folder?.path()))
-}
-
-/// Windows, and some network file systems, have no such thing.
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
-            Ok(())
-        }
-        outcome => outcome,
-    }
-}
-
-fn is_mount_point(folder: &Path) -> bool {
-    let device = |path: &Path| Some(Stamp::of(&path.metadata().ok()?).identity?.0);
-    device(folder).zip(device(parent(folder))).is_some_and(|(inner, outer)| inner != outer)
-}
-
-/// Makes two folders change places in one step, if the system can.
-fn exchange(a: &Path, b: &Path) -> bool {
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    return rustix::fs::renameat_with(
-        rustix::fs::CWD,
-        a,
-        rustix::fs::CWD,
-        b,
-        rustix::fs::RenameFlags::EXCHANGE,
-    )
-    .is_ok();
-    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-    false
 }
 
 #[cfg(test)]

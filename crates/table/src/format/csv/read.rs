@@ -13,7 +13,7 @@ use super::arrays::{self, ColumnBuilder};
 use super::columns::{self, Typed};
 use super::scan::{CsvOptions, Scan, Scanned};
 use crate::format::description::Description;
-use crate::format::source::{Batches, Opened, Request, Source, unnamed};
+use crate::format::source::{Batches, Opened, Request, Source, Stored, unnamed};
 use crate::store::InputFile;
 
 struct CsvSource {
@@ -181,5 +181,9 @@ impl Source for CsvSource {
             };
             self.next_batch(&chunk.text, request, &mut cursor).transpose()
         })))
+    }
+
+    fn stored(&self, part: usize, _: &[usize]) -> Option<Stored<'_>> {
+        self.scanned.stored(part)
     }
 }

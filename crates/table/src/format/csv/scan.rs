@@ -8,7 +8,7 @@ use curvefold_csv::number::Notation;
 use curvefold_csv::{Chunk, Dialect, Doubt, Encoding, Evidence, Header, Reader};
 
 use super::text;
-use crate::format::source::{Part, batch_bytes};
+use crate::format::source::{Part, Stored, batch_bytes};
 use crate::store::{Handle, InputFile, Scratch};
 
 /// As many as a spreadsheet has.
@@ -192,6 +192,12 @@ impl Scan {
 }
 
 impl Scanned {
+    pub fn stored(&self, part: usize) -> Option<Stored<'_>> {
+        let Extent { offset, length, .. } = self.extents[part];
+        let range = offset..offset + length as u64;
+        Some((self.file.object.as_ref().filter(|_| self.copy.is_none())?, vec![range]))
+    }
+
     pub fn chunk(&self, part: usize) -> Result<Chunk> {
         let Extent { offset, length, first_line } = self.extents[part];
         let text = self.copy.clone().map_or_else(|| self.file.open(), Ok)?.bytes(offset, length)?;

@@ -7,7 +7,7 @@ mod declare;
 mod merge;
 mod shaper;
 
-pub(super) use columns::{Geometry, geometries};
+pub(crate) use columns::{Geometry, geometries};
 pub use crs::Crs;
 pub(super) use crs::name as crs_name;
 pub(super) use declare::wants_native_type;

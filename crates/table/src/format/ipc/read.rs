@@ -10,7 +10,7 @@ use curvefold_base::{Result, Watch};
 
 use super::outline::{Outline, Stated, damaged, outline};
 use crate::format::description::Description;
-use crate::format::source::{Batches, Opened, Part, Request, Source, chosen};
+use crate::format::source::{Batches, Opened, Part, Request, Source, Stored, chosen};
 use crate::store::InputFile;
 
 /// Batches are joined into parts of this size, as each part loads the dictionaries again.
@@ -75,5 +75,13 @@ impl Source for IpcSource {
             }
         };
         Ok(chosen(messages.map(decode).filter_map(Result::transpose), request.rows))
+    }
+
+    fn stored(&self, part: usize, _: &[usize]) -> Option<Stored<'_>> {
+        let messages = &self.messages[self.parts[part].clone()];
+        let (first, last) = (messages.first()?.block, messages.last()?.block);
+        let end = last.offset() + i64::from(last.metaDataLength()) + last.bodyLength();
+        let range = first.offset() as u64..end as u64;
+        Some((self.file.object.as_ref()?, vec![range]))
     }
 }

@@ -69,6 +69,13 @@ impl Chunk {
         }?)
     }
 
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Library(chunk) => chunk.close().bytes_written,
+            Self::Own(_, close) => close.bytes_written,
+        }
+    }
+
     fn close(&mut self) -> &mut ColumnCloseResult {
         match self {
             Self::Library(chunk) => chunk.close_mut(),

@@ -44,7 +44,7 @@ pub fn open(
     let (mut parts, mut groups) = (Vec::new(), Vec::with_capacity(footer.num_row_groups()));
     for group in footer.row_groups() {
         watch.check()?;
-        let (part, page_bytes) = measure(group, &handle, file.bytes())?;
+        let (part, page_bytes) = measure(group, file, &handle)?;
         let chunks = group.columns().iter().map(Chunk::of).collect();
         groups.push(RowGroup { rows: part.rows, chunks, page_bytes });
         parts.push(part);
@@ -113,7 +113,7 @@ fn read_footer(file: &Handle, length: u64, with_statistics: bool) -> Result<Parq
 }
 
 /// The part, and the weight of one page of each column whose values vary in size.
-fn measure(group: &RowGroupMetaData, file: &Handle, length: u64) -> Result<(Part, u64)> {
+fn measure(group: &RowGroupMetaData, file: &InputFile, handle: &Handle) -> Result<(Part, u64)> {
     // The bound keeps the sums below from overflowing.
     let count = |stated: i64| {
         let possible = u64::try_from(stated).ok().filter(|&count| count < 1 << 44);
@@ -149,7 +149,8 @@ fn measure(group: &RowGroupMetaData, file: &Handle, length: u64) -> Result<(Part
         let [dictionary, page, weight] =
             match is_small || whole <= SMALL_CHUNK || is_one_page(chunk) {
                 true => [0, stored, whole],
-                false => pages::survey(file, length, chunk)?,
+                false if file.object.is_some() => pages::estimate(chunk, whole),
+                false => pages::survey(handle, file.bytes(), chunk)?,
             };
         part.reader_bytes += dictionary + page + DECOMPRESSOR_BYTES.min(stored);
         largest_page = largest_page.max(page).max(dictionary);

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 use curvefold_base::Result;
-use parquet::basic::Type as Physical;
+use parquet::basic::{PageType, Type as Physical};
 use parquet::column::page::PageReader;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
@@ -36,6 +36,8 @@ pub struct Meter {
     /// The column chunks to count, ascending, each with its [`item_bytes`].
     pub counted: Vec<(Range<u64>, u64)>,
     pub allowance: u64,
+    /// Whether the heaviest page comes on top, as the allowance rests only on an [`estimate`].
+    pub spares_heaviest: bool,
     pub tally: Arc<Tally>,
 }
 
@@ -59,6 +61,7 @@ pub fn survey(file: &Handle, length: u64, chunk: &ColumnChunkMetaData) -> Result
         length,
         counted: vec![(whole, item_bytes(chunk.column_descr()))],
         allowance: u64::MAX,
+        spares_heaviest: false,
         tally: tally.clone(),
     };
     let mut pages = SerializedPageReader::new(Arc::new(meter), chunk, 0, None)?;
@@ -67,6 +70,21 @@ pub fn survey(file: &Handle, length: u64, chunk: &ColumnChunkMetaData) -> Result
     }
     Ok([&tally.dictionary, &tally.largest_page, &tally.heaviest_page]
         .map(|bytes| bytes.load(Relaxed)))
+}
+
+/// A [`survey`] from the footer alone, for a store, where each header would cost a request. The
+/// chunk weighs `whole`.
+pub fn estimate(chunk: &ColumnChunkMetaData, whole: u64) -> [u64; 3] {
+    /// Writers cut pages at one size, so few are much larger than the mean.
+    const LARGEST_OVER_MEAN: u64 = 4;
+    let stored = chunk.uncompressed_size() as u64;
+    let kinds = chunk.page_encoding_stats().into_iter().flatten();
+    let pages = kinds.filter(|kind| kind.page_type != PageType::DICTIONARY_PAGE);
+    let pages = pages.map(|kind| kind.count.max(0) as u64).sum::<u64>();
+    let [page, weight] = [stored, whole].map(|all| all / (pages / LARGEST_OVER_MEAN).max(1));
+    let packed = chunk.dictionary_page_offset().map_or(0, |start| chunk.data_page_offset() - start);
+    let share = packed.max(0) as f64 / chunk.compressed_size().max(1) as f64;
+    [((2.0 * share * stored as f64) as u64).min(stored - page), page, weight]
 }
 
 impl Length for Meter {
@@ -88,8 +106,10 @@ impl ChunkReader for Meter {
             (Some((false, bytes, values)), Some((_, item_bytes))) => {
                 let weight = bytes + values * item_bytes;
                 self.tally.largest_page.fetch_max(bytes, Relaxed);
-                self.tally.heaviest_page.fetch_max(weight, Relaxed);
-                if self.tally.opened.fetch_add(weight, Relaxed) + weight > self.allowance {
+                let heaviest = self.tally.heaviest_page.fetch_max(weight, Relaxed).max(weight);
+                let opened = self.tally.opened.fetch_add(weight, Relaxed) + weight;
+                if opened - u64::from(self.spares_heaviest) * heaviest.min(opened) > self.allowance
+                {
                     return Err(ParquetError::General("a batch spans too many pages".into()));
                 }
             }

@@ -27,7 +27,7 @@ use super::decimals;
 use super::listed;
 use super::pages::{Meter, Tally, item_bytes};
 use super::types::Decoding;
-use crate::format::source::{Batches, Request, Source, batch_bytes};
+use crate::format::source::{Batches, Request, Source, Stored, batch_bytes};
 use crate::store::InputFile;
 
 pub struct ParquetSource {
@@ -126,6 +126,14 @@ impl Source for ParquetSource {
         Ok(Box::new(std::iter::from_fn(move || next().transpose())))
     }
 
+    fn stored(&self, part: usize, columns: &[usize]) -> Option<Stored<'_>> {
+        let (object, schema) = (self.file.object.as_ref()?, &self.decoding.stored);
+        let chunks = self.groups[part].chunks.iter().enumerate();
+        let read = chunks
+            .filter(|&(leaf, _)| columns.binary_search(&schema.get_column_root_idx(leaf)).is_ok());
+        Some((object, read.map(|(_, chunk)| chunk.start..chunk.start + chunk.length).collect()))
+    }
+
     fn listed_values(&self, part: usize, column: usize, data_type: &DataType) -> Option<ArrayRef> {
         let schema = &self.decoding.stored;
         let leaf = (column..schema.num_columns())
@@ -143,6 +151,7 @@ impl ParquetSource {
             length: self.file.bytes(),
             counted: Vec::new(),
             allowance: u64::MAX,
+            spares_heaviest: false,
             tally: Arc::default(),
         };
         Ok(SerializedPageReader::new(Arc::new(file), &chunk, 0, None)?)
@@ -210,6 +219,7 @@ impl ParquetSource {
             length: self.file.bytes(),
             counted,
             allowance,
+            spares_heaviest: self.file.object.is_some(),
             tally: tally.clone(),
         };
 

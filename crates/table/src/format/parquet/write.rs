@@ -105,6 +105,11 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         Ok(())
     }
 
+    fn bytes(&self) -> Option<u64> {
+        let waiting = self.encoded.iter().flatten().flatten().map(Chunk::bytes).sum::<u64>();
+        Some(self.file.bytes_written() as u64 + waiting)
+    }
+
     fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<Option<ZoneMap>> {
         append(&mut self.file, self.encoded)?;
         let mut pairs = Vec::from_iter(metadata.clone());

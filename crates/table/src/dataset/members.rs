@@ -1,0 +1,85 @@
+//! Decides which of a folder's files belong to its table.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use curvefold_base::words::some_of;
+use curvefold_base::{InFile, Result, Watch, message, refusal};
+
+use super::unfinished;
+use crate::format::Format;
+use crate::store::InputFile;
+use crate::store::paths::{is_partition, parent};
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub file: InputFile,
+    pub format: Format,
+}
+
+/// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
+pub fn is_ignored(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with('.') || (name.starts_with('_') && !name.contains('='))
+}
+
+/// The files that are tables and are whole. `committed` has the names that a log allows.
+pub fn finished(
+    files: &[InputFile],
+    committed: Option<&HashSet<OsString>>,
+    watch: &Watch,
+) -> Result<Vec<Listed>> {
+    let (mut tables, mut left_out) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    Format::read_ahead(files);
+    for file in files {
+        watch.check()?;
+        let Some(format) = Format::of_file(file)? else { continue };
+        let name = file.path.file_name().unwrap_or_default();
+        let is_unlisted = committed.is_some_and(|names| !names.contains(name));
+        match unfinished::reason(&file.path, file.bytes())
+            .or(is_unlisted.then_some("not listed in _spark_metadata"))
+        {
+            Some(reason) => left_out.entry(reason).or_default().push(file.path.display()),
+            None => tables.push(Listed { file: file.clone(), format }),
+        }
+    }
+    for (reason, paths) in left_out {
+        watch.note(message!("left out, as {reason}: ", some_of(paths)));
+    }
+    Ok(tables)
+}
+
+/// Those of the `files` below `folder` that are one table. There is at least one.
+pub fn of_table(
+    folder: &Path,
+    files: &[InputFile],
+    committed: Option<&HashSet<OsString>>,
+    watch: &Watch,
+) -> Result<Vec<Listed>> {
+    let mut tables = finished(files, committed, watch)?;
+    // Beside Parquet or Arrow IPC, a CSV file is likelier a note or a manifest than part of the
+    // table.
+    let is_csv = |listed: &Listed| listed.format == Format::Csv;
+    if !tables.iter().all(is_csv) {
+        let in_partition =
+            |listed: &&Listed| parent(&listed.file.path).file_name().is_some_and(is_partition);
+        if let Some(listed) = tables.iter().filter(|listed| is_csv(listed)).find(in_partition) {
+            return Err(Format::csv_among_others()).in_file(&listed.file.path);
+        }
+        tables.retain(|listed| !is_csv(listed));
+    } else if let Some(file) = files.iter().find(|file| is_compressed_csv(&file.path)) {
+        return Err(refusal!("CSV is read from .gz and .zst alone; unpack it first"))
+            .in_file(&file.path);
+    }
+    if tables.is_empty() {
+        return Err(refusal!("it holds no ", Format::NAMES, " file")).in_file(folder);
+    }
+    Ok(tables)
+}
+
+fn is_compressed_csv(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["bz2", "xz", "zip"].iter().any(|packed| extension.eq_ignore_ascii_case(packed))
+        && Format::from_extension(&path.with_extension("")) == Some(Format::Csv)
+}

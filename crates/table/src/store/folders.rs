@@ -1,0 +1,125 @@
+//! What the system can do with whole folders.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::input::Stamp;
+use super::paths::parent;
+
+/// All but folders, by their paths below `folder`. Links are not followed.
+pub fn files_in(folder: &Path) -> io::Result<Vec<(PathBuf, Stamp)>> {
+    let files = entries_in(folder)?.into_iter();
+    Ok(files.filter_map(|(name, stamp)| Some((name, stamp?))).collect())
+}
+
+/// Each folder comes before its entries, and has no stamp. What goes meanwhile is left out.
+pub fn entries_in(folder: &Path) -> io::Result<Vec<(PathBuf, Option<Stamp>)>> {
+    let mut entries = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1) {
+        let stamped = entry.and_then(|entry| {
+            let metadata = (!entry.file_type().is_dir()).then(|| entry.metadata()).transpose()?;
+            let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+            Ok((name.to_owned(), metadata.as_ref().map(Stamp::of)))
+        });
+        let is_gone = |error: &walkdir::Error| {
+            error.depth() > 0
+                && error.io_error().is_some_and(|e| e.kind() == io::ErrorKind::NotFound)
+        };
+        if !stamped.as_ref().is_err_and(is_gone) {
+            entries.push(stamped?);
+        }
+    }
+    Ok(entries)
+}
+
+/// `path`, and then the same with `-1`, `-2` and so on before its extension.
+pub fn names_like(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let numbered = (1..).map(|number| {
+        let stem = path.file_stem().unwrap_or_default().display();
+        let name = path.with_file_name(format!("{stem}-{number}"));
+        name.with_added_extension(path.extension().unwrap_or_default())
+    });
+    [path.to_owned()].into_iter().chain(numbered)
+}
+
+pub fn sync_folders(top: &Path) -> io::Result<()> {
+    let mut folders =
+        WalkDir::new(top).into_iter().filter_entry(|entry| entry.file_type().is_dir());
+    folders.try_for_each(|folder| sync_folder(folder?.path()))
+}
+
+/// Windows, and some network file systems, have no such thing.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+pub fn is_mount_point(folder: &Path) -> bool {
+    let device = |path: &Path| Some(Stamp::of(&path.metadata().ok()?).identity?.0);
+    device(folder).zip(device(parent(folder))).is_some_and(|(inner, outer)| inner != outer)
+}
+
+/// Whether this process works in the folder, which has no link in its path, or below it.
+pub fn holds_current(folder: &Path) -> bool {
+    std::env::current_dir().is_ok_and(|current| current.starts_with(folder))
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod system {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+    use super::*;
+
+    /// Makes two folders change places in one step.
+    pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+        Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)
+    }
+
+    pub fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
+        Ok(renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
+    }
+
+    /// Gives `copy` the mode of `model`, and as far as this user may its owner, group and ACLs.
+    pub fn copy_access(model: &Path, copy: &Path) -> io::Result<()> {
+        let metadata = model.metadata()?;
+        let group = Some(metadata.gid());
+        let _ = chown(copy, Some(metadata.uid()), group).or_else(|_| chown(copy, None, group));
+        // A file's other attributes, such as checksums, are true of its own bytes alone.
+        let is_kept = |name: &std::ffi::OsString| {
+            metadata.is_dir() || name.to_string_lossy().starts_with("system.")
+        };
+        for name in xattr::list_deref(model).into_iter().flatten().filter(is_kept) {
+            if let Ok(Some(value)) = xattr::get_deref(model, &name) {
+                let _ = xattr::set(copy, &name, &value);
+            }
+        }
+        std::fs::set_permissions(copy, metadata.permissions())
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+mod system {
+    use super::*;
+
+    pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub use exchange as rename_unless_taken;
+
+    pub fn copy_access(model: &Path, copy: &Path) -> io::Result<()> {
+        std::fs::set_permissions(copy, model.metadata()?.permissions())
+    }
+}
+
+pub use system::{copy_access, exchange, rename_unless_taken};
