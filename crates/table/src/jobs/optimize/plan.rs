@@ -29,6 +29,8 @@ pub struct Plan<'a> {
     pub goal: Goal,
     /// The earlier runs come first, so that rows that tie keep the order in which they came.
     pub files: Vec<(InputFile, Reason)>,
+    /// Whether its run will lie across a much larger one.
+    pub is_minor: bool,
 }
 
 fn bytes<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> u64 {
@@ -55,9 +57,9 @@ impl<'a> Plan<'a> {
         }
         files.extend(partition.new.iter().map(|file| (file.clone(), Reason::New)));
         let taken = Vec::from_iter(files.iter().map(|(file, _)| file.clone()));
-        let merged = runs_to_merge(&taken, runs, &goal.layout.columns(), watch)?;
+        let (merged, is_minor) = runs_to_merge(&taken, runs, &goal.layout.columns(), watch)?;
         files.splice(..0, merged.into_iter().map(|file| (file, Reason::Merged)));
-        Ok(Self { below, partition, goal, files })
+        Ok(Self { below, partition, goal, files, is_minor })
     }
 
     pub fn inputs(&self) -> Vec<InputFile> {
@@ -69,13 +71,13 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Their files, the largest run's first.
+/// Their files, the largest run's first; and whether a run that is too large overlaps them.
 fn runs_to_merge(
     taken: &[InputFile],
     mut runs: Vec<Vec<InputFile>>,
     columns: &[String],
     watch: &Watch,
-) -> Result<Vec<InputFile>> {
+) -> Result<(Vec<InputFile>, bool)> {
     let opener = Opener::new(Some(columns), watch);
     let hull_of = |files: &[InputFile]| {
         let mut hull = None::<Hull>;
@@ -89,20 +91,22 @@ fn runs_to_merge(
         }
         Result::<_>::Ok(hull.unwrap_or_default())
     };
+    runs.retain(|_| !taken.is_empty());
     runs.sort_by_cached_key(|run| bytes(run));
     let (mut merged, mut taken_bytes, mut taken_hull) = (Vec::new(), bytes(taken), None);
+    let mut is_minor = false;
     for run in runs {
-        if bytes(&run) > 2 * taken_bytes {
-            break;
-        }
         let (ours, theirs) = (taken_hull.map_or_else(|| hull_of(taken), Ok)?, hull_of(&run)?);
-        // No query would read less if runs that lie apart were one.
-        if ours.is_apart_from(&theirs) {
+        if bytes(&run) > 2 * taken_bytes {
+            is_minor = !ours.is_apart_from(&theirs);
+            break;
+        } else if ours.is_apart_from(&theirs) {
+            // No query would read less if they were one.
             taken_hull = Some(ours);
         } else {
             (taken_hull, taken_bytes) = (Some(ours.union(&theirs)), taken_bytes + bytes(&run));
             merged.push(run);
         }
     }
-    Ok(merged.into_iter().rev().flatten().collect())
+    Ok((merged.into_iter().rev().flatten().collect(), is_minor))
 }

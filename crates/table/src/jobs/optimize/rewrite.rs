@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use curvefold_base::threads::lock;
 use curvefold_base::{InFile, Kind, Result, Setting, Stage, Watch, message, refusal};
 use curvefold_order::queries::{Filtered, Queries};
-use curvefold_order::{Axes, Order};
+use curvefold_order::{Axes, Caps, Order};
 
 use super::goal::Layout;
 use super::plan::Plan;
@@ -198,6 +198,9 @@ impl Job<'_> {
         let fitted = self.fit(plan, number, opened, budget.readers, watch).in_file(&folder)?;
         let (adds_coverings, budget) = (opened.adds_coverings, budget.clone());
         let (format, dictionaries) = (Format::Parquet, opened.dictionaries.clone());
+        // A query reads about a group of every run, however small that run is.
+        let group_rows = options.caps.group_rows.div_ceil(if plan.is_minor { 2 } else { 1 });
+        let options = &SortOptions { caps: Caps { group_rows, ..options.caps }, ..options.clone() };
         let sorter = Sorter { options, format, dictionaries, adds_coverings, budget, watch };
         let run = opened.run.in_order(plan.goal.id);
         let create = || Ok(Box::new(rewrite.create(|file| run.file_name(file))?) as Output);
