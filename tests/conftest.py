@@ -19,3 +19,8 @@ os.environ |= {
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
     "NO_PROXY": "127.0.0.1",
 }
+
+
+@pytest.fixture
+def fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -3,6 +3,7 @@
 import operator
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 Names: TypeAlias = str | Iterable[str]
@@ -14,6 +15,8 @@ Paths: TypeAlias = PathName | Iterable[PathName]
 Queries: TypeAlias = PathName | Iterable[PathName]
 """A `str` is SQL, and a `Path` is a file or a folder."""
 StorageOptions: TypeAlias = Mapping[str, str | bool | int | None]
+Stores: TypeAlias = tuple[bool, list[tuple[str, str]], list[tuple[str, str]]]
+"""Whether to read without credentials, the user's settings, and those of a table object."""
 Order: TypeAlias = tuple[list[str], str, list[str]]
 
 T = TypeVar("T")
@@ -70,6 +73,11 @@ def location(keyword: str, value: object) -> str:
     return os.path.join(os.curdir, name) if name == "-" else name
 
 
+def result_path(name: str) -> Path | str:
+    """A `Path` would not keep the two slashes of a URL."""
+    return name if "://" in name else Path(name)
+
+
 def locations(keyword: str, value: Paths) -> list[str]:
     # A table can be iterated too, and its column names are no paths.
     is_table = hasattr(value, "__arrow_c_stream__")
@@ -88,14 +96,14 @@ def order(by: Names | None, curve: CurveName, scale: Scales | None) -> Order:
     return names("by", by), typed("curve", curve, str), names("scale", scale)
 
 
-def stores(options: StorageOptions | None, anonymous: bool) -> tuple[bool, list[tuple[str, str]]]:
+def settings(options: StorageOptions | None) -> list[tuple[str, str]]:
     settings = []
     for name, value in mapping("storage_options", options).items():
         if not isinstance(value, str | int | None):
             raise wrong_type(f"storage_options[{name!r}]", "a str", value)
         text = "" if value is None else str(value).lower() if isinstance(value, int) else value
         settings.append((typed("a key of storage_options", name, str), text))
-    return typed("anonymous", anonymous, bool), settings
+    return settings
 
 
 def layout(

@@ -1,15 +1,16 @@
 """Keeps a growing table in order."""
 
 import json
-from typing import Literal
+from typing import Any, Literal, cast
 
 from . import _keywords, _native
 from ._keywords import CurveName, Names, PathName, Queries, Scales, StorageOptions, typed
+from ._lakes import LakeTable, is_delta, is_iceberg, located
 from ._results import OptimizeSummary
 
 
 def optimize(
-    table: PathName,
+    table: PathName | LakeTable,
     by: Names | None = None,
     *,
     queries: Queries | None = None,
@@ -32,13 +33,14 @@ def optimize(
     no_bbox: bool = False,
     storage_options: StorageOptions | None = None,
 ) -> OptimizeSummary:
-    """Orders a folder of Parquet files in place, as `curvefold optimize` does.
+    """Orders a folder, a Delta table or an Iceberg table in place, as `curvefold optimize` does.
 
     It rewrites only new files, and the earlier ones that are small enough to merge with them. A
     partition that fails is left as it is, and the error is raised once the others are done.
 
     Args:
-        table: A local folder from any writer, with or without partitions.
+        table: A local folder of Parquet files; a Delta table, by its path or URL or as a
+            `DeltaTable`; or a pyiceberg `Table`. An object is brought up to date.
         by: One to eight columns; `a.b` is a struct's field. The default is the order that the
             files record, or else the primary geometry.
         queries: Fits the order to these, within any columns of `by`.
@@ -62,11 +64,13 @@ def optimize(
         temp_dir: Where rows go that do not fit in memory.
         threads: The most threads to use. The default is one for each core.
         no_bbox: Add no bbox column to GeoParquet that has nothing to be pruned by.
-        storage_options: Settings for a URL, as in `sort`. A plain folder in a store is refused.
+        storage_options: Settings for a URL, as in `sort`, ahead of a table object's own.
     """
-    _keywords.stores(storage_options, anonymous=False)
+    if is_iceberg(table):
+        cast(Any, table).refresh()
+    source, stores = located(table, storage_options, anonymous=False)
     reasons, report = _native.optimize(
-        _keywords.location("table", table),
+        source if is_iceberg(table) else _keywords.location("table", source),
         _keywords.order(by, "hilbert" if curve is None else curve, scale),
         _keywords.queries(queries, where, table_name, sql_column),
         _keywords.layout(
@@ -85,6 +89,11 @@ def optimize(
             "partitions": _keywords.names("partition", partition),
             "full": typed("full", full, bool),
             "dry_run": typed("dry_run", dry_run, bool),
+            "stores": stores,
         },
     )
-    return OptimizeSummary(reasons=dict(reasons), **json.loads(report))
+    if is_delta(table) and not dry_run:
+        cast(Any, table).update_incremental()
+    return OptimizeSummary(
+        reasons={_keywords.result_path(file): why for file, why in reasons}, **json.loads(report)
+    )

@@ -38,6 +38,8 @@ class QueryScore:
     read: float
     read_before: float | None = None
     """After a sort, what they read of its input."""
+    files_opened: float | None = None
+    """In a score, the share of the files that they open."""
     kinds: list[KindScore]
     """The one that reads most comes first."""
     unused_statements: list[str]
@@ -100,7 +102,7 @@ class OptimizeSummary:
     bytes_removed: int
     bytes_added: int | None
     """`None` in a dry run."""
-    reasons: dict[Path, Literal["new", "other_order", "merged", "full"]]
+    reasons: dict[Path | str, Literal["new", "other_order", "deletions", "merged", "full"]]
     """Each file that was removed, and why it was rewritten."""
     seconds: float = field(compare=False)
     notes: list[str]
@@ -128,6 +130,8 @@ class FilterScore:
     """What the row groups that they overlap hold."""
     best: float
     """No order with groups of these sizes reads less."""
+    files_opened: float
+    """The share of the files whose own least and greatest values do not rule a box out."""
 
 
 @dataclass(frozen=True, kw_only=True)

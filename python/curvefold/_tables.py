@@ -1,10 +1,8 @@
 """Sorts tables along a curve, and scores their order."""
 
 import json
-import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -22,6 +20,7 @@ from ._keywords import (
     count,
     typed,
 )
+from ._lakes import LakeTable, is_iceberg, is_instance, located
 from ._results import (
     ColumnChange,
     ColumnScore,
@@ -39,7 +38,7 @@ class ArrowStream(Protocol):
 
 
 def sort(
-    inputs: Paths | ArrowStream,
+    inputs: Paths | ArrowStream | LakeTable,
     output: PathName | None,
     by: Names | None = None,
     *,
@@ -80,6 +79,7 @@ def sort(
     Args:
         inputs: The path or URL of a file or folder of Parquet, Arrow IPC or CSV, or a list of them.
             Or a pyarrow, Polars, pandas or GeoPandas table, or any with `__arrow_c_stream__`.
+            Or a Delta table, by its location or as a `DeltaTable`.
         output: The path or URL to write. Its extension names the format. A dry run takes `None`.
         by: One to eight columns; `a.b` is a struct's field. The default is the primary geometry.
         queries: Fits the order to these, within any columns of `by`.
@@ -114,6 +114,11 @@ def sort(
         no_header: The first CSV row is data. Columns are then named by number, from "1".
         type: The types of CSV columns whose values leave a doubt, by name.
     """
+    if is_iceberg(inputs):
+        raise TypeError(
+            "`sort` takes no Iceberg table; `optimize` it, or pass `scan().to_arrow_batch_reader()`"
+        )
+    inputs, stores = located(inputs, storage_options, anonymous)
     types = _keywords.mapping("type", type)
     options = {
         "layout": _keywords.layout(
@@ -127,7 +132,7 @@ def sort(
             threads,
             no_bbox,
         ),
-        "stores": _keywords.stores(storage_options, anonymous),
+        "stores": stores,
         "geometry": _keywords.names("geometry", geometry),
         "crs": None if crs is None else _keywords.path("crs", crs),
         "quote": None if quote is None else typed("quote", quote, str),
@@ -151,11 +156,11 @@ def sort(
     members["columns"] = [ColumnChange(**column) for column in members["columns"]]
     members["queries"] = _query_score(members["queries"])
     members["predictions"] = [Prediction(**one) for one in members["predictions"]]
-    return SortSummary(files=[file if "://" in file else Path(file) for file in files], **members)
+    return SortSummary(files=[_keywords.result_path(file) for file in files], **members)
 
 
 def score(
-    inputs: Paths,
+    inputs: Paths | LakeTable,
     by: Names | None = None,
     *,
     queries: Queries | None = None,
@@ -171,6 +176,7 @@ def score(
 
     Args:
         inputs: The path or URL of a Parquet file or folder from any writer, or a list of them.
+            Or a Delta table, by its location or as a `DeltaTable`; or a pyiceberg `Table`.
         by: The columns that queries filter on. The default is the primary geometry, or else the
             columns that curvefold sorted the table by.
         queries: Measures these, and random boxes only on any `by`.
@@ -183,13 +189,14 @@ def score(
         storage_options: Settings for URLs, such as `aws_region`, ahead of the environment's.
         anonymous: Read URLs without credentials, as from a public bucket.
     """
+    source, stores = located(inputs, storage_options, anonymous)
     report, text = _native.score(
-        _keywords.locations("inputs", inputs),
+        source if is_iceberg(inputs) else _keywords.locations("inputs", source),
         _keywords.names("by", by),
         _keywords.queries(queries, where, table, sql_column),
         None if plot is None else _keywords.path("plot", plot),
         typed("force", force, bool),
-        _keywords.stores(storage_options, anonymous),
+        stores,
     )
     members = json.loads(report)
     members["columns"] = [ColumnScore(**column) for column in members["columns"]]
@@ -228,13 +235,13 @@ def argsort(
         scale: How values spread over an axis: one for all columns, or one for each.
         threads: The most threads to use. The default is one for each core.
     """
-    if _is(table, "numpy", "ndarray"):
+    if is_instance(table, "numpy", "ndarray"):
         remedy = "for an array of points, use np.argsort(curve.encode(grid.cell(points)))"
         raise TypeError(f"expected a pyarrow, Polars or pandas table, not ndarray; {remedy}")
     threads = None if threads is None else count("threads", threads)
     columns = _keywords.names("by", by)
     has_queries = queries is not None or where is not None
-    if not columns and not has_queries and _is(table, "geopandas", "GeoDataFrame"):
+    if not columns and not has_queries and is_instance(table, "geopandas", "GeoDataFrame"):
         columns = _active_geometry(table)
     return _native.argsort(
         _convertible(table) if has_queries else _narrowed(table, columns),
@@ -253,19 +260,13 @@ def _query_score(members: dict[str, Any] | None) -> QueryScore | None:
 
 
 def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
-    if _is(inputs, "pandas", "DataFrame"):
+    if is_instance(inputs, "pandas", "DataFrame"):
         # It needs pyarrow, as pandas' own stream does.
         from ._frames import as_stream
 
         return as_stream(inputs)
     is_table = hasattr(inputs, "__arrow_c_stream__")
     return nullcontext(inputs if is_table else _keywords.locations("inputs", inputs))
-
-
-def _is(table: object, package: str, *kinds: str) -> bool:
-    """Asks without importing: a package that is not loaded has made no table."""
-    module = sys.modules.get(package)
-    return module is not None and any(isinstance(table, getattr(module, kind)) for kind in kinds)
 
 
 def _active_geometry(frame: Any) -> list[str]:  # noqa: ANN401
@@ -275,18 +276,18 @@ def _active_geometry(frame: Any) -> list[str]:  # noqa: ANN401
 
 def _narrowed(table: Any, by: list[str]) -> object:  # noqa: ANN401
     """The table without the columns that `by` cannot mean, which may be costly to convert."""
-    if _is(table, "pandas", "DataFrame"):
+    if is_instance(table, "pandas", "DataFrame"):
         wanted = _native.columns_for([str(name) for name in table.columns], by)
         return _convertible(table.iloc[:, wanted])
-    if by and _is(table, "polars", "DataFrame"):
+    if by and is_instance(table, "polars", "DataFrame"):
         return table[:, _native.columns_for(table.columns, by)]
-    if by and _is(table, "pyarrow", "Table", "RecordBatch"):
+    if by and is_instance(table, "pyarrow", "Table", "RecordBatch"):
         return table.select(_native.columns_for(table.schema.names, by))
     return table
 
 
 def _convertible(table: Any) -> object:  # noqa: ANN401
-    if not _is(table, "pandas", "DataFrame"):
+    if not is_instance(table, "pandas", "DataFrame"):
         return table
     frame = table.reset_index(drop=True).rename(columns=str)
-    return frame.to_arrow() if _is(frame, "geopandas", "GeoDataFrame") else frame
+    return frame.to_arrow() if is_instance(frame, "geopandas", "GeoDataFrame") else frame

@@ -14,8 +14,8 @@ class Sort:
 
 
 @pytest.fixture(autouse=True)
-def fresh_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_fresh_folder(fresh_folder):
+    """Every test here has one."""
 
 
 @pytest.fixture

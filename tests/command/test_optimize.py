@@ -176,6 +176,14 @@ def test_all_that_is_rewritten_gets_one_schema_unless_types_clash():
     assert counts(optimize()) == (20, 2, 2)
 
 
+def test_folders_that_are_no_partitions_keep_their_own_columns():
+    for name in ["orders", "users"]:
+        Path("lake", name).mkdir(parents=True)
+        pq.write_table(pa.table({"id": [1], name: [2]}), f"lake/{name}/a.parquet")
+    optimize("--by id")
+    assert [pq.read_schema(file).names for file in files()] == [["id", "orders"], ["id", "users"]]
+
+
 def test_int96_stays_as_its_writer_will_add_more():
     def write(name, start):
         table = points(start, 1000, at=pa.array([datetime(2026, 1, 1)] * 1000))
@@ -201,8 +209,10 @@ def test_a_covering_is_added_to_all_the_files_or_to_none():
     write("lake/day=0/a.parquet", 0, 5000)
     write("lake/day=1/a.parquet", 5000, 5000)
     assert "--full" in optimize("--partition day=0")["notes"][0]
+    write("lake/day=0/b.parquet", 20_000, 5000)
+    assert counts(optimize()) == (15_000, 3, 2)
     assert coverings() == [False] * 2
-    optimize("--full")
+    assert "--no-bbox" in optimize("--full")["notes"][0]
     write("lake/day=1/b.parquet", 10_000, 10)
     assert counts(optimize()) == (10, 1, 1)
     assert coverings() == [True] * 3
@@ -238,7 +248,6 @@ def test_many_partitions_stay_within_the_memory():
         ("lake --by day", 1, "a folder's name"),
         ("lake --by x --file-size 256", 2, "give a unit"),
         ("lake/day=1/from-0.parquet --by x", 1, "no folder"),
-        ("s3://bucket/lake/ --by x", 1, "Delta or Iceberg"),
     ],
 )
 def test_mistakes_are_explained_once(arguments, code, cause):

@@ -6,23 +6,13 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import command, contents, linux_only, missing, run
+from helpers import contents, linux_only, run
 from lakes import all_ids, append, counts, files, optimize
-
-# Every call that changes a file or a folder, but for those that open one.
-CALLS = "mkdir,rename,renameat,renameat2,linkat,unlink,unlinkat,rmdir,fsync,write,chmod,chown"
-
-
-def traced(*flags):
-    if not shutil.which("strace"):
-        missing("strace is not installed")
-    return ["strace", "-f", "-o", "trace", *flags, *command("optimize lake --threads 1")]
+from tracing import each_step, paused, traced
 
 
 def make_lake(folder):
@@ -38,16 +28,8 @@ def make_lake(folder):
 
 
 def steps(folder):
-    """Each call that a run makes, as strace counts them. The table is fresh for each."""
     make_lake(folder)
-    shutil.copytree("lake", "fresh")
-    subprocess.run(traced("-e", f"trace={CALLS}"), check=True, capture_output=True)
-    calls = Counter(re.findall(r"^(\d+) +(\w+)\(", Path("trace").read_text(), re.MULTILINE))
-    assert ("renameat2", 2) in [(call, count) for (_, call), count in calls.items()]
-    for call, number in sorted({(c, n + 1) for (_, c), all in calls.items() for n in range(all)}):
-        shutil.rmtree("lake")
-        shutil.copytree("fresh", "lake")
-        yield call, number
+    return each_step()
 
 
 def check_next_run(folder, rows):
@@ -56,22 +38,6 @@ def check_next_run(folder, rows):
     assert all(file.name.startswith("curvefold-") for file in files())
     assert Path(folder, "_temporary/note").read_text() == "kept"
     assert not list(Path().glob(".*"))
-
-
-@contextmanager
-def paused(call, number):
-    """Gives a run that has stopped after this call. Leaving lets it go on."""
-    Path("trace").write_text("")
-    flags = ["-e", f"trace={call}", "-e", f"inject={call}:signal=STOP:when={number}"]
-    with subprocess.Popen(traced(*flags), stderr=subprocess.PIPE, start_new_session=True) as tracer:
-        while "stopped by SIGSTOP" not in Path("trace").read_text() and tracer.poll() is None:
-            time.sleep(0.005)
-        try:
-            yield tracer
-        finally:
-            while tracer.poll() is None:
-                os.killpg(tracer.pid, signal.SIGCONT)
-                time.sleep(0.005)
 
 
 @linux_only
@@ -193,3 +159,37 @@ def test_a_folder_that_another_log_describes_is_refused(table, entry, cause):
     before = contents()
     assert cause in run(f"optimize {table} --by x", 1).stderr
     assert contents() == before
+
+
+@linux_only
+def test_a_failure_after_the_swap_says_so():
+    make_lake("lake")
+    done = subprocess.run(traced("-e", "inject=rmdir:error=EIO"), capture_output=True, text=True)
+    assert "cannot clear up after the swap" in done.stderr
+    check_next_run("lake", 3200)
+
+
+@linux_only
+def test_a_file_that_cannot_be_linked_stays_the_same_file():
+    make_lake("lake")
+    inode = Path("lake/_temporary/note").stat().st_ino
+    subprocess.run(traced("-e", "inject=linkat:error=EPERM:when=1..2"), check=True)
+    assert Path("lake/_temporary/note").stat().st_ino == inode
+    check_next_run("lake", 3200)
+
+
+@linux_only
+def test_a_table_is_not_optimized_along_with_a_folder_inside_it():
+    make_lake("lake/2026")
+    with paused("mkdir", 1):
+        assert "another curvefold" in run("optimize lake/2026", 1).stderr
+
+
+def test_backups_and_links_are_not_merged_in():
+    data = append("lake", 0, 10).read_bytes()
+    others = ["from-0.parquet.bak", "from-0.parquet.1a2b3c4d.partial"]
+    for name in others:
+        Path("lake", name).write_bytes(data)
+    Path("lake/latest").symlink_to("from-0.parquet")
+    assert counts(optimize("--by x")) == (10, 1, 1)
+    assert [Path("lake", name).read_bytes() for name in others] == [data] * 2

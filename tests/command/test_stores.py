@@ -210,6 +210,29 @@ def test_dropped_connections_and_busy_servers_are_tried_again(store, sort):
     assert stored_ids(store, "out.parquet") == list(range(100_000))
 
 
+@pytest.mark.parametrize("output", ["out.parquet", "out/"])
+def test_our_own_object_is_no_rival_after_a_lost_reply_or_a_refused_delete(s3, sort, output):
+    pq.write_table(points(0, 10), "in.parquet")
+
+    def meddle(request):
+        if "delete" in request.target:
+            return error(403, "AccessDenied")
+        is_first = "if-none-match" in request.headers and request.forward().status == 200
+        return error(500, "InternalError") if is_first else None
+
+    s3.proxy.meddle = meddle
+    sort(f"in.parquet -o {s3.url}/{output} --by x")
+    assert json.loads(run(f"score {s3.url}/{output} --json").stdout)["rows"] == 10
+
+
+def test_settings_with_line_ends_work_and_broken_ones_are_named(s3, sort):
+    s3.put("in.csv", b"x\n1\n")
+    job, names = f"{s3.url}/in.csv -o - --by x", ["AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID"]
+    sort(job, env=os.environ | {name: os.environ[name] + "\r\n" for name in names})
+    assert "https://" in sort(job, 2, env=os.environ | {"AWS_ENDPOINT_URL": "127.0.0.1:9"})
+    assert "Delta or Iceberg" in run(f"optimize {s3.url}/ --by x", 1).stderr
+
+
 def test_a_missing_bucket_or_object_is_named(store, sort):
     pq.write_table(points(0, 10), "in.parquet")
     gone = f"{store.url}x"
@@ -286,7 +309,7 @@ def test_a_server_without_ranges_is_read_whole(web, sort):
 def test_a_table_with_a_log_is_not_taken_for_a_folder(s3, sort, log):
     s3.put(f"t/{log}", b"{}")
     s3.put("t/day=1/a.parquet", as_parquet(points(0, 10)))
-    for folder in ["", "t/", "t/day=1"]:
+    for folder in ["", "t/day=1", *["t/"] * ("metadata" in log)]:
         assert "no longer part of it" in sort(f"{s3.url}/{folder} -o out/ --by x", 1)
     file = f"{s3.url}/t/day=1/a.parquet"
     assert "may hold rows that have been deleted" in sort(f"{file} -o out.parquet --by x")

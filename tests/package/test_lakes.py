@@ -4,12 +4,10 @@ from pathlib import Path
 
 import curvefold
 import pytest
+from deltalake import DeltaTable, write_deltalake
 from lakes import all_ids, append, as_parquet, files, points, recorded
 
-
-@pytest.fixture(autouse=True)
-def fresh_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("fresh_folder")
 
 
 def test_optimize_goes_on_with_the_recorded_order():
@@ -41,6 +39,22 @@ def test_storage_options_come_before_the_environment(s3, monkeypatch):
     assert curvefold.score(done.files, storage_options=options).rows == 100
     with pytest.raises(ValueError, match='`storage_options` has "regoin"'):
         curvefold.score(done.files, storage_options=options | {"regoin": "a"})
+
+
+def test_a_delta_table_brings_its_settings_and_is_brought_up_to_date(s3, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+    options = {
+        "AWS_ENDPOINT_URL": s3.proxy.url,
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_REGION": "us-east-1",
+    }
+    options["AWS_S3_ALLOW_UNSAFE_RENAME"] = "false"
+    for location in ["a 100% lake", f"{s3.url}/a lake"]:
+        write_deltalake(location, points(0, 100), storage_options=options)
+        table = DeltaTable(location, storage_options=options)
+        assert curvefold.optimize(table, where="x < 0.1").rows_rewritten == 100
+        assert (table.version(), curvefold.score(table).rows) == (1, 100)
+        assert curvefold.sort(table, "out.parquet", "x", force=True).rows == 100
 
 
 def test_failures_in_a_store_are_those_of_files(s3):

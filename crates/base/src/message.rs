@@ -19,7 +19,7 @@ macro_rules! settings {
 }
 
 settings!(true: CLAMP = "clamp", FORCE = "force", NO_HEADER = "no-header", DRY_RUN = "dry-run");
-settings!(true: ANONYMOUS = "anonymous", FULL = "full");
+settings!(true: ANONYMOUS = "anonymous", FULL = "full", NO_BBOX = "no-bbox");
 settings!(false: FILE_SIZE = "file-size", PARTITION = "partition", CURVE = "curve");
 settings!(false: STORAGE_OPTIONS = "storage-options");
 settings!(false: BY = "by", SCALE = "scale", MEMORY = "memory", THREADS = "threads");

@@ -71,7 +71,7 @@ pub struct StoreFlags {
 
 impl StoreFlags {
     pub fn options(&self) -> StoreOptions {
-        StoreOptions { anonymous: self.anonymous, settings: Vec::new() }
+        StoreOptions { anonymous: self.anonymous, ..StoreOptions::default() }
     }
 }
 

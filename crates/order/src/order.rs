@@ -82,6 +82,14 @@ impl Order {
         self.tree.is_some()
     }
 
+    /// The same order of columns that have other names by now.
+    pub fn renamed(self, columns: Axes) -> Result<Self> {
+        match columns.count() == self.columns.count() {
+            true => Ok(Self { columns, ..self }),
+            false => Err(refusal!("the stored order does not fit its columns")),
+        }
+    }
+
     /// For a stored order, whose footer has them apart.
     pub fn with_scale_kinds(self, scale_kinds: Vec<ScaleKind>) -> Self {
         Self { scale_kinds, ..self }

@@ -58,6 +58,7 @@ impl Version {
         self.meta.size == other.size
             && match ours.zip(theirs) {
                 Some((ours, theirs)) => ours == theirs,
+                None if self.meta.last_modified.timestamp() == 0 => true,
                 None => self.meta.last_modified.timestamp() == other.last_modified.timestamp(),
             }
     }

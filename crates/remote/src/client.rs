@@ -49,12 +49,15 @@ impl Client {
         web: &WebConnector,
         network: &Network,
     ) -> Result<Self> {
-        const RETRIES: usize = 8;
+        let most = settings.get("max_retries").and_then(|text| text.parse().ok()).unwrap_or(8);
         let (provider, is_anonymous) = (url.provider, settings.is_on("skip_signature"));
         let explainer = Explainer { provider, access, is_anonymous, secrets: settings.secrets() };
         let explain = |failure: Failure| match failure.to_string() {
             text if text.contains("Account must be specified") => {
                 refusal!("the storage account is unknown; set AZURE_STORAGE_ACCOUNT_NAME")
+            }
+            text if text.contains("Access Key") => {
+                refusal!("the account's key is not Base64; copy it again")
             }
             _ => explainer.explain(&failure),
         };
@@ -74,7 +77,7 @@ impl Client {
         // Away from a cloud, the search for the machine's own credentials must give up soon.
         macro_rules! signed_in {
             ($builder:ty) => {{
-                let mut builder = configured!($builder, RETRIES);
+                let mut builder = configured!($builder, most);
                 if !is_anonymous && !settings.has_credentials() {
                     let brief = configured!($builder, 1).build().map_err(explain)?;
                     check_credentials(&**brief.credentials(), provider, network)?;
@@ -88,7 +91,7 @@ impl Client {
             Provider::Gcs => signed_in!(GoogleCloudStorageBuilder),
             Provider::Azure => signed_in!(MicrosoftAzureBuilder),
             Provider::Web => {
-                let builder = configured!(HttpBuilder, RETRIES).with_http_connector(web.clone());
+                let builder = configured!(HttpBuilder, most).with_http_connector(web.clone());
                 Arc::new(builder.build().map_err(explain)?)
             }
         };

@@ -30,7 +30,7 @@ fn variables(provider: Provider) -> &'static str {
     match provider {
         Provider::S3 => "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE",
         Provider::Gcs => "GOOGLE_APPLICATION_CREDENTIALS",
-        Provider::Azure => "AZURE_STORAGE_ACCOUNT_NAME and AZURE_STORAGE_ACCOUNT_KEY",
+        Provider::Azure => "AZURE_STORAGE_ACCOUNT_NAME and its _ACCOUNT_KEY or _SAS_TOKEN",
         Provider::Web => "the URL's signature, which may have expired",
     }
 }
@@ -84,6 +84,20 @@ impl Explainer {
                 (ErrorKind::PermissionDenied, self.denied(reply))
             }
             (_, Some(404)) => (ErrorKind::NotFound, message!("it does not exist; check the URL")),
+            (_, status)
+                if status == Some(501) || matches!(failure, Failure::NotImplemented { .. }) =>
+            {
+                let need =
+                    "such as the conditional writes that keep one writer from overwriting another";
+                (
+                    ErrorKind::Unsupported,
+                    message!("the store lacks something that is needed, {need}"),
+                )
+            }
+            _ if text.contains("empty path segment") => (
+                ErrorKind::InvalidData,
+                message!("a key below it has // in it; rename that object"),
+            ),
             (Some(reply), Some(429 | 500..)) => {
                 (ErrorKind::Other, message!("the server kept failing ({reply}); try again later"))
             }

@@ -37,6 +37,16 @@ impl Object {
         Self(Inner { place, version, has_ranges, failure: OnceLock::new() }.into())
     }
 
+    /// One that a table's log lists with this size. Such a file is never replaced.
+    pub fn immutable(place: Place, size: u64) -> Self {
+        let (location, last_modified) = (place.key.clone(), Default::default());
+        Self::new(
+            place,
+            ObjectMeta { location, last_modified, size, e_tag: None, version: None },
+            true,
+        )
+    }
+
     /// The object at each place, if there is one.
     pub fn find(places: &[Place]) -> Result<Vec<Option<Self>>> {
         let find = async |place: &Place| {
@@ -90,6 +100,10 @@ impl Object {
         })
     }
 
+    pub fn read_from(&self, position: u64) -> impl io::Read + Send + use<> {
+        Reader(self.clone(), position)
+    }
+
     fn read(&self, buffer: &mut [u8], position: u64) -> Result<usize> {
         let Inner { place, version, failure, .. } = &*self.0;
         if let Some(failure) = failure.get() {
@@ -111,6 +125,14 @@ impl Object {
 
     pub fn failure(&self) -> Option<&Error> {
         self.0.failure.get()
+    }
+}
+
+struct Reader(Object, u64);
+
+impl io::Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(buffer, self.1).inspect(|&count| self.1 += count as u64)
     }
 }
 

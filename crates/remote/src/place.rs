@@ -4,10 +4,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use curvefold_base::{Error, InFile, Kind, Result, message};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::path::Path as Key;
-use object_store::{GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutPayload};
+use object_store::{GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode};
 
 use crate::client::Client;
 use crate::failure::{Failure, lacks_bucket, status};
@@ -71,7 +72,11 @@ impl Place {
     }
 
     pub fn not_found(&self) -> Error {
-        let missing = message!("there is no such object or folder; check the URL");
+        let remedy = match self.key.as_ref().contains('*') {
+            true => "curvefold does not expand *, so name the objects or their folder",
+            false => "check the URL",
+        };
+        let missing = message!("there is no such object or folder; {remedy}");
         Error {
             file: Some(self.name.clone()),
             ..Error::new(Kind::Io(ErrorKind::NotFound, None), missing)
@@ -110,12 +115,36 @@ impl Place {
         Ok(self.below(most)?.into_iter().map(|meta| self.at(meta.location).name).collect())
     }
 
-    /// Writes an object in one request. Gives false if it may replace none and one is there.
+    /// The URL and size of each object in its folder, or below that, whose key comes after its own.
+    pub fn siblings_after(&self) -> Result<Vec<(PathBuf, u64)>> {
+        let folder = if self.is_folder() { Some(self.key.clone()) } else { self.key.parent() };
+        let all = self.store().list_with_offset(folder.as_ref(), &self.key);
+        self.wait(all.map_ok(|meta| (self.at(meta.location).name, meta.size)).try_collect())
+    }
+
+    /// All of a small object, if there is one.
+    pub fn get(&self) -> Result<Option<Vec<u8>>> {
+        self.wait(async {
+            match self.store().get(&self.key).await {
+                Err(missing @ Failure::NotFound { .. }) if !lacks_bucket(&missing) => Ok(None),
+                reply => Ok(Some(reply?.bytes().await?.into())),
+            }
+        })
+    }
+
+    /// Writes an object in one request. Gives false if it may replace none and another is there.
     pub fn put(&self, bytes: Vec<u8>, may_replace: bool) -> Result<bool> {
         let mode = if may_replace { PutMode::Overwrite } else { PutMode::Create };
-        let request = self.store().put_opts(&self.key, PutPayload::from(bytes), mode.into());
+        let bytes = Bytes::from(bytes);
+        let request = self.store().put_opts(&self.key, bytes.clone().into(), mode.into());
         match self.shared.network.see_through(request) {
-            Err(Failure::AlreadyExists { .. }) => Ok(false),
+            // After a lost reply the request is sent again, and then meets its own object.
+            Err(Failure::AlreadyExists { .. }) => {
+                let is_as_long = self
+                    .wait(self.meta())?
+                    .is_some_and(|(meta, _)| meta.size == bytes.len() as u64);
+                Ok(is_as_long && self.get()?.is_some_and(|there| there == bytes))
+            }
             outcome => outcome.map(|_| true).map_err(|failure| self.explain(&failure)),
         }
     }

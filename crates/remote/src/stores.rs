@@ -13,13 +13,14 @@ use crate::settings::{StoreOptions, resolve};
 use crate::shared::{Room, Shared};
 use crate::url::{Provider, Url, shown};
 
+#[derive(Clone)]
 pub struct Stores {
     options: StoreOptions,
     room: Room,
     threads: usize,
-    watch: Watch,
+    watch: Arc<Watch>,
     web: WebConnector,
-    started: Mutex<Started>,
+    started: Arc<Mutex<Started>>,
 }
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Default for Stores {
 
 impl Stores {
     pub fn new(options: &StoreOptions, room: Room, threads: usize, watch: &Watch) -> Self {
-        let (options, watch) = (options.clone(), watch.without_progress());
+        let (options, watch) = (options.clone(), watch.without_progress().into());
         let (web, started) = Default::default();
         Self { options, room, threads, watch, web, started }
     }
@@ -74,8 +75,7 @@ impl Stores {
                 };
                 let environment = std::env::vars_os().filter_map(text).collect();
                 let anonymous = self.options.anonymous && access == Access::Read;
-                let settings =
-                    resolve(url.provider, &self.options.settings, &environment, anonymous)?;
+                let settings = resolve(url.provider, &self.options, &environment, anonymous)?;
                 let client = Client::connect(&url, &settings, access, &self.web, &shared.network)?;
                 clients.push((url.root, access, client.into()));
                 clients[clients.len() - 1].2.clone()

@@ -73,8 +73,12 @@ impl Url {
             return Ok(Self { provider, root: format!("{scheme}://{rest}"), key: Key::default() });
         } else if shown(path).as_os_str() != path.as_os_str() {
             return Err(usage!("a store's keys and settings go in the environment, not the URL"));
-        } else if bucket.is_empty() {
-            return Err(usage!("the URL names no bucket"));
+        } else if bucket.is_empty()
+            || !bucket.bytes().all(|c| c.is_ascii_alphanumeric() || b"-._@".contains(&c))
+        {
+            return Err(usage!(
+                "after :// comes a bucket's name, of letters, digits, dots and hyphens"
+            ));
         }
         let scheme = if provider == Provider::Gcs { "gs".into() } else { scheme.to_lowercase() };
         let key = Key::parse(key).map_err(|cause| usage!("it cannot name an object: {cause}"))?;

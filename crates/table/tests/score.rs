@@ -69,7 +69,15 @@ fn restate(
 fn try_score(files: &[&TempPath], by: &str) -> Result<Score, String> {
     let paths: Vec<PathBuf> = files.iter().map(|path| path.to_path_buf()).collect();
     let by = Vec::from_iter(by.split(',').map(String::from));
-    jobs::score(&paths, &by, None, None, &Default::default(), &Watch::default()).map_err(text)
+    jobs::score(
+        jobs::Scored::Files(&paths),
+        &by,
+        None,
+        None,
+        &Default::default(),
+        &Watch::default(),
+    )
+    .map_err(text)
 }
 
 fn text(error: Error) -> String {
@@ -331,7 +339,7 @@ fn every_column_of_the_public_files_is_scored_or_clearly_refused() {
         for field in &table.description.fields {
             let place = format!("{} in {}", field.name(), paths[0].display());
             match jobs::score(
-                &paths,
+                jobs::Scored::Files(&paths),
                 &[field.name().clone()],
                 None,
                 None,

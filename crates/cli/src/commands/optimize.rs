@@ -7,24 +7,25 @@ use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
 use curvefold_base::Result;
 use curvefold_order::{OrderSpec, ScaleKind};
-use curvefold_table::jobs::{OptimizeOptions, optimize};
+use curvefold_table::jobs::{OptimizeOptions, SortOptions, optimize};
 use serde_json::json;
 
 use crate::failure::{as_flag, tell};
-use crate::flags::{QueryFlags, cube_curve};
+use crate::flags::{QueryFlags, StoreFlags, cube_curve};
 use crate::progress::{cancel_on_signals, watched};
 use crate::sort_flags::{SortFlags, scale_kind};
 
-/// Keep a growing folder of Parquet files in order, in place, by rewriting only what is needed
+/// Keep a growing folder or Delta table in order, in place, by rewriting only what is needed
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   curvefold optimize lake/ --by lon,lat
   curvefold optimize lake/
   curvefold optimize lake/ --queries dashboard.sql --full
-  curvefold optimize lake/ --partition day=2026-03-01 --dry-run")]
+  curvefold optimize lake/ --partition day=2026-03-01 --dry-run
+  curvefold optimize s3://lake/delta-table --by lon,lat")]
 pub struct Args {
-    /// A local folder of Parquet files from any writer, with or without partitions
+    /// A local folder of Parquet files from any writer, or the path or URL of a Delta table
     #[arg(value_name = "TABLE")]
     folder: PathBuf,
 
@@ -66,13 +67,19 @@ pub struct Args {
     dry_run: bool,
 
     #[command(flatten)]
+    stores: StoreFlags,
+
+    #[command(flatten)]
     queries: QueryFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let order = OrderSpec { by: args.by, scales: args.scale, ..OrderSpec::default() };
     let mut options = OptimizeOptions {
-        sort: args.sort.options(order, Some(args.file_size)),
+        sort: SortOptions {
+            stores: args.stores.options(),
+            ..args.sort.options(order, Some(args.file_size))
+        },
         curve: args.curve,
         partitions: args.partition,
         full: args.full,

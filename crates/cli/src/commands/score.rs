@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use curvefold_base::Result;
-use curvefold_table::jobs::{PictureFile, score};
+use curvefold_table::jobs::{PictureFile, Scored, score};
 
 use crate::flags::{QueryFlags, StoreFlags};
 use crate::progress;
@@ -20,7 +20,7 @@ Examples:
   curvefold score trips.parquet --queries dashboard.sql
   curvefold score buildings/ --json")]
 pub struct Args {
-    /// Parquet files, or folders of them, from any writer; by path or URL
+    /// Parquet files, folders of them or Delta tables, from any writer; by path or URL
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
@@ -52,7 +52,14 @@ pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
     let score = progress::watched(|watch| {
         let queries = args.queries.read(watch)?;
-        score(&args.inputs, &args.by, queries.as_ref(), picture, &args.stores.options(), watch)
+        score(
+            Scored::Files(&args.inputs),
+            &args.by,
+            queries.as_ref(),
+            picture,
+            &args.stores.options(),
+            watch,
+        )
     })?;
     let mut out = io::stdout().lock();
     if args.json {

@@ -9,7 +9,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use arrow_array::RecordBatch;
 use curvefold_base::{Error, Kind, Message, Result, Watch};
 use curvefold_table::threads::{cores, in_pool};
 use pyo3::exceptions::PyUserWarning;
@@ -28,43 +27,45 @@ pub fn run<T: Send>(
     work: impl FnOnce(&Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
     let threads = threads.unwrap_or(usize::MAX).min(cores());
-    run_fed(py, |_| Ok(None), |_, watch| in_pool(threads, || work(watch)))
+    run_served(py, |_, ()| Ok(()), |_, watch| in_pool(threads, || work(watch)))
 }
 
-type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+/// Puts a question to the caller's thread, and waits for the answer.
+pub type Ask<Q, A> = Box<dyn Fn(Q) -> Result<A> + Send + Sync>;
 
-/// Also gives the work what `next` yields, as it asks. That runs on the caller's thread, since a
-/// producer such as a database cursor may be bound to it.
-pub fn run_fed<T: Send>(
+/// Also lets the work ask `serve`. That runs on the caller's thread, since what it uses, such as a
+/// database's cursor, may be bound to that.
+pub fn run_served<T: Send, Q: Send + 'static, A: Send + 'static>(
     py: Python<'_>,
-    mut next: impl FnMut(Python<'_>) -> PyResult<Option<RecordBatch>> + Send,
-    work: impl FnOnce(Batches, &Watch) -> Result<T> + Send,
+    mut serve: impl FnMut(Python<'_>, Q) -> PyResult<A> + Send,
+    work: impl FnOnce(Ask<Q, A>, &Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
     let watch = &Watch::default();
     let outcome = py.detach(|| {
         thread::scope(|scope| {
-            let ((ask, asked), (give, given)) = (mpsc::channel(), mpsc::channel());
+            let (ask, asked) = mpsc::channel::<(Q, mpsc::Sender<A>)>();
             let worker = thread::Builder::new().spawn_scoped(scope, move || {
                 let _dropped_at_the_end = ask.clone();
                 let stopped = || Error::new(Kind::Interrupted, Message::default());
-                let batch = move || {
-                    ask.send(())
+                let answer = move |question| {
+                    let (give, given) = mpsc::channel();
+                    ask.send((question, give))
                         .ok()
                         .and_then(|()| given.recv().ok())
                         .ok_or_else(stopped)
-                        .transpose()
                 };
-                work(Box::new(std::iter::from_fn(batch)), watch)
+                work(Box::new(answer), watch)
             })?;
             loop {
                 let served = match asked.recv_timeout(SIGNAL_CHECK) {
-                    Ok(()) => Python::attach(&mut next).map(|batch| drop(give.send(batch))),
+                    Ok((question, give)) => Python::attach(|py| serve(py, question))
+                        .map(|answer| drop(give.send(answer))),
                     Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()),
                     Err(RecvTimeoutError::Disconnected) => break,
                 };
                 if let Err(raised) = served {
                     watch.cancel();
-                    drop(give);
+                    drop(asked);
                     drop(worker.join());
                     return Err(raised);
                 }

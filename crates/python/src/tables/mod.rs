@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use curvefold_base::{Mention, Watch, message};
 use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
-use curvefold_table::jobs::{self, OptimizeOptions, PictureFile};
+use curvefold_table::jobs::{self, OptimizeOptions, PictureFile, Scored};
+use curvefold_table::threads::{cores, in_pool};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -24,6 +25,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sort, module)?)?;
     module.add_function(wrap_pyfunction!(optimize, module)?)?;
     module.add_function(wrap_pyfunction!(score, module)?)?;
+    module.add_function(wrap_pyfunction!(options::is_store_setting, module)?)?;
     module.add_function(wrap_pyfunction!(argsort, module)?)?;
     module.add_function(wrap_pyfunction!(columns_for, module)?)?;
     module.add_function(wrap_pyfunction!(plan::find_sort_columns, module)?)?;
@@ -60,10 +62,11 @@ fn sort(
     } else {
         let mut table = Table::open(inputs)?;
         let schema = table.schema.clone();
-        job::run_fed(
+        job::run_served(
             py,
-            move |py| table.next(py),
-            |batches, watch| {
+            move |py, ()| table.next(py),
+            |next, watch| {
+                let batches = Box::new(std::iter::from_fn(move || next(()).transpose()));
                 options.order.queries = queries.read(watch)?;
                 let stream = Stream { schema, batches };
                 let summary = match &output {
@@ -87,25 +90,41 @@ struct Scope {
     partitions: Vec<String>,
     full: bool,
     dry_run: bool,
+    stores: Stores,
 }
 
+/// `table` is a path, or an Iceberg table's `description` with a method that `answer`s in JSON.
+///
 /// Gives the files that went with the reason for each, and the rest of the report as JSON.
 #[pyfunction]
 fn optimize(
-    py: Python<'_>,
-    table: PathBuf,
+    table: &Bound<'_, PyAny>,
     order: Order,
     queries: Queries,
     layout: LayoutOptions,
     scope: Scope,
-) -> PyResult<(Vec<(PathBuf, &'static str)>, String)> {
-    let (sort, Scope { states_curve, partitions, full, dry_run }) =
-        (layout.with(order.spec()?)?, scope);
-    let curve = states_curve.then_some(sort.order.curve);
+) -> PyResult<(Vec<(OsString, &'static str)>, String)> {
+    let Scope { states_curve, partitions, full, dry_run, stores } = scope;
+    let mut sort = layout.with(order.spec()?)?;
+    sort.stores = stores.options();
+    let (curve, threads) =
+        (states_curve.then_some(sort.order.curve), sort.threads.unwrap_or(usize::MAX));
     let mut options = OptimizeOptions { sort, curve, partitions, full, dry_run };
-    job::run(py, options.sort.threads, |watch| {
-        options.sort.order.queries = queries.read(watch)?;
-        let report = jobs::optimize(&table, &options, watch)?;
+    let (named, catalog) = (table.extract::<Named<PathBuf>>()?, table.clone().unbind());
+    let serve = move |py: Python, request: String| {
+        catalog.call_method1(py, "answer", (request,))?.extract::<String>(py)
+    };
+    job::run_served(table.py(), serve, |ask, watch| {
+        options.sort.order.queries = in_pool(threads.min(cores()), || queries.read(watch))?;
+        let catalog = Box::new(move |request: serde_json::Value| {
+            Ok(serde_json::from_str(&ask(request.to_string())?)?)
+        });
+        let report = in_pool(threads.min(cores()), || match &named {
+            Named::Files(path) => jobs::optimize(path, &options, watch),
+            Named::Iceberg { description } => {
+                jobs::optimize_iceberg(description, catalog, &options, watch)
+            }
+        })?;
         report.failure().map_or(Ok(()), Err)?;
         let mut members = report.to_json();
         members["notes"] = watch.remarks().iter().map(|(_, note)| note.spelt(as_keyword)).collect();
@@ -113,11 +132,17 @@ fn optimize(
     })
 }
 
+#[derive(FromPyObject)]
+enum Named<T> {
+    Files(T),
+    Iceberg { description: String },
+}
+
 /// Gives the score as JSON and as a table for people.
 #[pyfunction]
 fn score(
     py: Python<'_>,
-    inputs: Vec<PathBuf>,
+    inputs: Named<Vec<PathBuf>>,
     by: Vec<String>,
     queries: Queries,
     plot: Option<PathBuf>,
@@ -126,7 +151,11 @@ fn score(
 ) -> PyResult<(String, String)> {
     let score = job::run(py, None, |watch| {
         let picture = plot.map(|path| PictureFile::create(&path, force)).transpose()?;
-        jobs::score(&inputs, &by, queries.read(watch)?.as_ref(), picture, &stores.options(), watch)
+        let inputs = match &inputs {
+            Named::Files(paths) => Scored::Files(paths),
+            Named::Iceberg { description } => Scored::Iceberg(description),
+        };
+        jobs::score(inputs, &by, queries.read(watch)?.as_ref(), picture, &stores.options(), watch)
     })?;
     Ok((json!(score).to_string(), score.to_string()))
 }

@@ -59,14 +59,19 @@ pub fn cube_curve_name(name: &str) -> PyResult<&'static str> {
     cube_curve(name).map(CurveKind::name)
 }
 
-/// Whether to read without credentials, and the storage options.
+/// Whether to read without credentials, the storage options, and those of a table object.
 #[derive(FromPyObject)]
-pub struct Stores(bool, Vec<(String, String)>);
+pub struct Stores(bool, Vec<(String, String)>, Vec<(String, String)>);
 
 impl Stores {
     pub fn options(self) -> StoreOptions {
-        StoreOptions { anonymous: self.0, settings: self.1 }
+        StoreOptions { anonymous: self.0, settings: self.1, of_table: self.2 }
     }
+}
+
+#[pyfunction]
+pub fn is_store_setting(name: &str) -> bool {
+    StoreOptions::is_known(name)
 }
 
 /// What `sort` and `optimize` share.

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use curvefold_base::{Result, usage};
 use object_store::ClientConfigKey;
 use object_store::aws::AmazonS3ConfigKey;
 use object_store::azure::AzureConfigKey;
 use object_store::gcp::GoogleConfigKey;
+use reqwest::Url;
 
 use crate::url::Provider;
 
@@ -16,6 +18,7 @@ pub fn canonical(provider: Provider, name: &str) -> Option<String> {
     }
     let name = name.to_lowercase();
     match (provider, &*name) {
+        (_, "max_retries") => Some(name),
         (Provider::S3, "aws_profile" | "profile") => Some("aws_profile".into()),
         (Provider::S3, "aws_ec2_metadata_disabled") => Some(name),
         (Provider::S3, "aws_ec2_metadata_service_endpoint") => {
@@ -96,6 +99,8 @@ impl Layer {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
+        // A file of secrets may leave a line end behind.
+        let value = value.trim();
         let name = canonical(self.provider, name).filter(|_| !value.is_empty());
         self.values.extend(name.map(|name| (name, value.into())));
     }
@@ -106,6 +111,31 @@ impl Layer {
 
     pub fn has_credentials(&self) -> bool {
         self.values.keys().any(|name| is_credential(name))
+    }
+
+    /// The library would panic at these.
+    pub fn checked(self) -> Result<Self> {
+        for (name, value) in &self.values {
+            let is_url =
+                |text: &str| Url::parse(text).is_ok_and(|url| url.scheme().starts_with("http"));
+            let (name, is_word) =
+                (name.to_uppercase(), value.bytes().all(|c| c.is_ascii_graphic()));
+            if (name.ends_with("_ENDPOINT") && !name.contains("_USE_")
+                || name.ends_with("BASE_URL"))
+                && !(is_word && is_url(value))
+            {
+                return Err(usage!(
+                    "the store's endpoint must be a URL that starts with https:// or http://"
+                ));
+            } else if !is_word
+                && ["REGION", "KEY_ID", "TOKEN", "ACCOUNT_NAME"]
+                    .iter()
+                    .any(|end| name.ends_with(end))
+            {
+                return Err(usage!("{name} has a space or a special character in it"));
+            }
+        }
+        Ok(self)
     }
 
     /// By the library's type of key.

@@ -23,17 +23,27 @@ pub struct StoreOptions {
     pub anonymous: bool,
     /// By the names that `object_store` gives them. They come before the environment's.
     pub settings: Vec<(String, String)>,
+    /// Those that a table's catalog gave, which come between the two.
+    pub of_table: Vec<(String, String)>,
+}
+
+impl StoreOptions {
+    pub fn is_known(name: &str) -> bool {
+        [Provider::S3, Provider::Gcs, Provider::Azure]
+            .iter()
+            .any(|&any| canonical(any, name).is_some())
+    }
 }
 
 pub fn resolve(
     provider: Provider,
-    options: &[(String, String)],
+    StoreOptions { settings: options, of_table, .. }: &StoreOptions,
     environment: &Environment,
     anonymous: bool,
 ) -> Result<Settings> {
-    const PROVIDERS: [Provider; 3] = [Provider::S3, Provider::Gcs, Provider::Azure];
-    let is_unknown = |name: &&String| PROVIDERS.iter().all(|&any| canonical(any, name).is_none());
-    if let Some(name) = options.iter().map(|(name, _)| name).find(is_unknown) {
+    if let Some(name) =
+        options.iter().map(|(name, _)| name).find(|name| !StoreOptions::is_known(name))
+    {
         return Err(usage!(Setting::STORAGE_OPTIONS, " has {name:?}, which no store knows"));
     }
     let prefix = match provider {
@@ -44,7 +54,8 @@ pub fn resolve(
     };
     let own = environment.iter().filter(|(name, _)| name.starts_with(prefix));
     let own = own.map(|(name, value)| (name.clone(), value.clone()));
-    let mut layers = [Layer::new(provider, options.to_vec()), Layer::new(provider, own)];
+    let stated = Layer::of([options, of_table].map(|pairs| Layer::new(provider, pairs.clone())));
+    let mut layers = [stated, Layer::new(provider, own)];
     if anonymous {
         layers[0].set("skip_signature", "true");
     }
@@ -52,5 +63,6 @@ pub fn resolve(
         Provider::S3 => aws::resolve(layers, environment),
         Provider::Azure => Ok(azure::resolve(layers)),
         _ => Ok(Settings::of(layers)),
-    }
+    }?
+    .checked()
 }

@@ -17,7 +17,8 @@ fn resolved(provider: Provider, options: &str, variables: &str) -> Result<Settin
     std::fs::write(home.path().join(".aws/config"), CONFIG).unwrap();
     let home = ("HOME".into(), home.path().to_str().unwrap().into());
     let environment = [home].into_iter().chain(pairs(variables)).collect();
-    resolve(provider, &pairs(options), &environment, false).map_err(|e| e.spelt(|_| "X".into()))
+    let options = StoreOptions { settings: pairs(options), ..StoreOptions::default() };
+    resolve(provider, &options, &environment, false).map_err(|e| e.spelt(|_| "X".into()))
 }
 
 #[test]
@@ -45,8 +46,11 @@ fn an_earlier_source_wins_however_each_spells_a_setting() {
     assert_eq!(get("", "AWS_PROFILE=work", "region"), "eu-north-1");
     assert_eq!(get("", "AWS_PROFILE=work AWS_DEFAULT_REGION=a", "region"), "a");
     assert_eq!(get("", "AWS_REGION=a AWS_DEFAULT_REGION=b", "region"), "a");
-    assert_eq!(get("", "AWS_ENDPOINT_URL=a AWS_ENDPOINT_URL_S3=b", "endpoint"), "b");
-    assert_eq!(get("Endpoint_URL=a", "AWS_ENDPOINT_URL_S3=b", "endpoint"), "a");
+    assert_eq!(
+        get("", "AWS_ENDPOINT_URL=http://a AWS_ENDPOINT_URL_S3=http://b", "endpoint"),
+        "http://b"
+    );
+    assert_eq!(get("Endpoint_URL=http://a", "AWS_ENDPOINT_URL_S3=b", "endpoint"), "http://a");
 }
 
 #[test]
@@ -67,6 +71,8 @@ fn what_cannot_be_used_is_named() {
     for (options, variables, cause) in [
         ("", "AWS_PROFILE=other", "no profile \"other\""),
         ("", "AWS_PROFILE=portal", "export-credentials"),
+        ("", "AWS_ENDPOINT_URL=127.0.0.1:9", "https://"),
+        ("", "AWS_REGION=é", "AWS_REGION"),
         ("regoin=a", "", "\"regoin\""),
     ] {
         assert!(resolved(Provider::S3, options, variables).err().unwrap().contains(cause));

@@ -99,7 +99,7 @@ impl FolderCommit {
         let number =
             name.file_stem().and_then(|stem| stem.to_str()?.strip_prefix(name_prefix(format)));
         let has_provenance = || {
-            let opened = Opener::new(None, &Watch::default()).open(&file, format);
+            let opened = Opener::new(None, &Watch::default()).open(&file, format, None);
             opened.is_ok_and(|opened| {
                 opened.description.metadata.contains_key(provenance::METADATA_KEY)
             })

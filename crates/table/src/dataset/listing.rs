@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use curvefold_base::{Error, InFile, Kind, Result, Setting, Watch, message, names, refusal, usage};
 use curvefold_order::queries::PartitionValues;
-use curvefold_remote::{Stores, is_url};
+use curvefold_remote::is_url;
 use percent_encoding::percent_decode_str;
 use walkdir::{DirEntry, WalkDir};
 
+use super::lake::Lake;
 use super::members::{self, Listed, is_ignored};
+use super::search::{Found, Search};
 use super::{managed, objects, unfinished};
 use crate::format::Format;
 use crate::store::paths::{is_partition, parent};
@@ -39,28 +41,29 @@ impl Listing {
 
     /// Stands for batches that are in no file.
     pub fn of_table() -> Self {
-        Self::of_one(Listed { file: InputFile::unsaved(None), format: Format::Ipc })
+        Self::of_one(Listed::new(InputFile::unsaved(None), Format::Ipc))
     }
 
     /// Local files and folders.
     pub fn find(inputs: &[PathBuf], watch: &Watch) -> Result<Self> {
-        Self::find_in(inputs, &Stores::default(), &Scratch::default(), watch)
+        Self::find_with(inputs, &Search::default(), watch)
+    }
+
+    /// All its files, as one partition.
+    pub fn of_lake(lake: Lake) -> Result<Self> {
+        let files = Found::of_lake(lake)?.files.into_iter().map(|(_, listed)| listed).collect();
+        Ok(Self { partitions: BTreeMap::from([(PathBuf::new(), files)]), common: PathBuf::new() })
     }
 
     /// Paths and URLs.
-    pub fn find_in(
-        inputs: &[PathBuf],
-        stores: &Stores,
-        scratch: &Scratch,
-        watch: &Watch,
-    ) -> Result<Self> {
+    pub fn find_with(inputs: &[PathBuf], search: &Search, watch: &Watch) -> Result<Self> {
         let urls = Vec::from_iter(inputs.iter().filter(|input| is_url(input)));
-        let mut in_stores = objects::find(&urls, stores, scratch, watch)?.into_iter();
+        let mut in_stores = objects::find(&urls, search, watch)?.into_iter();
         let (mut seen, mut files, mut common) = (HashSet::new(), Vec::new(), None::<PathBuf>);
         for input in inputs {
-            let (folder, found) = match is_url(input) {
+            let found = match is_url(input) {
                 true => in_stores.next().expect("each URL was looked for"),
-                false => match local(input, watch)? {
+                false => match local(input, search, watch)? {
                     Some(found) => found,
                     None if inputs.len() == 1 => return Self::of_file(input, watch),
                     None => {
@@ -69,16 +72,15 @@ impl Listing {
                     }
                 },
             };
-            let resolved =
-                |path: &Path| if is_url(input) { Ok(path.into()) } else { path.canonicalize() };
-            let real = resolved(&folder).in_file(input)?;
-            for listed in found {
-                let path = &listed.file.path;
-                let below = parent(path).strip_prefix(&folder).unwrap_or(Path::new(""));
-                // On the web, two files may differ only in the queries of their URLs.
-                let is_named_url = is_url(input) && input.to_string_lossy().contains('?');
-                let query = is_named_url.then_some(input);
-                if seen.insert((resolved(path).in_file(path)?, query)) {
+            let resolved = |path: &Path| {
+                if is_url(path) { Ok(path.into()) } else { path.canonicalize().in_file(path) }
+            };
+            let real = resolved(&found.folder)?;
+            // On the web, two files may differ only in the queries of their URLs.
+            let query =
+                Some(input).filter(|url| is_url(url) && url.to_string_lossy().contains('?'));
+            for (below, listed) in found.files {
+                if seen.insert((resolved(&listed.file.path)?, query)) {
                     files.push((real.join(below), listed));
                 }
             }
@@ -183,7 +185,8 @@ impl Listing {
     }
 
     pub fn check_unchanged(&self) -> Result<()> {
-        let objects = Vec::from_iter(self.files().filter_map(|listed| listed.file.object.as_ref()));
+        let objects = self.files().filter(|listed| listed.view.is_none());
+        let objects = Vec::from_iter(objects.filter_map(|listed| listed.file.object.as_ref()));
         curvefold_remote::check_unchanged(&objects).and_then(|()| self.check_without_requests())
     }
 }
@@ -196,15 +199,18 @@ pub(super) fn partition_value(folder: &OsStr) -> Option<(String, Option<String>)
     Some((decoded(name), (!NULLS.contains(&value)).then(|| decoded(value))))
 }
 
-/// The folder that a path names or is in, and its files; or `None` for a stream.
-fn local(input: &Path, watch: &Watch) -> Result<Option<(PathBuf, Vec<Listed>)>> {
+/// `None` for a stream.
+fn local(input: &Path, search: &Search, watch: &Watch) -> Result<Option<Found>> {
     if StagedFolder::is_set_aside(input) {
         StagedFolder::recover(input)?;
     }
     Ok(match InputFile::find(input)? {
         InputFile { stamp: None, .. } => None,
-        _ if input.is_dir() => Some((input.into(), in_folder(input, watch)?)),
-        file => Some((parent(input).into(), vec![named(file, watch)?])),
+        _ if input.is_dir() => match search.delta(input, watch)? {
+            None => Some(Found::new(input, in_folder(input, watch)?)),
+            table => table,
+        },
+        file => Some(Found::new(parent(input), vec![named(file, watch)?])),
     })
 }
 
@@ -213,7 +219,7 @@ fn named(file: InputFile, watch: &Watch) -> Result<Listed> {
     if file.stamp.is_some() {
         managed::warn_of_reading(managed::around(&file.path), watch);
     }
-    Ok(Listed { format: Format::of_named(&file)?, file })
+    Format::of_named(&file).map(|format| Listed::new(file, format))
 }
 
 fn in_folder(folder: &Path, watch: &Watch) -> Result<Vec<Listed>> {

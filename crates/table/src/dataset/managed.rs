@@ -12,24 +12,30 @@ use crate::store::paths::{is_partition, parent};
 /// The folders that hold a log, in a table's own.
 pub const LOGS: [&str; 3] = ["_delta_log", ".hoodie", "metadata"];
 
-/// As in "t is a Delta table".
-pub type Managed = Option<String>;
+/// As in "t is a Delta table", and how to order such a table.
+pub type Managed = Option<(String, &'static str)>;
+
+const DELTA: &str = "give the table's own folder to optimize, score or sort";
+const ICEBERG: &str = "optimize and score it from Python, with curvefold[iceberg] installed:
+
+    import curvefold, pyiceberg.catalog
+    table = pyiceberg.catalog.load_catalog(\"CATALOG\").load_table(\"NAMESPACE.TABLE\")
+    curvefold.optimize(table, by=[\"x\", \"y\"])";
+pub const OTHER: &str = "sort it in Spark with curvefold.spark.sort";
 
 /// What a path below `folder` shows of the table that it is in.
 pub fn of_entry(folder: &Path, below: &Path) -> Managed {
     below.ancestors().find_map(|entry| {
         let (log, name) = (entry.parent()?, entry.file_name()?.to_string_lossy());
-        let kind = match log.file_name()?.to_str()? {
-            "_delta_log" => "a Delta",
-            ".hoodie" => "a Hudi",
-            "metadata" if name.contains(".metadata.json") => "an Iceberg",
+        let (kind, remedy) = match log.file_name()?.to_str()? {
+            "_delta_log" => ("a Delta", DELTA),
+            ".hoodie" => ("a Hudi", OTHER),
+            "metadata" if name.contains(".metadata.json") => ("an Iceberg", ICEBERG),
             _ => return None,
         };
         let table = Some(log.parent()?).filter(|table| *table != Path::new(""));
-        Some(format!(
-            "{} is {kind} table",
-            table.map_or(folder.into(), |t| folder.join(t)).display()
-        ))
+        let table = table.map_or(folder.into(), |table| folder.join(table));
+        Some((format!("{} is {kind} table", table.display()), remedy))
     })
 }
 
@@ -63,51 +69,58 @@ fn first_names(table: &Place, log: &str) -> Vec<PathBuf> {
 }
 
 pub fn around_object(place: &Place) -> Managed {
-    let table = table_of(place)?;
-    let mut names = LOGS.iter().flat_map(|log| first_names(&table, log));
+    logged(&table_of(place)?)
+}
+
+fn logged(table: &Place) -> Managed {
+    let mut names = LOGS.iter().flat_map(|log| first_names(table, log));
     names.find_map(|name| of_entry(&table.name, name.strip_prefix(&table.name).ok()?))
 }
 
-const REMEDY: &str = "sort it in Spark with curvefold.spark.sort";
+/// The table that a folder in a store is, or is in.
+pub fn at_object(folder: &Place) -> Managed {
+    logged(folder).or_else(|| around_object(folder))
+}
 
 pub fn refuse_listing(table: Managed) -> Result<()> {
-    table.map_or(Ok(()), |table| {
+    table.map_or(Ok(()), |(table, remedy)| {
         Err(refusal!(
-            "{table}, whose folder also holds files that are no longer part of it; {REMEDY}"
+            "{table}, whose folder also holds files that are no longer part of it; {remedy}"
         ))
     })
 }
 
-pub fn stream(table: &Path) -> String {
-    format!(
-        "{} is the table of a Spark stream, with a log of its files in {SINK_LOG}",
-        table.display()
-    )
+pub fn stream(table: &Path) -> Managed {
+    let table = table.display();
+    Some((
+        format!("{table} is the table of a Spark stream, with a log of its files in {SINK_LOG}"),
+        OTHER,
+    ))
 }
 
 pub fn refuse_replacing(path: &Path) -> Result<()> {
     let sink = || {
         let real = path.canonicalize().ok()?;
-        Some(stream(sink_log(if real.is_dir() { &real } else { real.parent()? })?.parent()?))
+        stream(sink_log(if real.is_dir() { &real } else { real.parent()? })?.parent()?)
     };
     refuse_replacing_in(around(path).or_else(sink).filter(|_| path.exists()))
 }
 
 pub fn refuse_replacing_object(place: &Place) -> Result<()> {
     let sink = || table_of(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
-    refuse_replacing_in(around_object(place).or_else(|| Some(stream(&sink()?.name))))
+    refuse_replacing_in(around_object(place).or_else(|| stream(&sink()?.name)))
 }
 
 pub fn refuse_replacing_in(table: Managed) -> Result<()> {
-    table.map_or(Ok(()), |table| {
+    table.map_or(Ok(()), |(table, remedy)| {
         Err(refusal!(
-            "{table}, and replacing files in it would break it; write elsewhere, or {REMEDY}"
+            "{table}, and replacing files in it would break it; write elsewhere, or {remedy}"
         ))
     })
 }
 
 pub fn warn_of_reading(table: Managed, watch: &Watch) {
-    if let Some(table) = table {
+    if let Some((table, _)) = table {
         watch.warn(message!(
             "{table}, so files named in it may hold rows that have been deleted or replaced"
         ));

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use curvefold_base::words::some_of;
 use curvefold_base::{InFile, Result, Watch, message, refusal};
+use curvefold_remote::Object;
 
 use super::unfinished;
-use crate::format::Format;
+use crate::format::view::View;
+use crate::format::{Format, Opened, Opener};
 use crate::store::InputFile;
 use crate::store::paths::{is_partition, parent};
 
@@ -16,6 +19,40 @@ use crate::store::paths::{is_partition, parent};
 pub struct Listed {
     pub file: InputFile,
     pub format: Format,
+    /// For a file of a table that has a log.
+    pub view: Option<Arc<View>>,
+}
+
+/// A table's Parquet file, which has not been looked at yet.
+#[derive(Clone)]
+pub struct Member {
+    pub path: PathBuf,
+    pub object: Option<Object>,
+    pub view: Option<Arc<View>>,
+}
+
+impl Listed {
+    pub fn new(file: InputFile, format: Format) -> Self {
+        Self { file, format, view: None }
+    }
+
+    pub fn open(&self, opener: &Opener) -> Result<Opened> {
+        opener.open(&self.file, self.format, self.view.as_ref())
+    }
+}
+
+impl Member {
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, object: None, view: None }
+    }
+
+    pub fn find(&self) -> Result<Listed> {
+        let file = self.object.clone().map_or_else(
+            || InputFile::find(&self.path),
+            |object| Ok(InputFile::of_object(object)),
+        )?;
+        Ok(Listed { file, format: Format::Parquet, view: self.view.clone() })
+    }
 }
 
 /// Whether table readers pass over a file or folder of this name, such as `_SUCCESS`.
@@ -41,7 +78,7 @@ pub fn finished(
             .or(is_unlisted.then_some("not listed in _spark_metadata"))
         {
             Some(reason) => left_out.entry(reason).or_default().push(file.path.display()),
-            None => tables.push(Listed { file: file.clone(), format }),
+            None => tables.push(Listed::new(file.clone(), format)),
         }
     }
     for (reason, paths) in left_out {

@@ -4,29 +4,31 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::{InFile, Result, Watch, refusal};
-use curvefold_remote::{Object, Place, Stores};
+use curvefold_remote::{Object, Place};
 
 use super::members::{self, Listed, is_ignored};
+use super::search::{Found, Search};
 use super::{managed, unfinished};
 use crate::format::Format;
+use crate::store::InputFile;
 use crate::store::paths::{is_partition, parent};
-use crate::store::{InputFile, Scratch};
 
-/// For each URL, the folder that it names or is in, and its files.
-pub fn find(
-    urls: &[&PathBuf],
-    stores: &Stores,
-    scratch: &Scratch,
-    watch: &Watch,
-) -> Result<Vec<(PathBuf, Vec<Listed>)>> {
+pub fn find(urls: &[&PathBuf], search: &Search, watch: &Watch) -> Result<Vec<Found>> {
+    let Search { stores, scratch, .. } = search;
     let places = urls.iter().map(|url| stores.to_read(url)).collect::<Result<Vec<_>>>()?;
     let (mut found, mut folders) = (Vec::new(), HashSet::new());
     for (place, object) in places.iter().zip(Object::find(&places)?) {
         // An empty object may only mark a folder.
         let is_file = place.is_on_the_web() || object.as_ref().is_some_and(|one| one.bytes() > 0);
+        if let Some(table) =
+            (!is_file).then(|| search.delta(&place.name, watch)).transpose()?.flatten()
+        {
+            found.push(table);
+            continue;
+        }
         let below = if is_file { Vec::new() } else { Object::list(place)? };
         found.push(match object {
-            _ if !below.is_empty() => (place.name.clone(), in_folder(place, below, watch)?),
+            _ if !below.is_empty() => Found::new(&place.name, in_folder(place, below, watch)?),
             None => return Err(place.not_found()),
             Some(object) => {
                 let folder = parent(&place.name).to_owned();
@@ -34,7 +36,7 @@ pub fn find(
                     managed::warn_of_reading(managed::around_object(place), watch);
                 }
                 let file = InputFile::of_object(object).with_ranges(scratch)?;
-                (folder, vec![Listed { format: Format::of_named(&file)?, file }])
+                Found::new(&folder, vec![Listed::new(file.clone(), Format::of_named(&file)?)])
             }
         });
     }
@@ -49,7 +51,11 @@ fn in_folder(folder: &Place, objects: Vec<Object>, watch: &Watch) -> Result<Vec<
     let own = files.iter().find_map(|file| managed::of_entry(&folder.name, &below(file)));
     managed::refuse_listing(own.or_else(|| managed::around_object(folder)))?;
 
-    let is_unfinished = |file: &&InputFile| file.path.ends_with(unfinished::CLAIM);
+    // A writer may lack the right to delete its claim.
+    let has_ended =
+        |claim: &Path| files.iter().any(|one| one.path == claim.with_file_name("_SUCCESS"));
+    let is_unfinished =
+        |file: &&InputFile| file.path.ends_with(unfinished::CLAIM) && !has_ended(&file.path);
     if let Some(claim) = files.iter().find(is_unfinished) {
         return Err(refusal!(
             "a sort is writing it, or was stopped halfway, so rows may be missing"

@@ -102,7 +102,7 @@ impl<'a> Intake<'a> {
     fn add(
         &mut self,
         partition: &Path,
-        Listed { file, format }: &Listed,
+        Listed { file, format, .. }: &Listed,
         mut opened: Opened,
     ) -> Result<()> {
         if let Some(geometry) = self.options.geometry {
@@ -232,7 +232,7 @@ impl Dataset {
         let memory = options.limit.map_or(u64::MAX, |(memory, _)| memory);
         let at_once = (memory / 16 / parsing.max(1)).clamp(1, threads as u64) as usize;
         listing.read_ahead();
-        let open = |one: &Listed| Ok((opener.open(&one.file, one.format)?, one.file.bytes()));
+        let open = |one: &Listed| Ok((one.open(&opener)?, one.file.bytes()));
         map_in_order(at_once, files.into_iter().map(Ok), open, |(opened, bytes)| {
             add(&mut intake, opened).and_then(|()| watch.advance(bytes))
         })?;

@@ -30,7 +30,10 @@ impl Run {
     }
 
     pub fn of(file: &Path) -> Option<Self> {
+        // Iceberg may put a hash before a name.
         let name = file.file_name()?.to_str()?;
+        let name = &name
+            [name.find(PREFIX).filter(|&at| name[..at].bytes().all(|c| b"01-".contains(&c)))?..];
         let mut fields = name.strip_prefix(PREFIX)?.strip_suffix(".parquet")?.splitn(3, '-');
         let mut hexadecimal = || u64::from_str_radix(fields.next()?, 16).ok();
         let run = Self { id: hexadecimal()?, order: hexadecimal()? };

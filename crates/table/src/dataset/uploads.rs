@@ -72,7 +72,23 @@ pub struct PrefixCommit {
 }
 
 /// Writes to the last of the uploads.
-struct Latest<'a>(&'a Mutex<Vec<Upload>>);
+pub(super) struct Latest<'a>(&'a Mutex<Vec<Upload>>);
+
+impl<'a> Latest<'a> {
+    /// The one before goes on in the background.
+    pub fn start(all: &'a Mutex<Vec<Upload>>, place: Place) -> Result<Output<'a>> {
+        let mut uploads = lock(all);
+        uploads.last_mut().map(Upload::close).transpose()?;
+        uploads.iter_mut().rev().take(64).try_for_each(Upload::check)?;
+        uploads.push(Upload::new(place));
+        Ok(Box::new(Self(all)))
+    }
+
+    pub fn await_all(uploads: &mut [Upload]) -> Result<()> {
+        uploads.last_mut().map(Upload::close).transpose()?;
+        uploads.iter_mut().try_for_each(Upload::await_parts)
+    }
+}
 
 impl PrefixCommit {
     pub fn new(place: Place, format: Format) -> Result<Self> {
@@ -110,24 +126,19 @@ impl Write for Latest<'_> {
 
 impl Commit for PrefixCommit {
     fn create(&self, partition: &Path) -> Result<Output<'_>> {
-        let mut uploads = lock(&self.uploads);
-        uploads.last_mut().map(Upload::close).transpose()?;
-        uploads.iter_mut().rev().take(64).try_for_each(Upload::check)?;
-        let name = partition.join(part_name(self.format, uploads.len()));
-        uploads.push(Upload::new(self.place.join(&name)?));
-        Ok(Box::new(Latest(&self.uploads)))
+        let name = partition.join(part_name(self.format, lock(&self.uploads).len()));
+        Latest::start(&self.uploads, self.place.join(&name)?)
     }
 
     fn finish(self: Box<Self>, inputs: &Listing, watch: &Watch) -> Result<Vec<PathBuf>> {
         let mut uploads = lock(&self.uploads);
-        uploads.last_mut().map(Upload::close).transpose()?;
-        uploads.iter_mut().try_for_each(Upload::await_parts)?;
+        Latest::await_all(&mut uploads)?;
         watch.check().and_then(|()| inputs.check_unchanged())?;
 
         let success = self.place.join(Path::new("_SUCCESS"))?;
         let claim = [self.place.join(Path::new(unfinished::CLAIM))?];
         // Of two sorts into one folder, only one gets past this.
-        if !claim[0].put(Vec::new(), false)? {
+        if !claim[0].put(fastrand::u128(..).to_string().into(), false)? {
             self.occupied(&claim[0].name)?;
         }
         self.check_empty(Some(&claim[0])).inspect_err(|_| Place::try_to_delete(&claim))?;

@@ -8,6 +8,7 @@ mod computed;
 pub mod csv;
 mod description;
 mod dictionary;
+pub mod extremes;
 pub mod geo;
 pub mod int96;
 mod ipc;
@@ -21,6 +22,7 @@ pub mod provenance;
 mod sink;
 mod source;
 pub mod stream;
+pub mod view;
 mod writer;
 pub mod writers;
 
@@ -30,7 +32,8 @@ pub use dictionary::{Dictionaries, Dictionary};
 pub use kind::Format;
 pub use open::Opener;
 pub use panics::catch_panics;
-pub use sink::{ParquetVersion, WriteOptions};
+pub use parquet::metrics::{Bound, Metrics};
+pub use sink::{ParquetVersion, Statistics, WriteOptions};
 pub use source::{
     BATCH_ROWS, Batches, Opened, Part, Request, Source, Stored, batch_bytes, bounded, compact,
     unnamed,

@@ -1,11 +1,15 @@
 //! Opens files of Parquet and Arrow IPC, reading none of their rows.
 
+use std::sync::Arc;
+
 use curvefold_base::{InFile, Result, Watch};
 use curvefold_order::geometry;
 
+use super::description::Description;
 use super::kind::Format;
 use super::panics::catch_panics;
 use super::source::Opened;
+use super::view::{self, View};
 use super::{ipc, parquet};
 use crate::store::InputFile;
 
@@ -30,12 +34,22 @@ impl<'a> Opener<'a> {
         }
     }
 
-    pub fn open(&self, file: &InputFile, format: Format) -> Result<Opened> {
+    pub fn open(
+        &self,
+        file: &InputFile,
+        format: Format,
+        view: Option<&Arc<View>>,
+    ) -> Result<Opened> {
+        let Self { by, ref schemas, watch } = *self;
+        let wanted = |_: &Description| by.unwrap_or_default().to_vec();
         let open = || {
-            let opened = match format {
-                Format::Parquet => parquet::open(file, self.by, &self.schemas, self.watch)?,
-                Format::Ipc => ipc::open(file, file.bytes(), self.watch)?,
-                Format::Csv => return Err(Format::csv_among_others()),
+            let opened = match (format, view) {
+                (_, Some(view)) => view::open(file, view, by, schemas, watch)?,
+                (Format::Parquet, _) => {
+                    parquet::open(file, by.map(|_| &wanted as _), true, schemas, watch)?
+                }
+                (Format::Ipc, _) => ipc::open(file, file.bytes(), self.watch)?,
+                (Format::Csv, _) => return Err(Format::csv_among_others()),
             };
             // Later steps see all files as one table, and could not say whose metadata is wrong.
             geometry::metadata(&opened.description.metadata).map(|_| opened)

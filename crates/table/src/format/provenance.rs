@@ -14,6 +14,9 @@ const VERSION: u64 = 1;
 /// The member that says, for each column of keys, how they were made.
 pub const KEYS: &str = "keys";
 
+/// In a table whose columns can be renamed, the member with the ids of the sort columns.
+pub const FIELD_IDS: &str = "field_ids";
+
 pub type Provenance = Map<String, Value>;
 
 /// A file that has none gets one that holds only the version.

@@ -8,6 +8,7 @@ use curvefold_order::{Axes, Group, ZoneMap};
 use super::compression::Compression;
 use super::description::Metadata;
 use super::dictionary::Dictionaries;
+use super::parquet::metrics::Metrics;
 
 /// Which encodings a Parquet file may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,9 +41,18 @@ pub struct WriteOptions {
     pub add_coverings: bool,
     /// The axes whose statistics are to be returned.
     pub axes: Option<Axes>,
+    /// Whether to return what a table's log records of every column.
+    pub has_metrics: bool,
     /// A dictionary-typed leaf that is absent here is written as plain values in Arrow IPC, and in
     /// Parquet with its values listed as they come.
     pub dictionaries: Arc<Dictionaries>,
+}
+
+/// Those that were asked for, if the format has any.
+#[derive(Debug, Default)]
+pub struct Statistics {
+    pub zones: Option<ZoneMap>,
+    pub metrics: Vec<Metrics>,
 }
 
 /// One file being written.
@@ -54,5 +64,5 @@ pub trait Sink: Send {
     }
     /// `metadata` is the description's, with what was learnt from the rows. A format that has
     /// written its metadata already keeps that.
-    fn finish(self: Box<Self>, metadata: Metadata) -> Result<Option<ZoneMap>>;
+    fn finish(self: Box<Self>, metadata: Metadata) -> Result<Statistics>;
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use curvefold_base::Result;
-use curvefold_order::{Group, ZoneMap};
+use curvefold_order::Group;
 use rayon::prelude::*;
 
 use super::csv::CsvSink;
@@ -14,7 +14,7 @@ use super::geo::Shaper;
 use super::ipc::IpcSink;
 use super::kind::Format;
 use super::parquet::ParquetSink;
-use super::sink::{Sink, WriteOptions};
+use super::sink::{Sink, Statistics, WriteOptions};
 use super::writers::{avro, pandas, spark};
 
 pub struct Writer<'a> {
@@ -78,10 +78,10 @@ impl<'a> Writer<'a> {
         self.sink.bytes().unwrap_or_else(|| self.sent.load(Relaxed))
     }
 
-    /// Gives the file's size, and the statistics of its groups if the format has any.
-    pub fn finish(mut self) -> Result<(u64, Option<ZoneMap>)> {
+    /// Gives the file's size too.
+    pub fn finish(mut self) -> Result<(u64, Statistics)> {
         self.shaper.declare_bounds(&mut self.metadata)?;
-        let zones = self.sink.finish(self.metadata)?;
-        Ok((self.sent.load(Relaxed), zones))
+        let statistics = self.sink.finish(self.metadata)?;
+        Ok((self.sent.load(Relaxed), statistics))
     }
 }

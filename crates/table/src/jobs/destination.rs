@@ -20,6 +20,13 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// Whatever the inputs are.
+    pub fn is_folder(output: &Path, options: &SortOptions) -> bool {
+        options.caps.cuts_files()
+            || output.is_dir()
+            || output.to_string_lossy().ends_with(path::is_separator)
+    }
+
     pub fn open(
         output: &Path,
         inputs: &Listing,
@@ -31,9 +38,8 @@ impl Destination {
         let is_stream = output == STANDARD_STREAM;
         let place = is_url(output).then(|| stores.to_write(output)).transpose()?;
         let is_folder = needs_folder
-            || place.as_ref().is_some_and(Place::is_folder)
-            || output.is_dir()
-            || output.to_string_lossy().ends_with(path::is_separator);
+            || Self::is_folder(output, options)
+            || place.as_ref().is_some_and(Place::is_folder);
         let format = match (is_stream, is_folder) {
             (true, _) if needs_folder => {
                 return Err(usage!(

@@ -25,7 +25,7 @@ use crate::threads::in_pool;
 /// It writes nothing, and takes the output to be Parquet.
 pub fn dry_run(inputs: &[PathBuf], options: &SortOptions, watch: &Watch) -> Result<Summary> {
     options.check()?;
-    let listing = Listing::find_in(inputs, &options.stores(watch), &options.scratch(), watch)?;
+    let listing = Listing::find_with(inputs, &options.search(watch), watch)?;
     run(&listing, None, options, watch)
 }
 

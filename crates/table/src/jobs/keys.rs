@@ -14,7 +14,8 @@ use curvefold_remote::{StoreOptions, Stores, is_url, shown};
 use super::culprit;
 use super::options::streaming_stores;
 use crate::dataset::{
-    Commit, Dataset, FileCommit, Listing, ObjectCommit, OpenOptions, Output, StandardOutput, Table,
+    Commit, Dataset, FileCommit, Listing, ObjectCommit, OpenOptions, Output, Search,
+    StandardOutput, Table,
 };
 use crate::format::Format;
 use crate::format::csv::{self, CsvOptions};
@@ -47,7 +48,11 @@ impl<'a> KeyInput<'a> {
         let (stores, scratch) = (streaming_stores(stores, threads, watch), Scratch::default());
         let listing = match path.unwrap_or(Path::new(STANDARD_STREAM)) {
             url if is_url(url) => {
-                let listing = Listing::find_in(&[url.into()], &stores, &scratch, watch)?;
+                let listing = Listing::find_with(
+                    &[url.into()],
+                    &Search { stores: stores.clone(), ..Search::default() },
+                    watch,
+                )?;
                 if listing.first().file.path != shown(url) {
                     return Err(refusal!("it is a folder; name one file")).in_file(&shown(url));
                 }

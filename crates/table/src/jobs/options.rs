@@ -7,6 +7,7 @@ use curvefold_csv::number::Notation;
 use curvefold_order::{Caps, OrderSpec};
 use curvefold_remote::{Room, StoreOptions, Stores};
 
+use crate::dataset::Search;
 use crate::format::geo::Crs;
 use crate::format::new_geometry::{NewGeometry, POINTS};
 use crate::format::{Compression, Format, ParquetVersion};
@@ -81,6 +82,10 @@ impl SortOptions {
     pub(super) fn stores(&self, watch: &Watch) -> Stores {
         let Limits { memory, threads, .. } = self.limits(Format::Parquet);
         Stores::new(&self.stores, Room::within(memory), threads as usize, watch)
+    }
+
+    pub(super) fn search(&self, watch: &Watch) -> Search {
+        Search { stores: self.stores(watch), scratch: self.scratch(), ..Search::default() }
     }
 
     pub(super) fn scratch(&self) -> Scratch {

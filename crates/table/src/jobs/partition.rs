@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::options::SortOptions;
 use crate::dataset::{Output, Table};
+use crate::format::view::TableSchema;
 use crate::format::{Description, Dictionaries, Format, WriteOptions, Writer, geo, provenance};
 use crate::sort::{Budget, Sort, Sorted};
 
@@ -40,6 +41,8 @@ pub(super) struct Sorter<'a> {
     pub format: Format,
     pub dictionaries: Arc<Dictionaries>,
     pub adds_coverings: bool,
+    /// Its schema, if the files are for a table that has a log.
+    pub lake: Option<&'a TableSchema>,
     pub budget: Budget,
     pub watch: &'a Watch,
 }
@@ -54,12 +57,13 @@ impl Sorter<'_> {
         create: impl Fn() -> Result<Output<'w>> + Sync,
     ) -> Result<Sorted> {
         let Self { options, format, watch, .. } = *self;
-        let description = describe_output(&table.description, &order, options)?;
+        let description = describe_output(&table.description, &order, self.lake, options)?;
         let writing = WriteOptions {
             version: options.parquet_version,
             compression: options.compression,
             add_coverings: self.adds_coverings,
             axes: measured,
+            has_metrics: self.lake.is_some(),
             dictionaries: self.dictionaries.clone(),
         };
         let mut next_writer = || Writer::create(create()?, format, &description, &writing);
@@ -72,6 +76,7 @@ impl Sorter<'_> {
 fn describe_output(
     input: &Description,
     order: &Order,
+    lake: Option<&TableSchema>,
     options: &SortOptions,
 ) -> Result<Description> {
     let mut output = input.clone();
@@ -83,6 +88,9 @@ fn describe_output(
     members.insert("curve".into(), json!(order.kind()));
     members.insert("columns".into(), json!(order.columns().names()));
     members.insert("scales".into(), json!(order.scale_kinds()));
+    members.shift_remove(provenance::FIELD_IDS);
+    let ids = lake.and_then(|schema| schema.ids(&order.columns().names()));
+    members.extend(ids.map(|ids| (provenance::FIELD_IDS.into(), json!(ids))));
     members.shift_remove("order");
     // As text, since it may hold integers that a reader of JSON would round.
     members.extend(order.is_tree().then(|| ("order".into(), json!(order.to_json()))));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use curvefold_base::{InFile, Result, Setting, Watch, refusal, usage};
-use curvefold_order::queries::Filtered;
+use curvefold_order::queries::{Filtered, Zones};
 use curvefold_order::zones::RankedZones;
 use curvefold_order::{Axes, QuerySpec, Sample, ZoneMap, geometry};
 use curvefold_remote::StoreOptions;
@@ -11,15 +11,23 @@ use curvefold_remote::StoreOptions;
 use super::culprit;
 use super::options::streaming_stores;
 use super::picture::PictureFile;
-use crate::dataset::{Dataset, Listing, OpenOptions, Table};
+use crate::dataset::lake::{Lake, Purpose};
+use crate::dataset::{Dataset, Listing, OpenOptions, Search, Table};
+use crate::format::extremes::whole_file;
 use crate::format::{Format, provenance};
-use crate::score::{self, QueryPicture, Score, Tally};
-use crate::store::Scratch;
+use crate::score::{self, QueryPicture, QueryScore, Score, Tally};
+
+pub enum Scored<'a> {
+    /// Paths and URLs.
+    Files(&'a [PathBuf]),
+    /// The Python package's description of a table.
+    Iceberg(&'a str),
+}
 
 /// With neither `by` nor `queries`, boxes are on the primary geometry, or else on the columns that
 /// curvefold sorted the table by.
 pub fn score(
-    inputs: &[PathBuf],
+    inputs: Scored,
     by: &[String],
     queries: Option<&QuerySpec>,
     picture: Option<PictureFile>,
@@ -27,7 +35,17 @@ pub fn score(
     watch: &Watch,
 ) -> Result<Score> {
     let stores = streaming_stores(stores, rayon::current_num_threads(), watch);
-    let found = Listing::find_in(inputs, &stores, &Scratch::default(), watch)?;
+    let found = match inputs {
+        Scored::Files(paths) => Listing::find_with(
+            paths,
+            &Search { stores, purpose: Purpose::Whole, ..Search::default() },
+            watch,
+        )?,
+        Scored::Iceberg(table) => {
+            let catalog = Box::new(|_| Err(refusal!("a score changes no table")));
+            Listing::of_lake(Lake::of_iceberg(table, catalog, Purpose::Whole, &stores, watch)?)?
+        }
+    };
     if let Some(other) = found.files().find(|listed| listed.format != Format::Parquet) {
         return Err(refusal!("not a Parquet file; only Parquet has row groups to skip"))
             .in_file(other.file.name());
@@ -86,7 +104,8 @@ impl Job<'_> {
         let (sample, zones) =
             self.measure(table, axes.map_err(|error| self.found.explain(error))?)?;
         let groups = RankedZones::new(&zones, &sample)?;
-        let score = score::score(&sample, &groups, zones.len())?;
+        let files = RankedZones::new(&Vec::from_iter(zones.iter().map(whole_file)), &sample)?;
+        let score = score::score(&sample, &groups, &files)?;
         self.watch.check()?;
         picture
             .map(|picture| picture.save(|format| score::draw(format, &score, &sample, &groups)))
@@ -102,18 +121,20 @@ impl Job<'_> {
             self.measure(self.open(Some(&queries.axes.names()))?, queries.sampled_axes())?;
 
         let (mut tally, mut start) = (Tally::new(queries, sample.table_rows), 0);
-        let mut files = zones.iter();
+        let (mut files, mut whole_files) = (zones.iter(), Zones::default());
         for (partition, listed) in self.found.partitions.values().enumerate() {
             let mut end = start;
             for file in files.by_ref().take(listed.len()) {
                 tally.after.add_file(queries, partition, file);
+                whole_files.add_file(queries, partition, &whole_file(file));
                 end += file.rows.iter().sum::<u64>();
             }
             tally.sampled.add_sample(queries, partition, &sample, start..end, sample.table_rows);
             start = end;
         }
         let score = score::overview(&sample, &RankedZones::new(&zones, &sample)?, zones.len());
-        let of_queries = tally.score(false, watch)?;
+        let files_opened = Some(whole_files.shares(queries, watch)?.all);
+        let of_queries = QueryScore { files_opened, ..tally.score(false, watch)? };
         if let Some(picture) = picture {
             let groups = QueryPicture::new(&sample, queries, 0).of_table(&zones)?;
             picture.save(|format| groups.draw(format, score.title(), &of_queries))?;

@@ -16,7 +16,8 @@ use super::options::SortOptions;
 use super::partition::{Fitted, Sorter};
 use super::summary::Summary;
 use super::wkt::warn_of_wkt;
-use crate::dataset::{Commit, Listing, Table, check_overlap, dictionaries};
+use crate::dataset::lake::Purpose;
+use crate::dataset::{Commit, Listing, Search, Table, check_overlap, dictionaries};
 use crate::format::Format;
 use crate::format::stream::Stream;
 use crate::score::{Baseline, QueryPicture, Tally};
@@ -33,10 +34,12 @@ pub fn sort(
 ) -> Result<Summary> {
     options.check()?;
     StagedFolder::recover(output)?;
-    let stores = options.stores(watch);
-    let listing = Listing::find_in(inputs, &stores, &options.scratch(), watch)?;
+    let purpose =
+        if Destination::is_folder(output, options) { Purpose::Folders } else { Purpose::Whole };
+    let search = Search { purpose, ..options.search(watch) };
+    let listing = Listing::find_with(inputs, &search, watch)?;
     check_overlap(inputs, &listing, output, watch)?;
-    run(&listing, None, output, &stores, options, watch)
+    run(&listing, None, output, &search.stores, options, watch)
 }
 
 /// The stream is not touched until the output and the sort columns have been checked.
@@ -126,7 +129,8 @@ fn sort_all(
     let dictionaries = Arc::new(dictionaries(&tables, format, watch)?);
     let largest = tables.iter().position(|table| table.rows() == dataset.shape.rows).unwrap_or(0);
     let (budget, adds_coverings) = (limits.budget(&dataset.shape)?, !options.no_bbox);
-    let sorter = Sorter { options, format, dictionaries, adds_coverings, budget, watch };
+    let sorter =
+        Sorter { options, format, dictionaries, adds_coverings, lake: None, budget, watch };
     let mut job = Job { input, commit, axes, sorter, summary: Summary::default() };
 
     let mut tally = queries.as_ref().map(|queries| Tally::new(queries, dataset.rows()));
@@ -208,6 +212,6 @@ impl Job<'_> {
         *summary.bytes_after.get_or_insert(0) +=
             sorted.files.iter().map(|file| file.bytes).sum::<u64>();
         summary.spilled_bytes += sorted.spilled_bytes;
-        Ok(sorted.files.into_iter().map(|file| file.zones).collect())
+        Ok(sorted.files.into_iter().map(|file| file.statistics.zones).collect())
     }
 }

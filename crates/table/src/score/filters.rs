@@ -13,21 +13,21 @@ use super::report::{ColumnScore, Filter, Score};
 
 pub(super) const SELECTIVITIES: [f64; 3] = [0.001, 0.01, 0.1];
 
-pub fn score(sample: &Sample, groups: &RankedZones, files: usize) -> Result<Score> {
+/// `files` has each file as a group of one row.
+pub fn score(sample: &Sample, groups: &RankedZones, files: &RankedZones) -> Result<Score> {
     let names = sample.axes.names();
-    let mut filters = filters_on(&names, 0..sample.axes.count(), sample, groups);
+    let mut filters = filters_on(&names, 0..sample.axes.count(), sample, groups, files);
     if filters.is_empty() {
         let names = Vec::from_iter(names.iter().map(|name| format!("{name:?}"))).join(" and ");
         return Err(refusal!("no sampled row has a value in {names}"));
     } else if names.len() > 1 {
         filters.extend(
-            sample
-                .axes
-                .columns()
-                .flat_map(|(column, axes)| filters_on(&[column.name()], axes, sample, groups)),
+            sample.axes.columns().flat_map(|(column, axes)| {
+                filters_on(&[column.name()], axes, sample, groups, files)
+            }),
         );
     }
-    Ok(Score { filters, ..overview(sample, groups, files) })
+    Ok(Score { filters, ..overview(sample, groups, files.rows.len()) })
 }
 
 /// A score without filters.
@@ -53,13 +53,15 @@ fn filters_on(
     axes: Range<usize>,
     sample: &Sample,
     groups: &RankedZones,
+    files: &RankedZones,
 ) -> Vec<Filter> {
     let filter = |selectivity| {
         let workload = Workload::draw(sample, axes.clone(), selectivity)?;
         let (matched, read) = (workload.matched, workload.share_read(groups));
         // A box reads the rows that it matches, and the whole group of the row at its centre.
         let floor = matched.max(groups.share_around_a_row());
-        Some(Filter { by: by.to_vec(), selectivity, matched, read, best: floor.min(read) })
+        let (best, files_opened) = (floor.min(read), workload.share_read(files));
+        Some(Filter { by: by.to_vec(), selectivity, matched, read, best, files_opened })
     };
     SELECTIVITIES.into_iter().filter_map(filter).collect()
 }

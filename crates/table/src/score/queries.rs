@@ -34,6 +34,9 @@ pub struct QueryScore {
     /// In a sort, what they read of the input.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_before: Option<f64>,
+    /// In a score, the share of the files that they open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files_opened: Option<f64>,
     /// The one that reads most comes first.
     pub kinds: Vec<KindScore>,
     /// Where the first of them are, and why they are of no use.
@@ -99,6 +102,7 @@ impl<'a> Tally<'a> {
             matched: matched.all.min(read.all),
             read: read.all,
             read_before: before.map(|before| before.all),
+            files_opened: None,
             kinds,
             unused_statements: queries
                 .unused

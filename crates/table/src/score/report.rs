@@ -26,7 +26,7 @@ pub struct ColumnScore {
     pub groups_without_statistics: usize,
 }
 
-/// One size of box on some columns. Every number is a share of the table's rows.
+/// One size of box on some columns. Shares are of the table's rows, unless they say.
 #[derive(Debug, Serialize)]
 pub struct Filter {
     pub by: Vec<String>,
@@ -37,6 +37,8 @@ pub struct Filter {
     pub read: f64,
     /// No order with groups of these sizes reads less.
     pub best: f64,
+    /// The share of the files whose own least and greatest values do not rule the box out.
+    pub files_opened: f64,
 }
 
 impl Score {
@@ -49,15 +51,27 @@ impl Score {
         let heading = "filter on";
         let widths = self.filters.iter().map(|filter| label(filter).chars().count());
         let width = widths.fold(heading.len(), usize::max);
-        writeln!(f, "\n{heading:width$}  rows matched  rows read  at best")?;
+        let if_several =
+            |text: &str| if self.files > 1 { format!("  {text:>12}") } else { String::new() };
+        writeln!(
+            f,
+            "\n{heading:width$}  rows matched  rows read  at best{}",
+            if_several("files opened")
+        )?;
         for filters in self.filters.chunk_by(|a, b| a.by == b.by) {
-            let shares = |filter: &Filter| [filter.matched, filter.read, filter.best].map(percent);
+            let shares = |filter: &Filter| {
+                [filter.matched, filter.read, filter.best, filter.files_opened].map(percent)
+            };
             let mut lines: Vec<_> = filters.iter().map(shares).collect();
             // On a column of few values, boxes of several sizes are the same boxes.
             lines.dedup();
             let mut label = label(&filters[0]);
-            for [matched, read, best] in lines {
-                writeln!(f, "{label:width$}  {matched:>12}  {read:>9}  {best:>7}")?;
+            for [matched, read, best, files] in lines {
+                writeln!(
+                    f,
+                    "{label:width$}  {matched:>12}  {read:>9}  {best:>7}{}",
+                    if_several(&files)
+                )?;
                 label.clear();
             }
         }
@@ -69,7 +83,9 @@ impl Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{}, {}", self.title(), count(self.files as u64, "file"))?;
         if let Some(queries) = &self.queries {
-            writeln!(f, "\n{}\n\n{queries}", queries.headline(false))?;
+            let files = queries.files_opened.filter(|_| self.files > 1).map(percent);
+            let files = files.map(|share| format!(" A query opens {share} of the files."));
+            writeln!(f, "\n{}{}\n\n{queries}", queries.headline(false), files.unwrap_or_default())?;
         }
         if !self.filters.is_empty() {
             self.write_filters(f)?;

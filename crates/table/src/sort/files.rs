@@ -2,10 +2,10 @@
 
 use arrow_array::RecordBatch;
 use curvefold_base::Result;
-use curvefold_order::{Cutter, Group, ZoneMap};
+use curvefold_order::{Cutter, Group};
 
 use super::budget::Budget;
-use crate::format::Writer;
+use crate::format::{Statistics, Writer};
 
 pub type NextWriter<'f, 'w> = dyn FnMut() -> Result<Writer<'w>> + Send + 'f;
 
@@ -14,8 +14,8 @@ pub type NextWriter<'f, 'w> = dyn FnMut() -> Result<Writer<'w>> + Send + 'f;
 pub struct DataFile {
     pub bytes: u64,
     pub groups: u64,
-    /// The statistics of the sort columns, if the format has any.
-    pub zones: Option<ZoneMap>,
+    pub rows: u64,
+    pub statistics: Statistics,
 }
 
 pub struct Files<'a, 'w> {
@@ -93,9 +93,9 @@ impl<'a, 'w> Files<'a, 'w> {
     }
 
     fn close(&mut self) -> Result<()> {
-        if let Some(OpenFile { writer, groups, .. }) = self.open.take() {
-            let (bytes, zones) = writer.finish()?;
-            self.written.push(DataFile { bytes, groups, zones });
+        if let Some(OpenFile { writer, groups, rows }) = self.open.take() {
+            let (bytes, statistics) = writer.finish()?;
+            self.written.push(DataFile { bytes, groups, rows, statistics });
         }
         Ok(())
     }

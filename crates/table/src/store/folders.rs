@@ -1,6 +1,6 @@
 //! What the system can do with whole folders.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -45,6 +45,20 @@ pub fn names_like(path: &Path) -> impl Iterator<Item = PathBuf> {
     [path.to_owned()].into_iter().chain(numbered)
 }
 
+/// A system may forbid a link to another user's file. A copy has the original's time, and so stands
+/// for it.
+pub fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
+    if std::fs::hard_link(from, to).is_ok() {
+        return Ok(());
+    }
+    let (mut original, mut copy) = (File::open(from)?, File::create_new(to)?);
+    let metadata = original.metadata()?;
+    io::copy(&mut original, &mut copy)?;
+    copy.set_permissions(metadata.permissions())?;
+    copy.set_modified(metadata.modified()?)?;
+    copy.sync_all()
+}
+
 pub fn sync_folders(top: &Path) -> io::Result<()> {
     let mut folders =
         WalkDir::new(top).into_iter().filter_entry(|entry| entry.file_type().is_dir());
@@ -76,13 +90,21 @@ pub fn holds_current(folder: &Path) -> bool {
 mod system {
     use std::os::unix::fs::{MetadataExt, chown};
 
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    use rustix::fs::{Access, CWD, RenameFlags, access, renameat_with};
 
     use super::*;
 
     /// Makes two folders change places in one step.
     pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
         Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)
+    }
+
+    pub fn check_writable(folder: &Path) -> io::Result<()> {
+        Ok(access(folder, Access::WRITE_OK | Access::EXEC_OK)?)
+    }
+
+    pub fn has_other_names(file: &Metadata) -> bool {
+        file.nlink() > 1
     }
 
     pub fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
@@ -115,6 +137,14 @@ mod system {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    pub fn check_writable(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn has_other_names(_: &Metadata) -> bool {
+        false
+    }
+
     pub use exchange as rename_unless_taken;
 
     pub fn copy_access(model: &Path, copy: &Path) -> io::Result<()> {
@@ -122,4 +152,4 @@ mod system {
     }
 }
 
-pub use system::{copy_access, exchange, rename_unless_taken};
+pub use system::{check_writable, copy_access, exchange, has_other_names, rename_unless_taken};

@@ -8,8 +8,9 @@ pub mod paths;
 mod rewrite;
 mod swap;
 
+pub use folders::sync_folder;
 pub use handle::{Handle, Scratch};
 pub use input::{InputFile, Stamp, read_ahead};
-pub use output::{OutputFile, already_exists};
+pub use output::{NamedFile, OutputFile, already_exists};
 pub use rewrite::{Rewrite, Rewriter};
 pub use swap::StagedFolder;

@@ -59,7 +59,7 @@ impl OutputFile {
 }
 
 /// A file whose errors name the output that it is part of.
-pub(super) struct NamedFile {
+pub struct NamedFile {
     pub file: File,
     pub name: PathBuf,
 }

@@ -21,8 +21,8 @@ use std::time::SystemTime;
 use curvefold_base::{InFile, Result, refusal};
 
 use super::folders::{
-    copy_access, exchange, files_in, holds_current, is_mount_point, names_like, sync_folder,
-    sync_folders,
+    copy_access, exchange, files_in, holds_current, is_mount_point, link_or_copy, names_like,
+    sync_folder, sync_folders,
 };
 use super::input::Stamp;
 use super::output::{NamedFile, OutputFile};
@@ -126,7 +126,7 @@ impl StagedFolder {
                 fs::create_dir_all(to)?;
             } else {
                 fs::create_dir_all(parent(&to))?;
-                fs::hard_link(&from, &to).or_else(|_| copy_with_time(&from, &to))?;
+                link_or_copy(&from, &to)?;
             }
         }
         for name in &self.files {
@@ -207,16 +207,6 @@ fn locate(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
 
 fn version(name: &Path, stamp: &Stamp) -> Version {
     (name.to_string_lossy().into(), stamp.bytes, stamp.modified)
-}
-
-/// With its time, the copy stands for the original in `spent`.
-fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
-    let (mut original, mut copy) = (File::open(from)?, File::create_new(to)?);
-    let metadata = original.metadata()?;
-    io::copy(&mut original, &mut copy)?;
-    copy.set_permissions(metadata.permissions())?;
-    copy.set_modified(metadata.modified()?)?;
-    copy.sync_all()
 }
 
 #[cfg(test)]

@@ -7,11 +7,11 @@ use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use curvefold_base::{Result, refusal};
 use curvefold_csv::Dialect;
-use curvefold_order::{Group, ZoneMap};
+use curvefold_order::Group;
 use rayon::prelude::*;
 
 use crate::format::description::{CsvStyle, Description, Metadata};
-use crate::format::sink::Sink;
+use crate::format::sink::{Sink, Statistics};
 
 pub struct CsvSink<W> {
     out: W,
@@ -64,10 +64,10 @@ impl<W: Write + Send> Sink for CsvSink<W> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>, _: Metadata) -> Result<Option<ZoneMap>> {
+    fn finish(mut self: Box<Self>, _: Metadata) -> Result<Statistics> {
         self.out.write_all(&self.top)?;
         self.out.flush()?;
-        Ok(None)
+        Ok(Statistics::default())
     }
 }
 

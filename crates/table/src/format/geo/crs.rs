@@ -32,7 +32,7 @@ impl Crs {
             _ => Err(refusal!(
                 Setting::CRS,
                 " takes \"unknown\" or a file of PROJJSON, which ",
-                path.display(),
+                curvefold_remote::shown(path).display(),
                 " is not; `projinfo -q -o PROJJSON EPSG:3857` prints one, as does \
                  pyproj's `CRS(3857).to_json()`"
             )),

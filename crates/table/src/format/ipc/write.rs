@@ -10,14 +10,14 @@ use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
 use arrow_schema::{DataType, Schema, SchemaRef};
 use arrow_select::concat::concat_batches;
 use curvefold_base::{Result, usage};
+use curvefold_order::Group;
 use curvefold_order::types::{convert, convert_leaves, leaf_types, retyped};
-use curvefold_order::{Group, ZoneMap};
 use parquet::basic::Compression as Codec;
 
 use crate::format::description::{Description, Leaf, Metadata};
 use crate::format::dictionary::Dictionaries;
 use crate::format::int96::Mark;
-use crate::format::sink::{Sink, WriteOptions};
+use crate::format::sink::{Sink, Statistics, WriteOptions};
 
 pub struct IpcSink<W: Write> {
     writer: FileWriter<BufWriter<W>>,
@@ -83,8 +83,8 @@ impl<W: Write + Send> Sink for IpcSink<W> {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, _: Metadata) -> Result<Option<ZoneMap>> {
+    fn finish(self: Box<Self>, _: Metadata) -> Result<Statistics> {
         self.writer.into_inner()?.flush()?;
-        Ok(None)
+        Ok(Statistics::default())
     }
 }

@@ -11,6 +11,7 @@ use parquet::file::metadata::{
 use super::read::{Chunk, ParquetSource, RowGroup, varies_in_size};
 use super::types::Schemas;
 use super::{pages, statistics};
+use crate::format::description::Description;
 use crate::format::panics::catch_panics;
 use crate::format::source::{Opened, Part};
 use crate::store::{Handle, InputFile};
@@ -29,16 +30,22 @@ pub fn opening_bytes(file: &InputFile) -> Result<u64> {
     Ok(PARSED_OVER_STORED * footer_length(&file.open()?, file.bytes())?)
 }
 
+/// Gives the names of the columns whose statistics are to be read.
+pub type Wanted<'a> = &'a dyn Fn(&Description) -> Vec<String>;
+
+/// Without `uses_hints`, the types are Parquet's own, whatever Arrow types the writer stored.
 pub fn open(
     file: &InputFile,
-    by: Option<&[String]>,
+    by: Option<Wanted>,
+    uses_hints: bool,
     schemas: &Schemas,
     watch: &Watch,
 ) -> Result<Opened> {
     let handle = file.open()?;
     let footer = read_footer(&handle, file.bytes(), by.is_some())?;
-    let (mut description, decoding, mut source_bytes) = schemas.describe(footer.file_metadata())?;
-    let axes = by.map(|by| Axes::find_some(&description.schema(), by));
+    let (mut description, decoding, mut source_bytes) =
+        schemas.describe(footer.file_metadata(), uses_hints)?;
+    let axes = by.map(|by| Axes::find_some(&description.schema(), &by(&description)));
     let zones = axes.map(|axes| catch_panics(|| statistics::zone_map(&footer, &axes)));
 
     let (mut parts, mut groups) = (Vec::new(), Vec::with_capacity(footer.num_row_groups()));

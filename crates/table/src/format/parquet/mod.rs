@@ -10,6 +10,7 @@ mod footer;
 mod hybrid;
 mod listed;
 mod merge;
+pub(super) mod metrics;
 mod pages;
 mod plain;
 mod read;

@@ -7,6 +7,7 @@ use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUni
 use base64::prelude::{BASE64_STANDARD, Engine};
 use curvefold_base::Result;
 use curvefold_base::threads::lock;
+use curvefold_order::geometry;
 use curvefold_order::types::{children, leaf_types, retyped, working};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
 use parquet::basic::{ConvertedType, Type as Physical};
@@ -39,13 +40,22 @@ pub struct Decoding {
 
 impl Schemas {
     /// Also gives the bytes that this schema adds to those already held.
-    pub fn describe(&self, footer: &FileMetaData) -> Result<(Description, Arc<Decoding>, u64)> {
+    pub fn describe(
+        &self,
+        footer: &FileMetaData,
+        uses_hints: bool,
+    ) -> Result<(Description, Arc<Decoding>, u64)> {
         const REMEMBERED: usize = 8;
         /// A leaf's records in two schemas of Parquet and five of Arrow.
         const LEAF_BYTES: u64 = 1500;
-        let (schema, hint) = (footer.schema_descr_ptr(), arrow_hint(footer));
-        let Schema { fields, metadata } =
-            parquet_to_arrow_schema(&schema, footer.key_value_metadata())?;
+        let (schema, hint) = (footer.schema_descr_ptr(), arrow_hint(footer).filter(|_| uses_hints));
+        let mut pairs = footer.key_value_metadata().cloned().unwrap_or_default();
+        pairs.retain(|pair| {
+            uses_hints
+                || ![ARROW_SCHEMA_META_KEY, pandas::KEY, geometry::METADATA_KEY]
+                    .contains(&&*pair.key)
+        });
+        let Schema { fields, metadata } = parquet_to_arrow_schema(&schema, Some(&pairs))?;
         let is_same = |known: &&Arc<Decoding>| {
             let origin = known.description.parquet.as_ref();
             known.plain_fields == fields

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, Fields, Schema};
 use curvefold_base::Result;
-use curvefold_order::{Axes, Group, ZoneMap, size};
+use curvefold_order::{Axes, Group, size};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{Compression as Codec, LogicalType, ZstdLevel};
 use parquet::file::metadata::KeyValue;
@@ -17,10 +17,11 @@ use rayon::prelude::*;
 
 use super::encoder::{Chunk, Encoder};
 use super::listed::Listed;
+use super::metrics;
 use super::{schema, statistics};
 use crate::format::description::{Description, Metadata};
 use crate::format::geo;
-use crate::format::sink::{Sink, WriteOptions};
+use crate::format::sink::{Sink, Statistics, WriteOptions};
 
 /// For each top-level column, a chunk for each leaf.
 type EncodedGroup = Vec<Vec<Chunk>>;
@@ -33,6 +34,8 @@ pub struct ParquetSink<W: Write> {
     /// `None` if the input was Parquet without Arrow types.
     arrow_hint: Option<Fields>,
     axes: Option<Axes>,
+    /// A count for each leaf, if there are to be metrics.
+    nans: Option<Vec<u64>>,
 }
 
 impl<W: Write + Send> ParquetSink<W> {
@@ -90,7 +93,15 @@ impl<W: Write + Send> ParquetSink<W> {
         // The library writes 8 KiB at a time.
         let out = BufWriter::with_capacity(512 << 10, out);
         let file = SerializedFileWriter::new(out, whole, Arc::default())?;
-        Ok(Self { file, encoders, encoded: Vec::new(), arrow_hint, axes: options.axes.clone() })
+        let nans = options.has_metrics.then(|| vec![0; first_leaf]);
+        Ok(Self {
+            file,
+            encoders,
+            nans,
+            encoded: Vec::new(),
+            arrow_hint,
+            axes: options.axes.clone(),
+        })
     }
 }
 
@@ -102,6 +113,14 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         );
         appended?;
         self.encoded = encoded?;
+        if let Some(nans) = &mut self.nans {
+            let leaves = nans.len();
+            for more in Vec::from_par_iter(
+                groups.par_iter().map(|group| metrics::count_nans(group, leaves)),
+            ) {
+                nans.iter_mut().zip(more).for_each(|(own, more)| *own += more);
+            }
+        }
         Ok(())
     }
 
@@ -110,7 +129,7 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         Some(self.file.bytes_written() as u64 + waiting)
     }
 
-    fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<Option<ZoneMap>> {
+    fn finish(mut self: Box<Self>, metadata: Metadata) -> Result<Statistics> {
         append(&mut self.file, self.encoded)?;
         let mut pairs = Vec::from_iter(metadata.clone());
         pairs.sort_unstable();
@@ -123,7 +142,9 @@ impl<W: Write + Send> Sink for ParquetSink<W> {
         }
         let footer = self.file.close()?;
         // A report that cannot be made is no reason to lose the file.
-        Ok(self.axes.and_then(|axes| statistics::zone_map(&footer, &axes).ok()))
+        let zones = self.axes.and_then(|axes| statistics::zone_map(&footer, &axes).ok());
+        let metrics = self.nans.map(|nans| metrics::of(&footer, &nans)).unwrap_or_default();
+        Ok(Statistics { zones, metrics })
     }
 }
 

@@ -31,12 +31,21 @@ impl Calendar {
     }
 }
 
+/// Spark reads old dates only from a file that says which version wrote it.
+pub fn modern_version(metadata: &Metadata) -> Option<(String, String)> {
+    let (key, version) = metadata.get_key_value(&format!("{PREFIX}version"))?;
+    (Calendar::of(metadata) == Calendar::default()).then(|| (key.clone(), version.clone()))
+}
+
 fn read(metadata: &Metadata) -> Option<Value> {
     serde_json::from_str(metadata.get(SCHEMA)?).ok()
 }
 
 /// Adds their fields to our schema. [`fit`] later puts those in order, and widens them.
 pub fn merge(ours: &mut Metadata, theirs: &Metadata) -> Result<()> {
+    if let Some((key, version)) = modern_version(theirs) {
+        ours.entry(key).or_insert(version);
+    }
     if ours.get(SCHEMA) != theirs.get(SCHEMA)
         && let Some(other) = read(theirs)
     {

@@ -1,10 +1,10 @@
 //! The box around the rows of some files, as far as their statistics tell.
 
-use arrow_array::{Array, ArrayRef};
-use arrow_row::{RowConverter, SortField};
 use arrow_schema::DataType;
 use curvefold_order::ZoneMap;
 use curvefold_order::zones::Extents;
+
+use crate::format::extremes::extremes;
 
 /// It lacks the axes on which nothing is known.
 #[derive(Clone, Default)]
@@ -54,18 +54,7 @@ impl Hull {
 
 impl Interval {
     fn of(name: &str, axis: usize, extents: &Extents) -> Option<Self> {
-        let data_type = extents.minima.data_type();
-        let converter = RowConverter::new(vec![SortField::new(data_type.clone())]).ok()?;
-        let bounds = |array: &ArrayRef| {
-            let rows = converter.convert_columns(std::slice::from_ref(array)).ok()?;
-            let groups = (0..array.len()).filter(|&group| !extents.only_nulls[group]);
-            let is_known = |group| array.is_valid(group) && !extents.wrapped[group];
-            groups
-                .map(|group| is_known(group).then(|| rows.row(group).data().to_vec()))
-                .collect::<Option<Vec<_>>>()
-        };
-        let low = bounds(&extents.minima)?.into_iter().min()?;
-        let high = bounds(&extents.maxima)?.into_iter().max()?;
-        Some(Self { axis: (name.into(), axis, data_type.clone()), low, high })
+        let [(low, _), (high, _)] = extremes(extents)?;
+        Some(Self { axis: (name.into(), axis, extents.minima.data_type().clone()), low, high })
     }
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use curvefold::internal::CurveKind;
@@ -12,9 +11,10 @@ use serde_json::{Value, json};
 use twox_hash::XxHash64;
 
 use super::OptimizeOptions;
-use crate::dataset::{Growing, Partition, Run};
-use crate::format::{Description, Format, Opener, provenance};
-use crate::store::InputFile;
+use super::plan::has_many_deletions;
+use crate::dataset::lake::Lake;
+use crate::dataset::{Growing, Member, Partition, Run};
+use crate::format::{Description, Opener, provenance};
 
 #[derive(Clone)]
 pub struct Goal {
@@ -27,7 +27,8 @@ pub enum Layout {
     /// Its scales are fitted to each run.
     Curve(OrderSpec),
     Lexical(Vec<String>),
-    Tree(Order),
+    /// With the names that its columns have by now.
+    Tree(Order, Vec<String>),
     /// Whichever suits the user's queries.
     Fitted,
 }
@@ -47,8 +48,7 @@ impl Layout {
     pub fn columns(&self) -> Vec<String> {
         match self {
             Self::Curve(spec) => spec.by.clone(),
-            Self::Lexical(by) => by.clone(),
-            Self::Tree(order) => order.columns().names(),
+            Self::Lexical(by) | Self::Tree(_, by) => by.clone(),
             Self::Fitted => Vec::new(),
         }
     }
@@ -64,7 +64,7 @@ impl Layout {
             Some("lexical") => Self::Lexical(by),
             Some("tree") => {
                 let order = members.get("order").and_then(Value::as_str).unwrap_or_default();
-                Self::Tree(Order::from_json(order)?.with_scale_kinds(scales))
+                Self::Tree(Order::from_json(order)?.with_scale_kinds(scales), by)
             }
             Some(name) => {
                 let unknown =
@@ -94,7 +94,7 @@ impl Goal {
         let id = match &layout {
             Layout::Curve(spec) => order_id(spec.curve.name(), spec),
             Layout::Lexical(_) => of_columns("lexical"),
-            Layout::Tree(_) | Layout::Fitted => of_columns("tree"),
+            Layout::Tree(..) | Layout::Fitted => of_columns("tree"),
         };
         Self { id, layout: layout.into() }
     }
@@ -119,6 +119,7 @@ impl<'a> Goals<'a> {
         let wanted = self.asked.or(partition.runs.keys().last().map(|run| run.order));
         partition.new.is_empty()
             && !self.is_amended()
+            && !partition.runs.values().flatten().any(has_many_deletions)
             && partition.runs.keys().all(|run| Some(run.order) == wanted)
     }
 
@@ -148,6 +149,12 @@ impl<'a> Goals<'a> {
         if let Some((Run { order, .. }, file)) = self.table.latest() {
             return self.of_run(file, order);
         }
+        // It may have been vacuumed.
+        if let Some(file) = self.table.lake.as_ref().map(Lake::last_written).transpose()?.flatten()
+            && let Some(Ok(goal)) = Run::of(&file.path).map(|run| self.of_run(&file, run.order))
+        {
+            return Ok(goal);
+        }
         let files = Vec::from_iter(self.table.partitions.values().flat_map(|one| one.new.clone()));
         self.of_sort(&files).unwrap_or_else(|| {
             let first = files.iter().find_map(|file| self.describe(file).ok());
@@ -166,16 +173,16 @@ impl<'a> Goals<'a> {
         })
     }
 
-    fn of_run(&self, file: &Path, id: u64) -> Result<Goal> {
-        let layout = Layout::recorded(&self.describe(&InputFile::find(file)?)?)
+    fn of_run(&self, file: &Member, id: u64) -> Result<Goal> {
+        let layout = Layout::recorded(&self.describe(file)?)
             .and_then(|layout| layout.ok_or_else(|| provenance::unreadable("it records no order")));
-        Ok(Goal { id, layout: layout.in_file(file)?.into() })
+        Ok(Goal { id, layout: layout.in_file(&file.path)?.into() })
     }
 
     /// That of the largest of these files that `sort` wrote.
-    fn of_sort(&self, files: &[InputFile]) -> Option<Result<Goal>> {
+    fn of_sort(&self, files: &[Member]) -> Option<Result<Goal>> {
         let mut files = Vec::from_iter(files);
-        files.sort_by_key(|file| Reverse(file.bytes()));
+        files.sort_by_cached_key(|file| Reverse(bytes(file)));
         // A file that cannot be opened fails its own partition later.
         files.into_iter().find_map(|file| {
             let layout = Layout::recorded(&self.describe(file).ok()?).in_file(&file.path);
@@ -209,18 +216,19 @@ impl<'a> Goals<'a> {
         }
     }
 
-    fn describe(&self, file: &InputFile) -> Result<Description> {
-        Ok(Opener::new(None, self.watch).open(file, Format::Parquet)?.description)
+    fn describe(&self, file: &Member) -> Result<Description> {
+        Ok(file.find()?.open(&Opener::new(None, self.watch))?.description)
     }
 }
 
+fn bytes(file: &Member) -> u64 {
+    file.find().map_or(0, |listed| listed.file.bytes())
+}
+
 /// A file of the largest run in this order, whose layout rests on the most rows.
-fn largest_run(partition: &Partition, order: u64) -> Option<&Path> {
-    let bytes = |files: &&Vec<PathBuf>| -> u64 {
-        files.iter().filter_map(|file| file.metadata().ok()).map(|own| own.len()).sum()
-    };
-    let runs = partition.runs.iter().filter(|(run, _)| run.order == order);
-    runs.map(|(_, files)| files).max_by_key(bytes).map(|files| &*files[0])
+fn largest_run(partition: &Partition, order: u64) -> Option<&Member> {
+    let runs = partition.runs.iter().filter(|(run, _)| run.order == order).map(|(_, files)| files);
+    runs.max_by_key(|files| files.iter().map(bytes).sum::<u64>()).map(|files| &files[0])
 }
 
 #[cfg(test)]

@@ -8,21 +8,26 @@ mod goal;
 mod plan;
 mod report;
 mod rewrite;
+mod target;
 
 use std::path::Path;
 use std::time::Instant;
 
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Watch};
+use curvefold_remote::is_url;
 use rayon::prelude::*;
 
 use self::goal::Goals;
 use self::plan::Plan;
 pub use self::report::Report;
+use self::rewrite::Job;
+use self::target::Target;
 use super::options::SortOptions;
 use crate::dataset::Growing;
+use crate::dataset::lake::{Catalog, Lake, Purpose};
 use crate::format::Format;
-use crate::sort::let_allocator_reuse;
+use crate::sort::{Limits, let_allocator_reuse};
 use crate::store::Rewriter;
 use crate::threads::in_pool;
 
@@ -37,15 +42,41 @@ pub struct OptimizeOptions {
     pub dry_run: bool,
 }
 
-/// Partitions that failed are in the report.
+/// A folder or a Delta table. Partitions that failed are in the report.
 pub fn optimize(path: &Path, options: &OptimizeOptions, watch: &Watch) -> Result<Report> {
-    let (start, mut options) = (Instant::now(), options.clone());
-    options.sort.order.curve = options.curve.unwrap_or_default();
+    let (start, stores) = (Instant::now(), options.sort.stores(watch));
     options.sort.check()?;
-    Growing::check(path)?;
+    if let Some(lake) = Lake::of_delta(path, Purpose::Rewrite, &stores, watch)? {
+        return run(&Growing::of_lake(lake), None, options, start, watch);
+    }
+    Growing::check_plain(path, &stores)?;
     let rewriter = (!options.dry_run).then(|| Rewriter::lock(path)).transpose()?;
-    let table = Growing::list(path, watch)?;
-    let goals = Goals::new(&table, &options, watch);
+    run(&Growing::list(path, watch)?, rewriter.as_ref(), options, start, watch)
+}
+
+/// `description` is the Python package's, of the table.
+pub fn optimize_iceberg(
+    description: &str,
+    catalog: Catalog,
+    options: &OptimizeOptions,
+    watch: &Watch,
+) -> Result<Report> {
+    let (start, stores) = (Instant::now(), options.sort.stores(watch));
+    options.sort.check()?;
+    let lake = Lake::of_iceberg(description, catalog, Purpose::Rewrite, &stores, watch)?;
+    run(&Growing::of_lake(lake), None, options, start, watch)
+}
+
+fn run(
+    table: &Growing,
+    rewriter: Option<&Rewriter>,
+    options: &OptimizeOptions,
+    start: Instant,
+    watch: &Watch,
+) -> Result<Report> {
+    let mut options = options.clone();
+    options.sort.order.curve = options.curve.unwrap_or_default();
+    let goals = Goals::new(table, &options, watch);
     let mut selected = table.select(&options.partitions)?;
     selected.retain(|(_, partition)| options.full || !goals.is_met(partition));
 
@@ -65,9 +96,20 @@ pub fn optimize(path: &Path, options: &OptimizeOptions, watch: &Watch) -> Result
                     Err(error) => report.fail(&table.folder(below), error)?,
                 }
             }
-            let rewriter = rewriter.as_ref().filter(|_| !plans.is_empty());
-            rewriter.map(Rewriter::prepare).transpose()?;
-            rewrite::Job { table: &table, options: &options.sort, limits, rewriter, watch }
+            let target = match (rewriter, &table.lake) {
+                _ if options.dry_run || plans.is_empty() => Target::Nothing,
+                (Some(rewriter), _) => rewriter.prepare().map(|()| Target::Folder(rewriter))?,
+                (None, lake) => {
+                    let lake = lake.as_ref().expect("a table has a log or else a rewriter");
+                    lake.log.prepare().map(|()| Target::Lake(lake))?
+                }
+            };
+            let is_in_store =
+                plans.iter().flat_map(|plan| &plan.files).any(|(one, _)| is_url(&one.file.path));
+            let limits = Limits { in_stores: [is_in_store; 2], ..limits };
+            let is_whole =
+                plans.iter().map(|plan| plan.files.len()).sum::<usize>() == table.files();
+            Job { is_whole, table, options: &options.sort, limits, target, watch }
                 .run(&plans, &mut report)
         })?;
     }

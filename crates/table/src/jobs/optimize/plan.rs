@@ -10,14 +10,14 @@ use curvefold_base::{Result, Watch};
 
 use super::boxes::Hull;
 use super::goal::Goal;
-use crate::dataset::Partition;
-use crate::format::{Format, Opener};
-use crate::store::InputFile;
+use crate::dataset::{Listed, Member, Partition};
+use crate::format::Opener;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
     New,
     OtherOrder,
+    Deletions,
     Merged,
     Full,
 }
@@ -28,13 +28,19 @@ pub struct Plan<'a> {
     pub partition: &'a Partition,
     pub goal: Goal,
     /// The earlier runs come first, so that rows that tie keep the order in which they came.
-    pub files: Vec<(InputFile, Reason)>,
+    pub files: Vec<(Listed, Reason)>,
     /// Whether its run will lie across a much larger one.
     pub is_minor: bool,
 }
 
-fn bytes<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> u64 {
-    files.into_iter().map(InputFile::bytes).sum()
+fn bytes<'a>(files: impl IntoIterator<Item = &'a Listed>) -> u64 {
+    files.into_iter().map(|one| one.file.bytes()).sum()
+}
+
+/// Whether a tenth of its rows are deleted, or some are and its log does not say how many it has.
+pub fn has_many_deletions(member: &Member) -> bool {
+    let deletes = member.view.as_ref().and_then(|view| view.deletes.as_ref());
+    deletes.is_some_and(|all| all.count > 0 && all.rows.is_none_or(|rows| 10 * all.count >= rows))
 }
 
 impl<'a> Plan<'a> {
@@ -47,22 +53,31 @@ impl<'a> Plan<'a> {
         watch: &Watch,
     ) -> Result<Self> {
         let (mut files, mut runs) = (Vec::new(), Vec::new());
-        for (run, paths) in &partition.runs {
-            let own = paths.iter().map(|path| InputFile::find(path)).collect::<Result<Vec<_>>>()?;
-            match (run.order == goal.id, is_full) {
-                (false, _) => files.extend(own.into_iter().map(|file| (file, Reason::OtherOrder))),
-                (true, true) => files.extend(own.into_iter().map(|file| (file, Reason::Full))),
-                (true, false) => runs.push(own),
+        for (run, members) in &partition.runs {
+            let mut staying = Vec::new();
+            for member in members {
+                let reason = match run.order == goal.id {
+                    false => Some(Reason::OtherOrder),
+                    true if is_full => Some(Reason::Full),
+                    true => has_many_deletions(member).then_some(Reason::Deletions),
+                };
+                match reason {
+                    Some(reason) => files.push((member.find()?, reason)),
+                    None => staying.push(member.find()?),
+                }
             }
+            runs.extend(Some(staying).filter(|run| !run.is_empty()));
         }
-        files.extend(partition.new.iter().map(|file| (file.clone(), Reason::New)));
+        for member in &partition.new {
+            files.push((member.find()?, Reason::New));
+        }
         let taken = Vec::from_iter(files.iter().map(|(file, _)| file.clone()));
         let (merged, is_minor) = runs_to_merge(&taken, runs, &goal.layout.columns(), watch)?;
         files.splice(..0, merged.into_iter().map(|file| (file, Reason::Merged)));
         Ok(Self { below, partition, goal, files, is_minor })
     }
 
-    pub fn inputs(&self) -> Vec<InputFile> {
+    pub fn inputs(&self) -> Vec<Listed> {
         self.files.iter().map(|(file, _)| file.clone()).collect()
     }
 
@@ -73,16 +88,16 @@ impl<'a> Plan<'a> {
 
 /// Their files, the largest run's first; and whether a run that is too large overlaps them.
 fn runs_to_merge(
-    taken: &[InputFile],
-    mut runs: Vec<Vec<InputFile>>,
+    taken: &[Listed],
+    mut runs: Vec<Vec<Listed>>,
     columns: &[String],
     watch: &Watch,
-) -> Result<(Vec<InputFile>, bool)> {
+) -> Result<(Vec<Listed>, bool)> {
     let opener = Opener::new(Some(columns), watch);
-    let hull_of = |files: &[InputFile]| {
+    let hull_of = |files: &[Listed]| {
         let mut hull = None::<Hull>;
         for file in files {
-            let opened = opener.open(file, Format::Parquet)?;
+            let opened = file.open(&opener)?;
             if opened.rows() > 0 {
                 let own =
                     opened.zones.and_then(Result::ok).as_ref().map(Hull::of).unwrap_or_default();

@@ -38,6 +38,7 @@ impl Reason {
         match self {
             Self::New => ("new", "new"),
             Self::OtherOrder => ("other_order", "in another order"),
+            Self::Deletions => ("deletions", "many of its rows are deleted"),
             Self::Merged => ("merged", "small enough to merge"),
             Self::Full => ("full", "a full rewrite"),
         }
@@ -52,7 +53,7 @@ impl Report {
     pub(super) fn add(&mut self, plan: &Plan, done: Done) {
         self.partitions_rewritten += 1;
         self.rows += done.rows;
-        self.removed.extend(plan.files.iter().map(|(file, why)| (file.path.clone(), *why)));
+        self.removed.extend(plan.files.iter().map(|(file, why)| (file.file.path.clone(), *why)));
         self.files_added += done.files;
         self.bytes_removed += plan.bytes();
         self.bytes_added += done.bytes.unwrap_or(0);
@@ -60,11 +61,14 @@ impl Report {
 
     /// Gives the error back if it would be the same for every partition.
     pub(super) fn fail(&mut self, folder: &Path, error: Error) -> Result<()> {
-        if matches!(error.kind, Kind::Interrupted | Kind::Usage) || self.partitions == 1 {
+        if matches!(error.kind, Kind::Interrupted | Kind::Usage) {
             return Err(error);
         }
-        let file = error.file.or(Some(folder.into()));
-        self.failures.insert(folder.into(), Error { file, ..error });
+        let error = Error { file: error.file.or(Some(folder.into())), ..error };
+        if self.partitions == 1 {
+            return Err(error);
+        }
+        self.failures.insert(folder.into(), error);
         Ok(())
     }
 

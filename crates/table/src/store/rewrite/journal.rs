@@ -11,7 +11,7 @@ use curvefold_base::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::store::folders::{
-    copy_access, entries_in, names_like, rename_unless_taken, sync_folder,
+    copy_access, entries_in, has_other_names, names_like, rename_unless_taken, sync_folder,
 };
 use crate::store::input::Stamp;
 use crate::store::output::OutputFile;
@@ -23,7 +23,7 @@ pub enum Role {
     Output,
     /// It describes inputs, and goes with them.
     Stale,
-    /// It is in both folders, as two links to one file.
+    /// It is in both folders, as two links to one file or else as a file and its copy.
     Kept,
 }
 
@@ -52,6 +52,14 @@ fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
 /// Without the identity, which may not outlast a restart or a copy of the table.
 fn is_like(recorded: Option<Stamp>, now: Option<Stamp>) -> bool {
     recorded.zip(now).is_some_and(|(a, b)| (a.bytes, a.modified) == (b.bytes, b.modified))
+}
+
+/// Whether it is still the recorded file, and not a later one that has been given its inode.
+fn has_only_grown(recorded: Option<Stamp>, path: &Path) -> bool {
+    recorded.zip(path.symlink_metadata().ok()).is_some_and(|(recorded, now)| {
+        let is_as_old = now.created().is_ok_and(|born| Some(born) <= recorded.modified);
+        recorded.identity == Stamp::of(&now).identity && (is_as_old || has_other_names(&now))
+    })
 }
 
 impl Journal {
@@ -112,7 +120,7 @@ impl Journal {
             } else if recorded.is_none() {
                 // It stays if anything has arrived in it.
                 let _ = fs::remove_dir(link);
-            } else if is_like(recorded, stamp(&link)?) {
+            } else if is_like(recorded, stamp(&link)?) || has_only_grown(recorded, &link) {
                 fs::remove_file(&link)?;
                 changed.insert(parent(&link).to_owned());
             }
@@ -122,6 +130,15 @@ impl Journal {
 
     /// Removes the folder aside. A program that still works in it may add files until the end.
     pub fn remove(&self, aside: &Path, live: &Path) -> io::Result<()> {
+        // Where a file could only be copied, a writer may still have the original open.
+        for (name, recorded) in self.with_role(Role::Kept).filter(|(_, own)| own.is_some()) {
+            let (original, copy) = (aside.join(name), live.join(name));
+            if stamp(&copy)? == recorded
+                && stamp(&original)?.is_some_and(|own| Some(own) != recorded)
+            {
+                let _ = is_like(recorded, stamp(&original)?).then(|| fs::rename(original, copy));
+            }
+        }
         while stamp(aside)?.is_some() {
             let spent = self.put_back(aside, live, BTreeSet::new())?;
             for path in spent.iter().rev().map(|name| aside.join(name)).chain([aside.into()]) {

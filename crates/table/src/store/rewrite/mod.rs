@@ -27,7 +27,8 @@ use curvefold_base::{Error, InFile, Result, message, refusal};
 
 use self::journal::{Journal, Role};
 use super::folders::{
-    copy_access, entries_in, exchange, holds_current, is_mount_point, sync_folder,
+    check_writable, copy_access, entries_in, exchange, holds_current, is_mount_point, link_or_copy,
+    sync_folder,
 };
 use super::input::{InputFile, Stamp};
 use super::output::NamedFile;
@@ -61,7 +62,12 @@ impl Rewriter {
         let root = real.ancestors().find(|above| !above.file_name().is_some_and(is_partition));
         let root = root.unwrap_or(&real).to_owned();
         let held = File::open(&root).in_file(table)?;
-        let is_busy = matches!(held.try_lock(), Err(fs::TryLockError::WouldBlock));
+        // The folders above are shared, so that no table is rewritten along with one inside it.
+        let mut locks =
+            Vec::from_iter(root.ancestors().skip(1).filter_map(|above| File::open(above).ok()));
+        let mut attempts =
+            [held.try_lock()].into_iter().chain(locks.iter().map(File::try_lock_shared));
+        let is_busy = attempts.any(|attempt| matches!(attempt, Err(fs::TryLockError::WouldBlock)));
         let identity = |metadata: io::Result<_>| metadata.map(|own| Stamp::of(&own).identity);
         if is_busy || identity(held.metadata())? != identity(root.metadata())? {
             return Err(refusal!("another curvefold is optimizing it; wait for that to end"))
@@ -69,12 +75,13 @@ impl Rewriter {
         }
         let own_name = root.file_name().unwrap_or_default().display();
         let hidden = root.with_file_name(format!(".{own_name}.curvefold-optimize"));
-        let (locks, rewrites) = (vec![held].into(), 0.into());
+        locks.push(held);
+        let (locks, rewrites) = (locks.into(), 0.into());
         let rewriter = Self { name: table.into(), root, hidden, locks, rewrites };
         if rewriter.hidden.exists() {
             for work in rewriter.hidden.read_dir().in_file(&rewriter.hidden)? {
                 let work = work?.path();
-                rewriter.clear(&work).in_file(&work)?;
+                rewriter.clear(&work).map_err(cannot_clear).in_file(&work)?;
             }
         }
         Ok(rewriter)
@@ -111,6 +118,7 @@ impl Rewriter {
             return Err(refusal!("the current folder cannot be swapped; run this from outside it"))
                 .in_file(folder);
         }
+        check_writable(&live).in_file(folder)?;
         let work = self.hidden.join(self.rewrites.fetch_add(1, Relaxed).to_string());
         fs::create_dir(&work).in_file(folder)?;
         Ok(Rewrite { rewriter: self, name: folder.into(), live, work, files: Mutex::default() })
@@ -153,6 +161,17 @@ impl Rewriter {
         }
         fs::remove_dir_all(work).map(|()| stays)
     }
+}
+
+fn cannot_clear(error: io::Error) -> Error {
+    Error::from(error).reworded(|cause| {
+        message!(
+            "cannot clear up after the swap: ",
+            cause,
+            "; once that is mended, run this again to finish, and to put back any file that had \
+             just arrived"
+        )
+    })
 }
 
 fn cannot_swap(error: io::Error) -> Error {
@@ -219,10 +238,15 @@ impl Rewrite<'_> {
             let role = roles.get(&*name).copied().unwrap_or(Role::Kept);
             let link = aside.join(&name);
             if stamp.is_none() {
+                // Otherwise it could not be emptied once it is aside.
+                match check_writable(&self.live.join(&name)) {
+                    Err(gone) if gone.kind() == io::ErrorKind::NotFound => continue,
+                    checked => checked.in_file(&self.name.join(&name))?,
+                }
                 fs::create_dir(link)?;
                 folders.push(name.clone());
             } else if role == Role::Kept {
-                match fs::hard_link(self.live.join(&name), &link) {
+                match link_or_copy(&self.live.join(&name), &link) {
                     Err(gone) if gone.kind() == io::ErrorKind::NotFound => continue,
                     linked => linked.in_file(&self.name.join(&name))?,
                 }
@@ -247,11 +271,7 @@ impl Rewrite<'_> {
     }
 
     fn settle(&self, inputs: &[InputFile]) -> Result<()> {
-        let unfinished = |error: io::Error| {
-            let remedy = "run this again to finish, and to put back any file that has just arrived";
-            Error::from(error).reworded(|cause| message!("cannot clear up: ", cause, "; {remedy}"))
-        };
-        if self.rewriter.clear(&self.work).map_err(unfinished).in_file(&self.name)? {
+        if self.rewriter.clear(&self.work).map_err(cannot_clear).in_file(&self.name)? {
             return Ok(());
         }
         inputs.iter().try_for_each(InputFile::check_unchanged)?;

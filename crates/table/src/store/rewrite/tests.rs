@@ -68,7 +68,8 @@ fn append(file: &Path) -> io::Result<()> {
 
 #[test]
 fn what_others_do_to_other_files_holds() {
-    let acts: [Act; 8] = [
+    let acts: [Act; 9] = [
+        |folder| append(&folder.join("kept")).and_then(|()| fs::remove_file(folder.join("kept"))),
         |folder| fs::write(folder.join("late"), "late"),
         |folder| fs::create_dir(folder.join("x")).and_then(|()| fs::write(folder.join("x/y"), "y")),
         |folder| fs::remove_file(folder.join("kept")),
