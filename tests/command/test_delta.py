@@ -218,6 +218,17 @@ def test_odd_partition_values_come_from_the_log():
     assert rows(pq.read_table("out.parquet")) == rows(pq.read_table("out")) == before
 
 
+def test_values_that_folders_would_confuse_stay_apart():
+    for value in [None, "", "__HIVE_DEFAULT_PARTITION__"]:
+        table = points(0, 1, city=pa.array([value], pa.string()))
+        write_deltalake("lake", table, partition_by=["city"], mode="append")
+    values = [actions("lake", "add", version)[0]["partitionValues"] for version in range(3)]
+    optimize("--by x")
+    assert sorted(repr(add["partitionValues"]) for add in actions("lake", "add")) == sorted(
+        map(repr, values)
+    )
+
+
 def test_a_score_tells_the_share_of_files_opened():
     for start in range(0, 4000, 1000):
         append(start, 1000)

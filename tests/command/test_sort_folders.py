@@ -27,14 +27,16 @@ def test_partitions_are_sorted_by_themselves(sort):
         )
 
 
-@pytest.mark.parametrize("mark", ["_delta_log/0.json", "metadata/v1.metadata.json"])
-def test_a_managed_table_is_refused(sort, mark):
+@pytest.mark.parametrize(
+    ("mark", "kind"), [("_delta_log/0.json", "Delta"), ("metadata/v1.metadata.json", "Iceberg")]
+)
+def test_a_managed_table_is_not_read_as_a_folder(sort, mark, kind):
     Path("in/data").mkdir(parents=True)
     write_rows("in/data/a.parquet", 10)
     Path("in", mark).parent.mkdir()
     Path("in", mark).touch()
     for folder in ["in", "in/data"]:
-        assert "Spark" in sort(f"{folder} -o out.parquet --by x", code=1)
+        assert kind in sort(f"{folder} -o out.parquet --by x", code=1)
 
 
 def test_a_second_sort_replaces_the_first_and_nothing_else(sort):

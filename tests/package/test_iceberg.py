@@ -109,6 +109,32 @@ def test_the_order_outlasts_a_rewrite_of_every_file():
     assert [column.name for column in curvefold.score(table).columns] == ["y"]
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([None, "__HIVE_DEFAULT_PARTITION__", ""]),
+        pa.array([0, Decimal("1E-8"), Decimal("-12.5")], pa.decimal128(18, 8)),
+    ],
+)
+def test_each_partition_keeps_its_value(values):
+    table = catalog().create_table("db.t", points(0, 3, p=values).schema)
+    table.update_spec().add_identity("p").commit()
+    table.append(points(0, 3, p=values))
+    before = sorted(repr(file.partition) for file in data_files(table)), read(table)
+    curvefold.optimize(table, "x")
+    assert (sorted(repr(file.partition) for file in data_files(table)), read(table)) == before
+
+
+def test_a_column_that_was_added_with_a_default_has_it_in_the_old_rows():
+    table = make()
+    with table.update_schema() as schema:
+        schema.add_column("number", types.LongType(), default_value=3)
+        schema.add_column("on", types.DateType(), default_value="2026-01-02")
+    before = read(table)
+    curvefold.optimize(table, "x")
+    assert read(table) == before and set(table.scan().to_arrow()["number"].to_pylist()) == {3}
+
+
 def test_added_files_are_read_by_the_name_mapping():
     table = catalog().create_table("db.t", batch(0).schema)
     pq.write_table(batch(0), "theirs.parquet")

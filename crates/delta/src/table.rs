@@ -29,6 +29,7 @@ impl DeltaTable {
     /// Its latest version, or `None` if the folder has no Delta log.
     pub fn open(folder: &Path, stores: &Stores, watch: &Watch) -> Result<Option<Self>> {
         let (storage, name) = (Storage(stores.clone()), shown(folder));
+        is_url(folder).then(|| stores.to_read(folder)).transpose()?;
         if !storage.has_files(&folder.join("_delta_log"))? {
             return Ok(None);
         }

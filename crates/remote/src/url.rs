@@ -66,8 +66,11 @@ impl Url {
 
     fn from_parts(path: &Path) -> Result<Self> {
         let (scheme, rest) = split(path).unwrap_or_default();
-        let provider = provider(scheme)
-            .ok_or_else(|| usage!("a URL must start with s3://, gs://, az:// or https://"))?;
+        let provider = provider(scheme).ok_or_else(|| {
+            usage!(
+                "give a plain local path, or a URL that starts with s3://, gs://, az:// or https://"
+            )
+        })?;
         let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
         if provider == Provider::Web {
             return Ok(Self { provider, root: format!("{scheme}://{rest}"), key: Key::default() });

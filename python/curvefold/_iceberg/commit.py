@@ -63,10 +63,11 @@ def commit(
             table.catalog.commit_table(table, *_request(before, snapshot))
         except Exception as error:
             # The reply to a commit that went through may have been lost.
-            if table.refresh().snapshot_by_id(snapshot.snapshot_id):
+            is_known = _try_to_refresh(table)
+            if table.snapshot_by_id(snapshot.snapshot_id):
                 return conflicts
             refusals = refusals + 1 if table.metadata == before else 0
-            if not isinstance(error, CommitFailedException) or refusals == _REFUSALS:
+            if not (is_known and isinstance(error, CommitFailedException)) or refusals == _REFUSALS:
                 error.add_note(
                     "The commit was not confirmed. If it arrives after all, it is whole."
                 )
@@ -74,8 +75,17 @@ def commit(
             time.sleep(random.uniform(0, 0.02 * 4**refusals))
             table.refresh()
         else:
-            table.refresh()
+            _try_to_refresh(table)
             return conflicts
+
+
+def _try_to_refresh(table: Table) -> bool:
+    """A catalog that is down must not hide what became of a commit."""
+    try:
+        table.refresh()
+    except Exception:
+        return False
+    return True
 
 
 def _check_still(start: TableMetadata, now: TableMetadata) -> None:

@@ -8,7 +8,7 @@ from pyiceberg.io.pyarrow import MetricModeTypes, match_metrics_mode
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
 from pyiceberg.table.metadata import TableMetadata
 
-_PACKING = {
+_PACKING: dict[type, str] = {
     types.BooleanType: "<?",
     types.IntegerType: "<i",
     types.DateType: "<i",

@@ -62,14 +62,8 @@ class IcebergTable:
         )
 
     def _partitions(self, groups: Iterable[list[dict[str, Any]]]) -> list[dict[str, Any]]:
-        partitions: dict[str, dict[str, Any]] = {}
-        for files in groups:
-            label, identities = self._values(self._files[files[0]["id"]])
-            # Two values can look alike, and must still stay apart.
-            while repr(label) in partitions:
-                label.append(("_again", "1"))
-            partitions[repr(label)] = {"label": label, "identities": identities, "files": files}
-        return list(partitions.values())
+        described = ((*self._values(self._files[files[0]["id"]]), files) for files in groups)
+        return [dict(zip(["label", "identities", "files"], one, strict=True)) for one in described]
 
     def _values(self, file: DataFile) -> tuple[list[tuple[str, str | None]], dict[int, str | None]]:
         """Its partition's values for people, and those that are a column's own, for the engine."""

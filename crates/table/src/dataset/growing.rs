@@ -34,7 +34,11 @@ pub struct Partition {
 impl Growing {
     pub fn of_lake(mut lake: Lake) -> Self {
         let mut partitions = BTreeMap::<_, Partition>::new();
-        for (below, members) in std::mem::take(&mut lake.partitions) {
+        for (mut below, members) in std::mem::take(&mut lake.partitions) {
+            // Two values may look alike, and must still stay apart.
+            while partitions.contains_key(&below) {
+                below.push("_again=1");
+            }
             let Partition { runs, new, .. } = partitions.entry(below).or_default();
             for member in members {
                 Run::of(&member.path)

@@ -15,7 +15,7 @@ pub const LOGS: [&str; 3] = ["_delta_log", ".hoodie", "metadata"];
 /// As in "t is a Delta table", and how to order such a table.
 pub type Managed = Option<(String, &'static str)>;
 
-const DELTA: &str = "give the table's own folder to optimize, score or sort";
+const DELTA: &str = "give its top folder to optimize, to score, or to sort as an input";
 const ICEBERG: &str = "optimize and score it from Python, with curvefold[iceberg] installed:
 
     import curvefold, pyiceberg.catalog

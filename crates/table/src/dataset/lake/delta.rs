@@ -71,7 +71,8 @@ fn from_table(table: DeltaTable, purpose: Purpose, stores: &Stores) -> Result<La
         let value = |key: &Column| {
             let own =
                 file.partition_values.iter().find(|(name, _)| names::alike(name, &key.stored_name));
-            own.and_then(|(_, value)| value.as_str()).filter(|text| !text.is_empty())
+            // The protocol reads an empty value as null, but not every reader does.
+            own.and_then(|(_, value)| value.as_str()).filter(|text| is_rewrite || !text.is_empty())
         };
         let (mut fills, mut below) = (Vec::new(), PathBuf::new());
         if purpose == Purpose::Whole {

@@ -74,6 +74,8 @@ impl Lake {
                 if let Some(text) = column.id.and_then(|id| identities.get(&id)) {
                     let text = text.as_ref().map(hex::decode).transpose()?;
                     constants.push((position, constant(column, text.as_deref(), &table.name)?));
+                } else if let Some(text) = initial_default(&table.schema["fields"][position])? {
+                    constants.push((position, constant(column, Some(&text), &table.name)?));
                 }
             }
             let member = |File { id, path, bytes, rows, .. }| {
@@ -144,11 +146,27 @@ fn deleted_rows(
     Ok(deleted)
 }
 
+/// What a column has in the files that were written before it was added.
+fn initial_default(field: &Value) -> Result<Option<Vec<u8>>> {
+    let kind = field["type"].as_str().unwrap_or_default();
+    Ok(match &field["initial-default"] {
+        Value::Null => None,
+        Value::String(text) if ["binary", "uuid"].contains(&kind) || kind.starts_with("fixed") => {
+            Some(hex::decode(text.replace('-', ""))?)
+        }
+        Value::String(text) => Some(text.clone().into()),
+        other => Some(other.to_string().into()),
+    })
+}
+
 fn members(record: &Value, aliases: &HashMap<i32, Vec<String>>) -> Result<Vec<Column>> {
     let member = |field: &Value| {
         let name = field["name"].as_str().unwrap_or_default();
-        if !field["initial-default"].is_null() {
-            return Err(refusal!("{name:?} has an initial default, which is of format version 3"));
+        if !field["initial-default"].is_null() && record["schema-id"].is_null() {
+            return Err(refusal!(
+                "the nested field {name:?} has an initial default, which curvefold cannot fill in; \
+                 use the table's own engine"
+            ));
         }
         column(name, [&field["id"], &field["required"], &field["type"]], aliases)
     };

@@ -8,9 +8,11 @@ mod new_files;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BinaryArray, StringArray, new_null_array};
+use arrow_array::types::Decimal128Type;
+use arrow_array::{ArrayRef, BinaryArray, Decimal128Array, StringArray, new_null_array};
+use arrow_cast::parse::parse_decimal;
 use arrow_schema::DataType;
-use curvefold_base::{Message, Result, message};
+use curvefold_base::{InFile, Message, Result, message};
 use curvefold_order::types::{convert, working};
 use curvefold_remote::{Object, Stores, is_url};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -93,7 +95,7 @@ fn member(path: PathBuf, bytes: u64, view: View, stores: &Stores) -> Result<Memb
     })
 }
 
-/// As Hive spells a partition.
+/// As Hive spells a partition, but different values always get different names.
 fn folders<'a>(values: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> PathBuf {
     const SPECIAL: &AsciiSet = &CONTROLS
         .add(b'%')
@@ -108,8 +110,9 @@ fn folders<'a>(values: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Path
     let folder = |(name, value): (&str, Option<&str>)| {
         let value = match value {
             None => "__HIVE_DEFAULT_PARTITION__".into(),
-            // Some readers take this word for a null.
+            // As they stand, these would be read as nulls.
             Some("NULL") => "%4EULL".into(),
+            Some("__HIVE_DEFAULT_PARTITION__") => "%5F_HIVE_DEFAULT_PARTITION__".into(),
             Some(text) => utf8_percent_encode(text, SPECIAL).to_string(),
         };
         format!("{}={value}", utf8_percent_encode(name, SPECIAL))
@@ -125,12 +128,18 @@ fn constant(column: &Column, text: Option<&[u8]>, table: &Path) -> Result<ArrayR
         (Some(bytes), DataType::LargeBinary | DataType::FixedSizeBinary(_)) => {
             Arc::new(BinaryArray::from_vec(vec![bytes]))
         }
+        // Java and Python spell a small one with an exponent, which a cast does not take.
+        (
+            Some(text),
+            &(DataType::Decimal64(digits, scale) | DataType::Decimal128(digits, scale)),
+        ) => {
+            let value = parse_decimal::<Decimal128Type>(str::from_utf8(text)?, digits, scale)
+                .in_file(table)?;
+            Arc::new(Decimal128Array::from(vec![value]).with_precision_and_scale(digits, scale)?)
+        }
         (Some(text), _) => Arc::new(StringArray::from(vec![str::from_utf8(text)?])),
     };
     let name = &column.name;
     let explained = |cause| message!("a partition's value of {name:?} cannot be read: ", cause);
-    curvefold_base::InFile::in_file(
-        convert(&spelt, &data_type).map_err(|error| error.reworded(explained)),
-        table,
-    )
+    convert(&spelt, &data_type).map_err(|error| error.reworded(explained)).in_file(table)
 }
