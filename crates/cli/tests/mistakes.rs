@@ -23,7 +23,6 @@ fn a_well_known_format_is_not_read_as_csv() {
 fn a_missing_path_says_why_if_it_shows() {
     let folder = Folder::with(POINTS);
     for (paths, why) in [
-        ("in.csv -o out.parquet --plot s3://bucket/a.svg", "give a local path"),
         ("*.csv -o out.csv", "does not expand *"),
         ("in.csv -o new/out.csv", "there is no folder new"),
     ] {

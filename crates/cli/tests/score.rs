@@ -32,7 +32,7 @@ fn json_gives_exact_shares() {
     let counts = ["files", "rows", "row_groups", "sampled_rows"].map(|name| &score[name]);
     assert_eq!(counts, [1, 1024, 4, 1024]);
     assert_eq!(score["columns"][1], json!({"name": "y", "groups_without_statistics": 0}));
-    let filter = |by: &[&str], matched: f64, read: f64| json!({"by": by, "selectivity": 0.001, "matched": matched, "read": read, "best": 0.25});
+    let filter = |by: &[&str], matched: f64, read: f64| json!({"by": by, "selectivity": 0.001, "matched": matched, "read": read, "best": 0.25, "files_opened": 1.0});
     assert_eq!(score["filters"][0], filter(&["x", "y"], 1.0 / 1024.0, 0.25));
     assert_eq!(score["filters"][3], filter(&["x"], 1.0 / 32.0, 1.0));
     assert_eq!(score["filters"][6], filter(&["y"], 1.0 / 32.0, 0.25));

@@ -33,8 +33,10 @@ pub fn is_url(path: &Path) -> bool {
 pub fn shown(path: &Path) -> PathBuf {
     let Some((scheme, rest)) = split(path) else { return path.into() };
     let is_web = provider(scheme) == Some(Provider::Web);
+    // A key may have a question mark too.
+    let is_query = |text: &str| text.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
     let rest = match rest.split_once('?') {
-        Some((before, query)) if is_web || query.contains('=') => before,
+        Some((before, query)) if is_web || is_query(query) => before,
         _ => rest,
     };
     // A secret key may hold a slash, and so its colon tells it from the name of an object.
