@@ -15,7 +15,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderB
 use parquet::file::reader::{ChunkReader, Length};
 use serde_json::Value;
 
-use super::{BATCH_ROWS, Batches};
+use super::rows::{BATCH_ROWS, Batches};
 use crate::storage::Content;
 
 struct Chunks(Arc<Content>);

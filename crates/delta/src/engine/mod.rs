@@ -19,11 +19,8 @@ use serde_json::Value;
 use url::Url;
 
 pub use self::rows::Rows;
+use self::rows::{BATCH_ROWS, Batches, unused};
 use crate::storage::{Content, Storage};
-
-const BATCH_ROWS: usize = 1024;
-
-type Batches = Box<dyn Iterator<Item = Result<Vec<Value>>> + Send>;
 
 #[derive(Clone)]
 pub struct Engine(Arc<Inner>);
@@ -36,10 +33,6 @@ struct Inner {
 }
 
 const OUR_FAILURE: &str = "the engine failed";
-
-fn unused<T>() -> KernelResult<T> {
-    Err(KernelError::unsupported("curvefold's engine only replays logs"))
-}
 
 impl Engine {
     pub fn new(storage: Storage, watch: &Watch) -> Self {

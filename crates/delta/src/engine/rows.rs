@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use curvefold_base::Result;
 use delta_kernel::engine_data::{GetData, ListItem, MapItem, RowVisitor, StringArrayAccessor};
 use delta_kernel::expressions::{ArrayData, ColumnName, Scalar};
 use delta_kernel::schema::{DataType, SchemaRef};
@@ -11,7 +12,13 @@ use delta_kernel::{
 };
 use serde_json::Value;
 
-use super::unused;
+pub const BATCH_ROWS: usize = 1024;
+
+pub type Batches = Box<dyn Iterator<Item = Result<Vec<Value>>> + Send>;
+
+pub fn unused<T>() -> KernelResult<T> {
+    Err(KernelError::unsupported("curvefold's engine only replays logs"))
+}
 
 pub struct Rows(pub Vec<Value>);
 

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use curvefold_base::{Error, InFile, Kind, Result, message, refusal};
 use ini::{Ini, ParseOption};
 
-use super::Environment;
-use super::layer::{Layer, Settings};
+use super::layer::{Environment, Layer, Settings};
 use crate::failure::no_credentials;
 use crate::url::Provider;
 

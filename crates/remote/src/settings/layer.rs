@@ -11,6 +11,8 @@ use reqwest::Url;
 
 use crate::url::Provider;
 
+pub type Environment = BTreeMap<String, String>;
+
 /// The one name of a setting, of the many that it may be given by.
 pub fn canonical(provider: Provider, name: &str) -> Option<String> {
     fn known<K: std::str::FromStr + AsRef<str>>(name: &str) -> Option<String> {

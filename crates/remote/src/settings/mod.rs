@@ -6,15 +6,11 @@ mod layer;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use curvefold_base::{Result, Setting, usage};
 
 pub use self::layer::Settings;
-use self::layer::{Layer, canonical};
+use self::layer::{Environment, Layer, canonical};
 use crate::url::Provider;
-
-pub type Environment = BTreeMap<String, String>;
 
 /// It has no `Debug`, as it holds secrets.
 #[derive(Clone, Default)]

@@ -46,6 +46,13 @@ impl Member {
         Self { path, object: None, view: None }
     }
 
+    /// Whether a tenth of its rows are deleted, or some are and its log does not say how many it has.
+    pub fn has_many_deletions(&self) -> bool {
+        let deletes = self.view.as_ref().and_then(|view| view.deletes.as_ref());
+        deletes
+            .is_some_and(|all| all.count > 0 && all.rows.is_none_or(|rows| 10 * all.count >= rows))
+    }
+
     pub fn find(&self) -> Result<Listed> {
         let file = self.object.clone().map_or_else(
             || InputFile::find(&self.path),

@@ -10,7 +10,8 @@ use curvefold_delta::{DataFile, DeltaTable};
 use curvefold_remote::Stores;
 use serde_json::Value;
 
-use super::{Lake, Log, Purpose, Replacement, constant, delta_statistics, folders, member};
+use super::delta_statistics;
+use super::model::{Lake, Log, NewFile, Purpose, Replacement, constant, folders, member};
 use crate::format::view::{Column, Deletes, Fill, Kind, TableSchema, View, decimal};
 
 struct DeltaLog {
@@ -186,7 +187,7 @@ impl Log for DeltaLog {
         let mut paths = self.schema.paths();
         paths.retain(|(_, path)| visible.iter().any(|top| top.name == path[0].name));
         let convert = |Replacement { removed, added, by }: &Replacement| {
-            let new_file = |file: &super::NewFile| {
+            let new_file = |file: &NewFile| {
                 let statistics = delta_statistics::of(file, &paths, indexed, by);
                 let path = self.path(removed[0], &file.name)?;
                 Ok(curvefold_delta::NewFile { path, size: file.bytes, rows: file.rows, statistics })

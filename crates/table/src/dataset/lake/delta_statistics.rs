@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::NewFile;
+use super::model::NewFile;
 use crate::format::Bound;
 use crate::format::view::{Column, Kind};
 

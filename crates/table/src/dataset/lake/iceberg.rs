@@ -9,15 +9,15 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_schema::{DataType, TimeUnit};
 use curvefold_base::{InFile, Message, Result, Watch, message, refusal};
-use curvefold_remote::Stores;
+use curvefold_order::types::convert;
+use curvefold_remote::{Stores, read_ahead};
 use roaring::RoaringTreemap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Lake, Log, NewFile, Purpose, Replacement, constant, folders, member};
-use crate::dataset::{Dataset, Listing, OpenOptions};
-use crate::format::Bound;
+use super::model::{Lake, Log, NewFile, Purpose, Replacement, constant, folders, member};
 use crate::format::view::{Column, Deletes, Fill, Kind, TableSchema, View, decimal};
+use crate::format::{BATCH_ROWS, Bound, Opener, Request, catch_panics};
 
 /// It answers a request in JSON.
 pub type Catalog = Box<dyn Fn(Value) -> Result<Value> + Send + Sync>;
@@ -122,26 +122,31 @@ fn deleted_rows(
         (Arc::new(TableSchema::new(columns.into(), false, false)?), HashMap::new());
     for File { id, path, bytes, sequence_number, .. } in &table.deletes {
         let view = View { id: *id, schema: schema.clone(), fills: Vec::new(), deletes: None };
-        let listing = Listing::of_one(member(path.clone(), *bytes, view, stores)?.find()?);
-        let deletes = Dataset::open(&listing, &OpenOptions::default(), watch)?.into_table();
-        let columns = deletes.all_columns();
-        columns.read_ahead();
-        for part in 0..deletes.parts.len() {
-            for batch in columns.read(part, None)? {
-                let batch = batch.map_err(|error| listing.first().file.explain(error))?;
-                let positions = batch.column(1).as_primitive::<Int64Type>().values();
-                for (location, &position) in
-                    batch.column(0).as_string::<i64>().iter().zip(positions)
-                {
+        let listed = member(path.clone(), *bytes, view, stores)?.find()?;
+        let (deletes, columns) = (listed.open(&Opener::new(None, watch))?, &[0, 1]);
+        read_ahead(
+            (0..deletes.parts.len()).filter_map(|part| deletes.source.stored(part, columns)),
+        );
+        let request =
+            Request { columns, rows: None, batch_rows: BATCH_ROWS, keeps_dictionaries: false };
+        let mut read = |part| {
+            for batch in deletes.source.read(part, request)? {
+                let batch = batch?;
+                let locations = convert(batch.column(0), &DataType::Utf8View)?;
+                let positions = convert(batch.column(1), &DataType::Int64)?;
+                let positions = positions.as_primitive::<Int64Type>().values();
+                for (location, &position) in locations.as_string_view().iter().zip(positions) {
                     let file = location.and_then(|location| files.get(location));
-                    if let Some(file) = file.filter(|file| file.sequence_number <= *sequence_number)
-                    {
+                    if let Some(file) = file.filter(|own| own.sequence_number <= *sequence_number) {
                         let own: &mut RoaringTreemap = deleted.entry(file.id).or_default();
                         own.insert(position as u64);
                     }
                 }
             }
-        }
+            watch.check()
+        };
+        let outcome = catch_panics(|| (0..deletes.parts.len()).try_for_each(&mut read));
+        outcome.map_err(|error| listed.file.explain(error)).in_file(path)?;
     }
     Ok(deleted)
 }

@@ -18,8 +18,8 @@ use curvefold_order::{Axes, ZoneMap, size};
 use roaring::RoaringTreemap;
 use serde_json::{Value, json};
 
+use super::file::{Fill, View};
 use super::pick::{self, Pick};
-use super::{Fill, View};
 use crate::format::description::{Description, Metadata};
 use crate::format::int96::{self, Seen};
 use crate::format::source::{

@@ -10,8 +10,7 @@ use curvefold_order::{Order, OrderSpec, geometry};
 use serde_json::{Value, json};
 use twox_hash::XxHash64;
 
-use super::OptimizeOptions;
-use super::plan::has_many_deletions;
+use super::options::OptimizeOptions;
 use crate::dataset::lake::Lake;
 use crate::dataset::{Growing, Member, Partition, Run};
 use crate::format::{Description, Opener, provenance};
@@ -119,7 +118,7 @@ impl<'a> Goals<'a> {
         let wanted = self.asked.or(partition.runs.keys().last().map(|run| run.order));
         partition.new.is_empty()
             && !self.is_amended()
-            && !partition.runs.values().flatten().any(has_many_deletions)
+            && !partition.runs.values().flatten().any(Member::has_many_deletions)
             && partition.runs.keys().all(|run| Some(run.order) == wanted)
     }
 

@@ -5,6 +5,7 @@
 
 mod boxes;
 mod goal;
+mod options;
 mod plan;
 mod report;
 mod rewrite;
@@ -13,34 +14,22 @@ mod target;
 use std::path::Path;
 use std::time::Instant;
 
-use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Watch};
 use curvefold_remote::is_url;
 use rayon::prelude::*;
 
 use self::goal::Goals;
+pub use self::options::OptimizeOptions;
 use self::plan::Plan;
 pub use self::report::Report;
 use self::rewrite::Job;
 use self::target::Target;
-use super::options::SortOptions;
 use crate::dataset::Growing;
 use crate::dataset::lake::{Catalog, Lake, Purpose};
 use crate::format::Format;
 use crate::sort::{Limits, let_allocator_reuse};
 use crate::store::Rewriter;
 use crate::threads::in_pool;
-
-#[derive(Clone, Default)]
-pub struct OptimizeOptions {
-    /// Its curve is not used, and it has scales only if they were stated.
-    pub sort: SortOptions,
-    pub curve: Option<CurveKind>,
-    /// Each is `NAME=VALUE`.
-    pub partitions: Vec<String>,
-    pub full: bool,
-    pub dry_run: bool,
-}
 
 /// A folder or a Delta table. Partitions that failed are in the report.
 pub fn optimize(path: &Path, options: &OptimizeOptions, watch: &Watch) -> Result<Report> {

@@ -10,7 +10,7 @@ use curvefold_base::{Result, Watch};
 
 use super::boxes::Hull;
 use super::goal::Goal;
-use crate::dataset::{Listed, Member, Partition};
+use crate::dataset::{Listed, Partition};
 use crate::format::Opener;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,12 +37,6 @@ fn bytes<'a>(files: impl IntoIterator<Item = &'a Listed>) -> u64 {
     files.into_iter().map(|one| one.file.bytes()).sum()
 }
 
-/// Whether a tenth of its rows are deleted, or some are and its log does not say how many it has.
-pub fn has_many_deletions(member: &Member) -> bool {
-    let deletes = member.view.as_ref().and_then(|view| view.deletes.as_ref());
-    deletes.is_some_and(|all| all.count > 0 && all.rows.is_none_or(|rows| 10 * all.count >= rows))
-}
-
 impl<'a> Plan<'a> {
     /// It may take no file.
     pub fn new(
@@ -59,7 +53,7 @@ impl<'a> Plan<'a> {
                 let reason = match run.order == goal.id {
                     false => Some(Reason::OtherOrder),
                     true if is_full => Some(Reason::Full),
-                    true => has_many_deletions(member).then_some(Reason::Deletions),
+                    true => member.has_many_deletions().then_some(Reason::Deletions),
                 };
                 match reason {
                     Some(reason) => files.push((member.find()?, reason)),

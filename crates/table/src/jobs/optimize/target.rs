@@ -8,8 +8,8 @@ use curvefold_base::{Result, refusal};
 
 use super::plan::Plan;
 use super::report::{Done, Report};
-use crate::dataset::lake::{Lake, NewFile, NewFiles, Replacement};
-use crate::dataset::{Growing, Output, Run};
+use crate::dataset::lake::{Lake, NewFile, Replacement};
+use crate::dataset::{Growing, NewFiles, Output, Run};
 use crate::sort::DataFile;
 use crate::store::Rewriter;
 

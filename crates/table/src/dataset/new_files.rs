@@ -8,8 +8,8 @@ use curvefold_base::threads::lock;
 use curvefold_base::{InFile, Result};
 use curvefold_remote::{Place, Stores, Upload, is_url};
 
-use crate::dataset::commit::Output;
-use crate::dataset::uploads::Latest;
+use super::commit::Output;
+use super::uploads::Latest;
 use crate::store::paths::parent;
 use crate::store::{NamedFile, sync_folder};
 
