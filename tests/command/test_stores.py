@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -184,9 +185,14 @@ def test_a_write_that_fails_at_any_request_leaves_nothing(s3, sort, output):
 def test_ctrl_c_aborts_an_upload(s3, job):
     pq.write_table(points(0, 600_000), "in.parquet")
     child = subprocess.Popen(command(f"{job} in.parquet --by x,y -o {s3.url}/out.parquet"))
-    s3.proxy.meddle = lambda request: (
-        child.send_signal(signal.SIGINT) if request.target.endswith("uploads=") else None
-    )
+    # A second signal would end the process at once.
+    once = threading.Lock()
+
+    def interrupt(request):
+        if request.method == "PUT" and once.acquire(blocking=False):
+            child.send_signal(signal.SIGINT)
+
+    s3.proxy.meddle = interrupt
     assert (child.wait(), s3.names(), s3.open_uploads()) == (1, [], [])
 
 
