@@ -6,6 +6,7 @@ extern crate alloc;
 extern crate std;
 
 mod batch;
+mod cover;
 mod curve;
 pub mod dragon;
 mod error;
@@ -26,6 +27,7 @@ mod point;
 mod ranges;
 mod walk;
 
+pub use cover::Shape;
 pub use curve::Curve;
 pub use error::{Error, ErrorKind};
 pub use grid::Grid;

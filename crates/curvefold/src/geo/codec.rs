@@ -19,11 +19,11 @@ use crate::error::Error;
 pub struct Codec {
     scheme: Scheme,
     level: u32,
-    projection: AnyProjection,
+    pub(super) projection: AnyProjection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum AnyProjection {
+pub(super) enum AnyProjection {
     #[cfg(feature = "std")]
     Sphere(Sphere),
     #[cfg(feature = "std")]
@@ -47,6 +47,7 @@ macro_rules! project {
         }
     };
 }
+pub(super) use project;
 
 impl Codec {
     /// A codec for a scheme. `level` is the level, length or zoom; `None` takes the default, which

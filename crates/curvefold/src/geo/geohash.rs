@@ -5,7 +5,7 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::projection::{Projection, WORLD, middle};
+use super::projection::{Bounds, Patch, Projection, WORLD, middle};
 use super::text::Digits;
 use crate::Curve;
 use crate::error::{Error, check_parameter};
@@ -58,6 +58,18 @@ impl Projection for Geohash {
         let (lon, lat) = (middle(lon, DEPTH, bits.div_ceil(2)), middle(lat, DEPTH, bits / 2));
         [lon * 360.0 - 180.0, lat * 180.0 - 90.0]
     }
+
+    fn edges(&self, patch: Patch) -> Bounds {
+        let [(south, north), (west, east)] = patch.shares(DEPTH);
+        [(west * 360.0 - 180.0, east * 360.0 - 180.0), (south * 180.0 - 90.0, north * 180.0 - 90.0)]
+    }
+
+    /// Edges are exact, and each belongs to the cell above it, if there is one.
+    fn reach(&self, patch: Patch) -> Bounds {
+        let edges = self.edges(patch);
+        let open = |(lo, hi): (f64, f64), end| (lo, if hi == end { hi } else { hi.next_down() });
+        [0, 1].map(|axis| open(edges[axis], WORLD[axis].1))
+    }
 }
 
 /// The cell that halving the range again and again finds. Scaling alone would round a value just
@@ -71,7 +83,7 @@ fn bisect(value: f64, (lo, hi): (f64, f64)) -> u32 {
 }
 
 #[inline(always)]
-fn join(digits: u64, length: u32) -> u64 {
+pub(super) fn join(digits: u64, length: u32) -> u64 {
     digits << (64 - 5 * length) | u64::from(length)
 }
 

@@ -2,7 +2,7 @@
 
 use core::f64::consts::PI;
 
-use super::projection::{Bounds, Projection, UNBOUNDED, middle};
+use super::projection::{Bounds, Patch, Projection, UNBOUNDED, middle};
 use super::tile::{MAX_ZOOM, first_id, split_id, zoom_of};
 use crate::Curve;
 use crate::error::{Error, check_parameter};
@@ -10,6 +10,8 @@ use crate::floor::floor_to_cell;
 
 /// Keeps a tile's own corner inside it, despite rounding.
 const NUDGE: f64 = 1e-14;
+/// More than the degrees by which the nudge and rounding move an edge.
+const SLACK: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Mercator {
@@ -56,6 +58,25 @@ impl Projection for Mercator {
     #[inline(always)]
     fn center(&self, id: u64, cell: [u32; 2]) -> [f64; 2] {
         let [x, y] = cell.map(|cell| middle(cell, MAX_ZOOM, zoom_of(id)));
-        [x * 360.0 - 180.0, (PI * (1.0 - 2.0 * y)).sinh().atan().to_degrees()]
+        [x * 360.0 - 180.0, latitude(y)]
     }
+
+    fn edges(&self, patch: Patch) -> Bounds {
+        let [(west, east), (top, bottom)] = patch.shares(MAX_ZOOM);
+        [(west * 360.0 - 180.0, east * 360.0 - 180.0), (latitude(bottom), latitude(top))]
+    }
+
+    /// The first and last rows of tiles also hold what lies beyond the map, up to the poles.
+    fn reach(&self, patch: Patch) -> Bounds {
+        let ([(west, east), (south, north)], [_, rows]) =
+            (self.edges(patch), patch.shares(MAX_ZOOM));
+        let south = if rows.1 == 1.0 { -90.0 } else { south - SLACK };
+        let north = if rows.0 == 0.0 { 90.0 } else { north + SLACK };
+        [((west - SLACK).max(-180.0), (east + SLACK).min(180.0)), (south, north)]
+    }
+}
+
+#[inline(always)]
+fn latitude(y: f64) -> f64 {
+    (PI * (1.0 - 2.0 * y)).sinh().atan().to_degrees()
 }

@@ -5,8 +5,9 @@
 
 use alloc::format;
 
-use super::projection::{Bounds, Projection, UNBOUNDED};
+use super::projection::{Bounds, Patch, Projection, UNBOUNDED};
 use crate::Curve;
+use crate::cover::Ruler;
 use crate::error::{Error, check_bounds, check_parameter};
 use crate::floor::floor_to_cell;
 
@@ -60,6 +61,11 @@ impl<const FLATGEOBUF: bool> Planar<FLATGEOBUF> {
     fn axis_center(&self, cell: u32, (lo, hi): (f64, f64)) -> f64 {
         (lo + (f64::from(cell) + 0.5) * ((hi - lo) / f64::from(self.last_cell()))).min(hi)
     }
+
+    fn ruler(&self, axis: usize) -> Ruler {
+        let (bounds, accepted, last) = (self.bounds[axis], self.accepted()[axis], self.last_cell());
+        Ruler { bounds, accepted, divisions: last.into(), last: last.into() }
+    }
 }
 
 impl<const FLATGEOBUF: bool> Projection for Planar<FLATGEOBUF> {
@@ -94,5 +100,15 @@ impl<const FLATGEOBUF: bool> Projection for Planar<FLATGEOBUF> {
     #[inline(always)]
     fn center(&self, _: u64, [x, y]: [u32; 2]) -> [f64; 2] {
         [self.axis_center(x, self.bounds[0]), self.axis_center(y, self.bounds[1])]
+    }
+
+    fn edges(&self, Patch { corner, size, .. }: Patch) -> Bounds {
+        let edge = |axis: usize, cell: u32| self.ruler(axis).edge(cell.into());
+        [0, 1].map(|axis| (edge(axis, corner[axis]), edge(axis, corner[axis] + size[axis])))
+    }
+
+    fn reach(&self, Patch { corner, size, .. }: Patch) -> Bounds {
+        let last = |axis: usize| (corner[axis] + size[axis] - 1).into();
+        [0, 1].map(|axis| self.ruler(axis).values(corner[axis].into(), last(axis)))
     }
 }

@@ -14,6 +14,32 @@ pub(super) type Bounds = [(f64, f64); 2];
 pub(super) const WORLD: Bounds = [(-180.0, 180.0), (-90.0, 90.0)];
 pub(super) const UNBOUNDED: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
+/// A block of a projection's curve: the cells that a key or a prefix of keys stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub face: u8,
+    /// The lowest cell, and the number of cells along each axis.
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+}
+
+impl Patch {
+    /// The block of `2^bits` positions round one. On a Hilbert curve, `bits` is even.
+    #[inline(always)]
+    pub fn around(curve: &Curve, face: u8, position: u64, bits: u32) -> Self {
+        let (mut cell, size) = ([0u32; 2], [1 << bits.div_ceil(2), 1 << (bits / 2)]);
+        crate::point::decode(curve, position.into(), &mut cell);
+        Self { face, corner: [0, 1].map(|axis| cell[axis] & !(size[axis] - 1)), size }
+    }
+
+    /// Where it starts and ends on each axis, from 0 to 1, on a grid of `depth` bits.
+    #[inline(always)]
+    pub fn shares(&self, depth: u32) -> Bounds {
+        let share = |cell: u32| f64::from(cell) / f64::from(1u32 << depth);
+        [0, 1].map(|axis| (share(self.corner[axis]), share(self.corner[axis] + self.size[axis])))
+    }
+}
+
 /// A scheme's own arithmetic. The methods for one value are inlined into the batch loops.
 pub(super) trait Projection {
     fn curve(&self) -> Curve;
@@ -39,6 +65,12 @@ pub(super) trait Projection {
 
     /// The centre for a valid key, given the curve's cell at its [`position`](Self::position).
     fn center(&self, key: u64, cell: [u32; 2]) -> [f64; 2];
+
+    /// The box of a patch, as the original system gives it. Its east may lie past 180.
+    fn edges(&self, patch: Patch) -> Bounds;
+
+    /// A box that holds every point whose cell is in the patch, whatever the rounding.
+    fn reach(&self, patch: Patch) -> Bounds;
 
     #[inline]
     fn encode(&self, point: [f64; 2]) -> Result<u64, Error> {

@@ -14,7 +14,7 @@ use crate::Curve;
 
 /// A sketch takes up to 1.5 KB for each range of the cap, so it grows no finer than for this cap.
 /// A cover with a larger one may miss the exact ranges, though they would fit.
-pub(super) const FINEST_CAP: usize = 1 << 16;
+pub(crate) const FINEST_CAP: usize = 1 << 16;
 
 pub(super) fn cover<W: Word>(
     curve: Curve,
@@ -84,7 +84,7 @@ fn union<W: Word>(mut ranges: Vec<KeyRange<W>>, more: Vec<KeyRange<W>>) -> Vec<K
     joined
 }
 
-fn close_smallest_gaps<W: Word>(ranges: &mut Vec<KeyRange<W>>, cap: usize) {
+pub(crate) fn close_smallest_gaps<W: Word>(ranges: &mut Vec<KeyRange<W>>, cap: usize) {
     if ranges.len() <= cap {
         return;
     }

@@ -42,9 +42,7 @@ impl Grid {
         hi: &[f64],
         wrap: &[usize],
     ) -> Result<Region, Error> {
-        curve.check_has_ranges()?;
-        check_length("the curve's axes", curve.axes(), self.axes())?;
-        check_length("the curve's bits", curve.bits() as usize, self.bits() as usize)?;
+        self.check_fits(curve)?;
         for corner in [lo, hi] {
             check_length("coordinates", corner.len(), self.axes())?;
             if let Some(axis) = corner.iter().position(|value| value.is_nan()) {
@@ -70,6 +68,13 @@ impl Grid {
             core.push(filled);
         }
         Ok(Region { curve: *curve, boxes: boxes(curve, &outer), core: Some(boxes(curve, &core)) })
+    }
+
+    /// Checks that a curve has ranges, and the grid's cells.
+    pub(crate) fn check_fits(&self, curve: &Curve) -> Result<(), Error> {
+        curve.check_has_ranges()?;
+        check_length("the curve's axes", curve.axes(), self.axes())?;
+        check_length("the curve's bits", curve.bits() as usize, self.bits() as usize)
     }
 
     /// The cells on an axis that hold some value from `lo` to `hi`, and those that hold no other.

@@ -19,7 +19,10 @@ mod tree;
 use alloc::vec::Vec;
 
 use crate::{Curve, Error, Key};
+pub(crate) use capped::{FINEST_CAP, close_smallest_gaps};
 pub use range::KeyRange;
+pub(crate) use range::append;
+pub(crate) use region::MAX_RANGES;
 pub use region::{ExactRanges, Region};
 
 impl Curve {

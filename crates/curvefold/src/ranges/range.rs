@@ -8,9 +8,9 @@ use crate::number::{Integer, Key};
 /// The keys from [`start`](Self::start) to [`end`](Self::end), both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct KeyRange<K> {
-    pub(super) start: K,
-    pub(super) end: K,
-    pub(super) inside: bool,
+    pub(crate) start: K,
+    pub(crate) end: K,
+    pub(crate) inside: bool,
 }
 
 impl<K: Key> KeyRange<K> {
@@ -24,7 +24,7 @@ impl<K: Key> KeyRange<K> {
         self.end
     }
 
-    /// Whether every point with a key in this range lies in the box, and so needs no filter.
+    /// Whether every point with a key in this range lies in the query, and so needs no filter.
     pub fn is_inside(&self) -> bool {
         self.inside
     }
@@ -32,7 +32,7 @@ impl<K: Key> KeyRange<K> {
 
 impl<W> KeyRange<W> {
     /// The caller has checked that `K` holds the curve's keys.
-    pub(super) fn cast<K: Integer>(self) -> KeyRange<K>
+    pub(crate) fn cast<K: Integer>(self) -> KeyRange<K>
     where
         W: Integer,
     {
@@ -43,7 +43,7 @@ impl<W> KeyRange<W> {
 
 /// Adds a range that starts no earlier than the last, joining the two if they touch.
 #[inline(always)]
-pub(super) fn append<W: Word>(ranges: &mut Vec<KeyRange<W>>, range: KeyRange<W>) {
+pub(crate) fn append<W: Word>(ranges: &mut Vec<KeyRange<W>>, range: KeyRange<W>) {
     match ranges.last_mut() {
         Some(last) if touch(last.end, range.start) => {
             last.end = last.end.max(range.end);

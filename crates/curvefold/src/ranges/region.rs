@@ -11,7 +11,7 @@ use crate::number::check_type;
 use crate::{Curve, Error, Key};
 
 /// The most ranges in a `Vec`. It bounds the memory that a cover takes.
-const MAX_RANGES: usize = 1 << 20;
+pub(crate) const MAX_RANGES: usize = 1 << 20;
 
 /// Each axis on which a box wraps round doubles the work.
 const MAX_WRAPS: usize = 4;

@@ -14,7 +14,7 @@ use crate::number::{Integer, MAX_KEY_BITS};
 use crate::point;
 
 /// The unsigned integer in which a search holds keys and margins.
-pub(super) trait Word:
+pub(crate) trait Word:
     Integer
     + Add<Output = Self>
     + Sub<Output = Self>
