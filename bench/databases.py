@@ -1,4 +1,4 @@
-"""Times box queries through an index on the key, beside a full scan and an index on (x, y).
+"""Times queries through an index on the key, beside a full scan and an index on (x, y).
 
     CURVEFOLD_BIN=target/release/curvefold python bench/databases.py [--points N]
 
@@ -7,6 +7,7 @@ It needs psycopg, and PostgreSQL as Debian packages it. The tests share its data
 
 import argparse
 import csv
+import math
 import os
 import random
 import secrets
@@ -20,12 +21,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 AIRPORTS = Path(__file__).parents[1] / "examples" / "airports.csv"
 WORLD = "--bounds=-180:180,-90:90"
 COLUMNS = "id integer, x double precision, y double precision, key bigint"
-SIDES = (0.1, 1.0, 5.0)
+KILOMETRES_A_DEGREE = 6371.0088 * math.pi / 180
 
 Connection = Any  # sqlite3's, psycopg's or DuckDB's
 Box = tuple[float, float, float, float]  # west, east, south, north
@@ -35,9 +36,9 @@ class NotInstalledError(Exception):
     """A database's programs or its driver are missing."""
 
 
-def curvefold(*arguments: str | Path) -> str:
+def curvefold(*arguments: str | Path, stdin: str | None = None) -> str:
     command = [os.environ["CURVEFOLD_BIN"], *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.check_output(command, input=stdin, text=True)
 
 
 def predicate(box: Box, *flags: str) -> str:
@@ -129,33 +130,78 @@ def near_airports(count: int, seed: int) -> Iterator[tuple[float, float]]:
         yield max(-180.0, min(180.0, generator.gauss(x, 0.5))), generator.gauss(y, 0.5)
 
 
+class Query(NamedTuple):
+    ranges: str
+    """The predicate on the key."""
+    exact: str
+    """The filter. It starts with the shape's box, which is all that an index on (x, y) can use."""
+
+
+def in_box(box: Box) -> str:
+    return "x BETWEEN {} AND {} AND y BETWEEN {} AND {}".format(*box)
+
+
+def square(x: float, y: float, side: float) -> Query:
+    box = (x - side / 2, x + side / 2, y - side / 2, y + side / 2)
+    return Query(predicate(box), in_box(box))
+
+
+def circle(x: float, y: float, kilometres: float) -> Query:
+    flags = [f"--near={x},{y}", f"--within={kilometres}km", WORLD, "--format=sql"]
+    angle, cosine = math.radians(kilometres / KILOMETRES_A_DEGREE), math.cos(math.radians(y))
+    high, wide = math.degrees(angle), math.degrees(math.asin(math.sin(angle) / cosine))
+    haversine = (
+        f"power(sin(radians(y - ({y})) / 2), 2)"
+        f" + {cosine} * cos(radians(y)) * power(sin(radians(x - ({x})) / 2), 2)"
+    )
+    box = in_box((x - wide, x + wide, y - high, y + high))
+    return Query(
+        curvefold("ranges", *flags), f"{box} AND {haversine} <= {math.sin(angle / 2) ** 2}"
+    )
+
+
+def corridor(x: float, y: float, reach: float, width: float) -> Query:
+    """It runs to the north-east, `reach` degrees either way on each axis."""
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]
+    ring = ", ".join(f"{x + a * reach} {y + a * reach + b * width / 2}" for a, b in corners)
+    ranges = curvefold("ranges", "--polygon=-", WORLD, "--format=sql", stdin=f"POLYGON(({ring}))")
+    box = in_box((x - reach, x + reach, y - reach - width / 2, y + reach + width / 2))
+    return Query(ranges, f"{box} AND abs(y - x - ({y - x})) <= {width / 2}")
+
+
+SHAPES = {
+    "0.1° box": lambda x, y: square(x, y, 0.1),
+    "1° box": lambda x, y: square(x, y, 1),
+    "5° box": lambda x, y: square(x, y, 5),
+    "5 km circle": lambda x, y: circle(x, y, 5),
+    "50 km circle": lambda x, y: circle(x, y, 50),
+    "corridor": lambda x, y: corridor(x, y, reach=1, width=0.1),
+}
+
+
 def time_queries(
-    connection: Connection, table: str, boxes: list[Box], by_key: bool
+    connection: Connection, table: str, queries: list[Query], by_key: bool
 ) -> tuple[float, list[Any]]:
     """The mean milliseconds of a query in the best of three rounds, and the answers."""
-    queries = [
-        f"SELECT count(*), sum(id) FROM {table} WHERE {predicate(box) if by_key else 'true'} "
-        "AND x BETWEEN {} AND {} AND y BETWEEN {} AND {}".format(*box)
-        for box in boxes
+    statements = [
+        f"SELECT count(*), sum(id) FROM {table} WHERE {ranges if by_key else 'true'} AND {exact}"
+        for ranges, exact in queries
     ]
     rounds = []
     for _ in range(3):
         start = time.perf_counter()
-        answers = [connection.execute(query).fetchall() for query in queries]
+        answers = [connection.execute(statement).fetchall() for statement in statements]
         rounds.append(time.perf_counter() - start)
-    return min(rounds) * 1000 / len(boxes), answers
+    return min(rounds) * 1000 / len(queries), answers
 
 
 def compare(name: str, connection: Connection, points: Path) -> None:
     centres = list(near_airports(10, seed=2))
-    workloads = [
-        [(x - side / 2, x + side / 2, y - side / 2, y + side / 2) for x, y in centres]
-        for side in SIDES
-    ]
+    workloads = [[shape(x, y) for x, y in centres] for shape in SHAPES.values()]
 
     def measure(method: str, table: str, by_key: bool) -> list[list[Any]]:
         connection.execute(f"ANALYZE {table}")
-        results = [time_queries(connection, table, boxes, by_key) for boxes in workloads]
+        results = [time_queries(connection, table, queries, by_key) for queries in workloads]
         times = " | ".join(f"{milliseconds:.2f}" for milliseconds, _ in results)
         print(f"| {name} | {method} | {times} |", flush=True)
         return [answers for _, answers in results]
@@ -185,8 +231,8 @@ def main() -> None:
             file.writelines(f"{row},{x:.6f},{y:.6f}\n" for row, (x, y) in points)
         curvefold("encode", plain, "--by=x,y", WORLD, "-o", keyed)
 
-        print("| database | method |", *(f"{side}° box, ms |" for side in SIDES))
-        print("| --- " * (2 + len(SIDES)) + "|")
+        print("| database | method |", *(f"{shape}, ms |" for shape in SHAPES))
+        print("| --- " * (2 + len(SHAPES)) + "|")
         for name, database in (("SQLite", sqlite), ("PostgreSQL", postgresql)):
             with database() as connection:
                 compare(name, connection, keyed)

@@ -26,8 +26,7 @@ database.executemany("INSERT INTO airports VALUES (?, ?, ?, ?)", sorted(rows))
 database.execute("CREATE INDEX airports_key ON airports (key)")
 
 # The ranges hold the whole box and a little more, so the exact filter follows them.
-ranges = world.region(curve, [WEST, SOUTH], [EAST, NORTH]).ranges(max_ranges=16)
-in_ranges = " OR ".join(f"key BETWEEN {found.start} AND {found.end}" for found in ranges)
+in_ranges = world.region(curve, [WEST, SOUTH], [EAST, NORTH]).sql(max_ranges=16)
 in_box = f"lon BETWEEN {WEST} AND {EAST} AND lat BETWEEN {SOUTH} AND {NORTH}"
 
 
@@ -35,7 +34,7 @@ def select(condition: str) -> list[tuple[str]]:
     return sorted(database.execute(f"SELECT iata FROM airports WHERE {condition}"))
 
 
-query = f"({in_ranges}) AND {in_box}"
+query = f"{in_ranges} AND {in_box}"
 print(f"{len(select(query))} airports, from {len(select(in_ranges))} of {len(airports)} rows")
 
 plan = str(database.execute(f"EXPLAIN QUERY PLAN SELECT * FROM airports WHERE {query}").fetchall())

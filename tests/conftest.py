@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("helpers")
 pytest.register_assert_rewrite("lakes")
+pytest.register_assert_rewrite("places")
 
 from servers import azure, azurite, moto, s3, web  # noqa: E402, F401
 

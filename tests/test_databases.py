@@ -1,20 +1,14 @@
-"""The SQL predicate of `curvefold ranges`, on real SQLite, PostgreSQL and DuckDB.
+"""The SQL predicate of `curvefold ranges` for a box, on real SQLite, PostgreSQL and DuckDB.
 
 CURVEFOLD_BIN names the binary. A test is skipped if something that it needs is missing, unless
 CURVEFOLD_REQUIRE_ALL is set.
 """
 
 import os
-import sys
-from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
+from engines import AIRPORTS, WORLD, connect, curvefold, load, predicate
 from helpers import missing
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "bench"))
-import databases
-from databases import AIRPORTS, WORLD, NotInstalledError, curvefold, predicate
 
 COLUMNS = """iata text, name text, city text, state text, country text,
     latitude double precision, longitude double precision, key bigint"""
@@ -27,15 +21,6 @@ BOXES = [
     (-89.23450472, -89.23450472, 31.95376472, 31.95376472),  # exactly one airport
     (100, -160, -90, 90),  # across the antimeridian
 ]
-
-
-def duckdb():
-    try:
-        import duckdb
-    except ImportError as error:
-        raise NotInstalledError("duckdb is not installed") from error
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    return closing(duckdb.connect(config=offline))
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +39,11 @@ def engine(request):
 
 @pytest.fixture(scope="module")
 def database(engine, airports):
-    start = {"sqlite": databases.sqlite, "postgresql": databases.postgresql, "duckdb": duckdb}
-    with ExitStack() as stack:
-        try:
-            connection = stack.enter_context(start[engine]())
-        except NotInstalledError as error:
-            missing(str(error))
+    with connect(engine) as connection:
         if engine == "duckdb":
             connection.execute("CREATE TABLE airports AS FROM read_csv(?)", [str(airports)])
         else:
-            databases.load(connection, "airports", COLUMNS, airports)
+            load(connection, "airports", COLUMNS, airports)
         connection.execute("CREATE INDEX airports_key ON airports (key)")
         connection.execute("ANALYZE airports")
         yield connection

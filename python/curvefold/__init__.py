@@ -14,7 +14,7 @@ import typing as _typing
 from . import _native
 
 __version__: str = _native.VERSION
-__all__ = ["Curve", "Grid", "KeyRange", "Region", "dragon", "geo"]
+__all__ = ["Cover", "Curve", "Grid", "KeyRange", "Region", "Shape", "dragon", "geo"]
 __all__ += ["ColumnChange", "ColumnScore", "FilterScore", "Score", "SortSummary"]
 __all__ += ["KindScore", "OptimizeSummary", "Prediction", "QueryScore"]
 __all__ += ["argsort", "optimize", "score", "sort"]
@@ -25,7 +25,7 @@ if _typing.TYPE_CHECKING:
     from ._curve import Curve
     from ._grid import Grid
     from ._optimize import optimize
-    from ._region import KeyRange, Region
+    from ._region import Cover, KeyRange, Region
     from ._results import (
         ColumnChange,
         ColumnScore,
@@ -37,11 +37,13 @@ if _typing.TYPE_CHECKING:
         Score,
         SortSummary,
     )
+    from ._shape import Shape
     from ._tables import argsort, score, sort
 else:
     # Names load on first use, so that the command starts without numpy.
     _SUBMODULES = ("dragon", "geo", "spark")
-    _HOMES = {"Curve": "_curve", "Grid": "_grid", "KeyRange": "_region", "Region": "_region"}
+    _HOMES = {"Curve": "_curve", "Grid": "_grid", "Shape": "_shape"}
+    _HOMES |= dict.fromkeys(["Cover", "KeyRange", "Region"], "_region")
     _HOMES |= dict.fromkeys(
         ["ColumnChange", "ColumnScore", "FilterScore", "OptimizeSummary"], "_results"
     )

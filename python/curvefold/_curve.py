@@ -16,13 +16,15 @@ from ._numbers import (
     coordinate_types,
     key_types,
 )
-from ._region import DEFAULT_MAX_RANGES, KeyRange, Region
+from ._region import DEFAULT_MAX_RANGES, Cover, KeyRange, Region
+from ._shape import native_shape
 from ._source import read_columns, read_points, read_values
 from ._value import Value, call
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
+    from ._shape import Geometry, Shape
     from ._types import Array, Data, Wanted
 
     _Make = Callable[[int, int], "Curve"]
@@ -206,6 +208,10 @@ class Curve(Value):
         On an axis listed in `wrap`, `lo` may exceed `hi`: the box then runs over the edge.
         """
         return Region._of(self._native.region(lo, hi, wrap))
+
+    def cover(self, shape: Shape | Geometry, max_ranges: int = DEFAULT_MAX_RANGES) -> Cover[int]:
+        """At most `max_ranges` ranges that hold every cell in a shape, which is given in cells."""
+        return Cover._of(self._native.cover(native_shape(shape), max_ranges))
 
     def bounding_box(self, start: int, end: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The corners of the smallest box that holds the keys from `start` to `end`, included."""

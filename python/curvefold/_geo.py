@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -9,12 +10,15 @@ import numpy as np
 from . import _native
 from ._batch import Block, Kernel
 from ._numbers import FLOAT64, INT64, UINT32, UINT64, Integers, Reader, read_bounds
+from ._region import DEFAULT_MAX_RANGES, Cover
+from ._shape import native_shape, read_pair
 from ._source import read_columns, read_points, read_values
 from ._value import Value, call
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from ._shape import Geometry, Shape
     from ._types import Array, Bounds, Data, DType, Wanted
 
 
@@ -135,6 +139,42 @@ class Codec(Value):
         """As `decode`, into a column of x and a column of y."""
         return self._decoder.to_columns(read_values(keys, "key"), out, None, threads)
 
+    def cover(self, shape: Shape | Geometry, max_ranges: int = DEFAULT_MAX_RANGES) -> Cover[Any]:
+        """At most `max_ranges` ranges that hold the key of every point of a shape, at this level.
+
+        Their ends are numbers or text, as `encode` gives them, and they follow that order. The
+        scheme `tile` has no ranges.
+
+        >>> from curvefold import Shape
+        >>> list(Codec("geohash", level=5).cover(Shape.near((-5.6, 42.6), meters=100)))
+        [KeyRange(start='ezs42', end='ezs42', is_inside=False)]
+        """
+        return Cover._of(self._native.cover(native_shape(shape), max_ranges))
+
+    def parent(self, key: int | str) -> int | str | None:
+        """The cell one level up that holds this one, or `None` at the top level."""
+        return self._native.parent(self._text(key))
+
+    def children(self, key: int | str) -> list[int | str]:
+        """The cells one level down, in order: 32 for a geohash, and four for the others."""
+        return self._native.children(self._text(key))
+
+    def neighbors(self, key: int | str) -> list[int | str]:
+        """The cells of the same level that share an edge or a corner with this one, in order."""
+        return self._native.neighbors(self._text(key))
+
+    def cell_bounds(self, key: int | str) -> Bounds:
+        """The `(lo, hi)` of x and of y in the smallest box round a cell."""
+        return tuple(self._native.cell_bounds(self._text(key)))
+
+    def _text(self, key: int | str) -> str:
+        if isinstance(key, str):
+            return key
+        # Digits would pass for the text of another cell.
+        if self._native.is_text():
+            raise TypeError(f"a {self.scheme} key must be text here, not {type(key).__name__}")
+        return str(operator.index(key))
+
     def _encode_block(self, block: Block) -> None:
         [output] = block.outputs
         is_text = output.dtype == object
@@ -174,6 +214,11 @@ class _Keys(Integers):
             keys = self.native.parse_keys(values.tolist(), first_row)
             return np.array(keys, UINT64).view(dtype)
         return super().convert(values, dtype, axis, first_row)
+
+
+def distance(start: Iterable[float], end: Iterable[float]) -> float:
+    """The metres between two places, longitude first, on a sphere of radius 6,371,008.8 m."""
+    return _native.distance(read_pair(start), read_pair(end))
 
 
 def tile_id(zoom: int, tile: Iterable[int]) -> int:

@@ -16,13 +16,15 @@ from ._numbers import (
     read_bounds,
     read_floats,
 )
-from ._region import Region
+from ._region import DEFAULT_MAX_RANGES, Cover, Region
+from ._shape import native_shape
 from ._source import read_columns, read_points
 from ._value import Value, call
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from ._shape import Geometry, Shape
     from ._types import Array, Bounds, Data, Wanted
 
 
@@ -136,8 +138,17 @@ class Grid(Value):
         The box is clipped to the bounds and rounded outwards, so no match is missed. On an axis
         listed in `wrap`, `lo` may exceed `hi`, as for longitudes from 170 to -170.
         """
-        if not isinstance(curve, Curve):
-            raise TypeError(f"curve must be a Curve, not {type(curve).__name__}")
-        return Region._of(
-            self._native.region(curve._native, read_floats(lo), read_floats(hi), wrap)
-        )
+        native = self._native.region(_native_curve(curve), read_floats(lo), read_floats(hi), wrap)
+        return Region._of(native)
+
+    def cover(
+        self, curve: Curve, shape: Shape | Geometry, max_ranges: int = DEFAULT_MAX_RANGES
+    ) -> Cover[int]:
+        """At most `max_ranges` ranges of `curve` that hold every point of a shape."""
+        return Cover._of(self._native.cover(_native_curve(curve), native_shape(shape), max_ranges))
+
+
+def _native_curve(curve: Curve) -> _native.Curve:
+    if not isinstance(curve, Curve):
+        raise TypeError(f"curve must be a Curve, not {type(curve).__name__}")
+    return curve._native

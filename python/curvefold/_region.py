@@ -1,24 +1,82 @@
-"""A query box on a curve, and the key ranges that cover it."""
+"""Ranges of keys: the cover of a shape, and a query box on a curve."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from itertools import starmap
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar, overload
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ._native import Cover as NativeCover
     from ._native import Region as NativeRegion
 
 DEFAULT_MAX_RANGES = 32
 
+Dialect = Literal["standard", "spark", "mysql"]
 
-class KeyRange(NamedTuple):
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # With the default, a bare `KeyRange` holds integers.
+    Key = typing_extensions.TypeVar("Key", default=int)
+else:
+    Key = TypeVar("Key")
+
+
+class KeyRange(NamedTuple, Generic[Key]):
     """The keys from `start` to `end`, both included."""
 
-    start: int
-    end: int
+    start: Key
+    end: Key
     is_inside: bool
-    """Whether every point with such a key lies in the box, and so needs no filter."""
+    """Whether every point with such a key lies in the query, and so needs no filter."""
+
+
+class Cover(Sequence[KeyRange[Key]]):
+    """Sorted ranges that hold the key of every point of a shape, and few others."""
+
+    __slots__ = ("_native", "_ranges")
+    _native: NativeCover
+    _ranges: list[KeyRange[Key]] | None
+
+    def __init__(self) -> None:
+        raise TypeError("make a cover with Curve.cover, Grid.cover or geo.Codec.cover")
+
+    @classmethod
+    def _of(cls, native: NativeCover) -> Cover[Key]:
+        cover = object.__new__(cls)
+        cover._native, cover._ranges = native, None
+        return cover
+
+    def sql(self, *, column: str = "key", dialect: Dialect = "standard") -> str:
+        """A predicate in brackets, which is true where `column` is in one of the ranges.
+
+        `standard` quotes the name for SQLite, PostgreSQL and DuckDB.
+        """
+        return self._native.sql(column, dialect)
+
+    def _listed(self) -> list[KeyRange[Key]]:
+        if self._ranges is None:
+            self._ranges = list(starmap(KeyRange, self._native.ranges()))
+        return self._ranges
+
+    @overload
+    def __getitem__(self, index: int) -> KeyRange[Key]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[KeyRange[Key]]: ...
+    def __getitem__(self, index: int | slice) -> KeyRange[Key] | list[KeyRange[Key]]:
+        return self._listed()[index]
+
+    def __iter__(self) -> Iterator[KeyRange[Key]]:
+        return iter(self._listed())
+
+    def __len__(self) -> int:
+        return len(self._listed())
+
+    def __repr__(self) -> str:
+        return f"Cover({self._listed()})"
 
 
 class Region:
@@ -41,7 +99,17 @@ class Region:
 
         `None` gives the exact ranges, and an error if there are more than 2**20 of them.
         """
-        return list(map(KeyRange._make, self._native.ranges(max_ranges)))
+        return list(starmap(KeyRange, self._native.ranges(max_ranges)))
+
+    def sql(
+        self,
+        max_ranges: int | None = DEFAULT_MAX_RANGES,
+        *,
+        column: str = "key",
+        dialect: Dialect = "standard",
+    ) -> str:
+        """Those ranges as a predicate, as `Cover.sql` writes it."""
+        return self._native.cover(max_ranges).sql(column, dialect)
 
     def exact_ranges(self) -> Iterator[KeyRange]:
         """The ranges that hold the region's cells and no others, found as they are asked for."""

@@ -6,6 +6,6 @@
 (-22.5, 22.5)
 """
 
-from ._geo import Codec, tile_from_id, tile_id
+from ._geo import Codec, distance, tile_from_id, tile_id
 
-__all__ = ["Codec", "tile_from_id", "tile_id"]
+__all__ = ["Codec", "distance", "tile_from_id", "tile_id"]

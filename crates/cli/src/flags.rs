@@ -6,6 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
+use curvefold::geo::Scheme;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Watch};
 use curvefold_csv::Quote;
@@ -30,6 +31,28 @@ pub fn cube_curve() -> impl TypedValueParser<Value = CurveKind> {
             format!("only encode, decode and draw take {}; use hilbert", name.to_lowercase())
         })
     })
+}
+
+/// `--scheme`.
+pub fn scheme() -> impl TypedValueParser<Value = Scheme> {
+    PossibleValuesParser::new(Scheme::ALL.iter().map(|scheme| scheme.name()))
+        .try_map(|name| name.to_lowercase().parse::<Scheme>())
+}
+
+pub fn is_tile(scheme: Scheme) -> bool {
+    matches!(scheme, Scheme::Tile | Scheme::Quadkey | Scheme::PmTiles)
+}
+
+/// The library refuses the same, but cannot name the flags.
+pub fn check_scheme(scheme: Scheme, level: Option<u32>, has_bounds: bool) -> Result<()> {
+    if scheme.is_planar() != has_bounds {
+        let rule = if scheme.is_planar() { "needs" } else { "is in degrees, and takes no" };
+        return Err(usage(format!("--scheme {scheme} {rule} --bounds")));
+    }
+    if is_tile(scheme) && level.is_none() {
+        return Err(usage(format!("--scheme {scheme} needs the zoom, as --level")));
+    }
+    Ok(())
 }
 
 #[derive(Args)]

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use curvefold::geo::{Codec, Scheme};
 use curvefold::internal::CurveKind;
 use curvefold::{Curve, Grid};
@@ -11,7 +10,7 @@ use curvefold_base::{Result, refusal};
 use curvefold_table::keys::{self, Direction, Geo, Mapping, Recipe, System};
 
 use crate::failure::usage;
-use crate::flags::{BitsFlag, any_curve, intervals, size};
+use crate::flags::{BitsFlag, any_curve, check_scheme, intervals, is_tile, scheme, size};
 
 #[derive(Clone)]
 pub enum Bounds {
@@ -57,11 +56,6 @@ fn bounds(text: &str) -> Result<Bounds, String> {
     } else {
         intervals(text).map(Bounds::Given)
     }
-}
-
-fn scheme() -> impl TypedValueParser<Value = Scheme> {
-    PossibleValuesParser::new(Scheme::ALL.iter().map(|scheme| scheme.name()))
-        .try_map(|name| name.to_lowercase().parse::<Scheme>())
 }
 
 type Intervals = Vec<(f64, f64)>;
@@ -168,19 +162,9 @@ impl SystemFlags {
         direction: Direction,
         measure: impl FnOnce() -> Result<Intervals>,
     ) -> Result<Geo> {
-        if scheme.is_planar() != self.bounds.is_some() {
-            let rule = if scheme.is_planar() { "needs" } else { "is in degrees, and takes no" };
-            return Err(usage(format!("--scheme {scheme} {rule} --bounds")));
-        }
-        let is_tile = matches!(scheme, Scheme::Tile | Scheme::Quadkey | Scheme::PmTiles);
-        let level = match (self.level, direction) {
-            (None, Direction::Encode) if is_tile => {
-                return Err(usage(format!("--scheme {scheme} needs the zoom, as --level")));
-            }
-            // A tile's key holds its own zoom.
-            (None, Direction::Decode) if is_tile => Some(0),
-            (level, _) => level,
-        };
+        // A tile's key holds its own zoom.
+        let level = self.level.or((is_tile(scheme) && direction == Direction::Decode).then_some(0));
+        check_scheme(scheme, level, self.bounds.is_some())?;
         let bounds = self.intervals(2, measure)?.map(|bounds| [bounds[0], bounds[1]]);
         Ok(Geo { codec: Codec::new(scheme, level, bounds).map_err(usage)?, clamp: self.clamp })
     }

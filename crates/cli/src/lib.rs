@@ -11,6 +11,7 @@ mod manual;
 mod progress;
 mod sort_flags;
 mod table_flags;
+mod text;
 
 use std::ffi::OsString;
 

@@ -140,6 +140,28 @@ fn ranges_are_drawn_at_the_extremes() {
 }
 
 #[test]
+fn a_shape_is_drawn_over_its_ranges_in_any_keys() {
+    let world = "--bounds -180:180,-90:90";
+    for (flags, note, lines) in [
+        ("--circle 9,9,5 --bits 5".into(), "its 4 ranges", 1),
+        ("--circle -50,0,1".into(), "no ranges", 0),
+        (format!("--polygon - {world}"), "its 4 ranges", 2),
+        (format!("--near 180,0 --within 900km {world}"), "its 4 ranges", 3),
+        ("--near 180,0 --within 900km --scheme s2".into(), "Longitude 1", 1),
+        ("--near 0,90 --within 900km --scheme geohash".into(), "Longitude -180 to 180", 1),
+        ("--near 9,9 --within 0m --scheme quadkey --level 3".into(), "its one range", 1),
+        ("--polygon - --scheme geopandas --bounds 0:9,0:9".into(), "x 0.0", 2),
+        ("--circle 0,0,1e308 --scheme geopandas --bounds 0:0,0:0".into(), "its one range", 0),
+    ] {
+        let polygon = "POLYGON((1 1,8 1,5 8,1 1),(4 2,6 2,5 4,4 2))";
+        let svg = svg(&format!("ranges {flags} --max-ranges 4 --plot"), polygon);
+        assert_mentions(&svg, &[note]);
+        assert!(svg.matches(&format!("stroke=\"{INK}\"/>")).count() >= lines, "{flags}");
+        assert!(!svg.contains("NaN"), "{flags}");
+    }
+}
+
+#[test]
 fn refusals_name_the_limit_and_leave_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let many_cases = format!("17{}", " 1 1 2".repeat(17));

@@ -23,6 +23,24 @@ impl Rect {
         [min, [max[0], min[1]], max, [min[0], max[1]], min]
     }
 
+    /// The part of a straight line that lies within. An end that was within is kept to the bit.
+    pub fn clip(self, from: Point, to: Point) -> Option<[Point; 2]> {
+        let (mut enters, mut leaves) = (0f64, 1f64);
+        for axis in 0..2 {
+            let (at, run, edges) =
+                (from[axis], to[axis] - from[axis], [self.min[axis], self.max[axis]]);
+            if run != 0.0 {
+                let [a, b] = edges.map(|edge| (edge - at) / run);
+                (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+            } else if at < edges[0] || at > edges[1] {
+                return None;
+            }
+        }
+        let at = |share: f64| [0, 1].map(|axis| from[axis] * (1.0 - share) + to[axis] * share);
+        let ends = [at(enters), at(leaves)];
+        (enters <= leaves && ends.as_flattened().iter().all(|at| at.is_finite())).then_some(ends)
+    }
+
     pub fn size(self) -> Point {
         [self.max[0] - self.min[0], self.max[1] - self.min[1]]
     }

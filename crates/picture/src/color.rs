@@ -44,7 +44,12 @@ pub fn distinct(index: usize) -> Color {
 impl Color {
     /// A light, opaque shade, to lie behind lines of this colour.
     pub fn tint(self) -> Self {
-        Self { rgb: mix(PAPER.rgb, self.rgb, 0.22), ..self }
+        self.lightened(0.22)
+    }
+
+    /// An opaque shade that has this share of the colour, and the rest of paper.
+    pub fn lightened(self, share: f32) -> Self {
+        Self { rgb: mix(PAPER.rgb, self.rgb, share), ..self }
     }
 
     pub const fn faded(self, opacity: f32) -> Self {

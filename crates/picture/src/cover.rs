@@ -1,7 +1,7 @@
-//! A box of two axes, and the stretches of the curve that cover it.
+//! A box or a shape of two axes, and the stretches of the curve that cover it.
 //!
 //! The picture shows only the neighbourhood of the ranges. Where that has too many cells to see,
-//! the path is that of a coarser curve, but the shading and the box stay exact.
+//! the path is that of a coarser curve, but the shading and the outline stay exact.
 
 use curvefold::{Curve, Error, KeyRange};
 
@@ -10,9 +10,17 @@ use crate::color::{self, Color};
 use crate::curves::{CLEAR_ORDER, Pen, grid, has_labels, label};
 use crate::format::Format;
 use crate::layout::{Page, View};
+use crate::map;
 
 /// A first and a last cell, on each of the two axes.
 pub type Cells = [(u64, u64); 2];
+
+/// What the ranges cover.
+pub enum Query {
+    Boxes(Vec<Cells>),
+    /// The boundary of a shape, where cell `n` reaches from `n` to `n + 1`.
+    Shape(Vec<Vec<Point>>),
+}
 
 /// A label has room for three digits.
 const MAX_LABEL: u128 = 999;
@@ -21,11 +29,15 @@ pub fn draw(
     format: Format,
     title: String,
     curve: Curve,
-    boxes: &[Cells],
+    query: &Query,
     ranges: &[KeyRange<u128>],
 ) -> curvefold_base::Result<Vec<u8>> {
     let window = Window::around(curve, ranges)?;
-    let (page, view) = window.page(title, note(boxes, ranges));
+    let note = match query {
+        Query::Boxes(boxes) => note(boxes, ranges),
+        Query::Shape(_) => map::note(ranges.len()),
+    };
+    let (page, view) = window.page(title, note);
     format.render(&page, |canvas| {
         for (index, range) in ranges.iter().enumerate() {
             for square in squares(curve, range) {
@@ -33,11 +45,15 @@ pub fn draw(
             }
         }
         grid(canvas, &view, window.size);
-        window.paths(canvas, &view, ranges)?;
-        for &cells in boxes {
-            canvas.outline(window.rect(&view, cells), 4.0, color::INK);
+        match query {
+            Query::Boxes(boxes) => {
+                for &cells in boxes {
+                    canvas.outline(window.rect(&view, cells), 4.0, color::INK);
+                }
+            }
+            Query::Shape(lines) => map::boundary(canvas, &window.in_cells(view), lines),
         }
-        Ok(())
+        Ok(window.paths(canvas, &view, ranges)?)
     })
 }
 
@@ -105,6 +121,15 @@ impl Window {
         let view =
             View { data: Rect { min: [0.0; 2], max: size }, frame: page.panel(0), y_up: true };
         (page, view)
+    }
+
+    /// The same view, with data in cells rather than tiles.
+    fn in_cells(&self, view: View) -> View {
+        let cells = |tiles: Point| {
+            [0, 1]
+                .map(|axis| (self.corner[axis] as f64 + tiles[axis]) * f64::from(self.level).exp2())
+        };
+        View { data: Rect { min: cells(view.data.min), max: cells(view.data.max) }, ..view }
     }
 
     fn rect(&self, view: &View, cells: Cells) -> Rect {

@@ -22,6 +22,27 @@ impl View {
         Rect::between(self.point(a), self.point(b))
     }
 
+    /// The parts of a line of data that are in view, on the page. Points nearer than half a pixel
+    /// to the one before are left out.
+    pub fn clipped(&self, line: &[Point]) -> Vec<Vec<Point>> {
+        let (mut parts, mut reached) = (Vec::<Vec<Point>>::new(), None);
+        for [from, to] in line.windows(2).filter_map(|pair| self.data.clip(pair[0], pair[1])) {
+            if reached.replace(to) != Some(from) {
+                parts.push(vec![self.point(from); 2]);
+            }
+            let (part, [x, y]) = (parts.last_mut().expect("one was pushed"), self.point(to));
+            let before = part[part.len() - 2];
+            if part
+                .last()
+                .is_some_and(|last| (last[0] - before[0]).hypot(last[1] - before[1]) < 0.5)
+            {
+                part.pop();
+            }
+            part.push([x, y]);
+        }
+        parts
+    }
+
     /// The pixels to a unit of data, on each axis.
     pub fn scale(&self) -> Point {
         [0, 1].map(|axis| self.frame.size()[axis] / self.data.size()[axis])

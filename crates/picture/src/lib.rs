@@ -16,6 +16,7 @@ pub mod curves;
 mod font;
 mod format;
 mod layout;
+pub mod map;
 mod raster;
 mod svg;
 

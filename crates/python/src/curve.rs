@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::block::{Block, holds, is_interleaved, with_coordinate_type, with_type};
+use crate::cover::{Cover, Shape};
 use crate::errors::OrRaise;
 use crate::plain::plain_ints;
 use crate::region::Region;
@@ -73,7 +74,14 @@ impl Curve {
         wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
         let (lo, hi) = (wholes("a coordinate", lo)?, wholes("a coordinate", hi)?);
-        self.0.region(&lo, &hi, &wholes("a wrapping axis", wrap)?).map(Region).or_raise()
+        self.0
+            .region(&lo, &hi, &wholes("a wrapping axis", wrap)?)
+            .map(|region| Region(region, self.0))
+            .or_raise()
+    }
+
+    fn cover(&self, shape: &Shape, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
+        Cover::on_curve(self.0, max_ranges, |cap| self.0.cover(&shape.0, cap))
     }
 
     fn bounding_box(&self, start: &Bound<PyAny>, end: &Bound<PyAny>) -> PyResult<[Vec<u64>; 2]> {

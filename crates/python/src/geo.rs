@@ -1,13 +1,16 @@
 //! The keys of other systems. Blocks hold them as `u64`, and planar ones may be written as `u32`.
 
+use std::collections::BTreeSet;
+
 use curvefold::geo;
 use curvefold::internal::{KeyType, in_row};
-use pyo3::IntoPyObjectExt;
+use curvefold_shapes::Stored;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
 use crate::block::{Block, after_rows, holds};
+use crate::cover::{Cover, Shape, to_python};
 use crate::errors::OrRaise;
 use crate::plain::plain_floats;
 use crate::whole::{pair, whole};
@@ -47,18 +50,32 @@ impl Codec {
 
     fn encode<'py>(&self, point: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let Some(&[x, y]) = plain_floats(point).as_deref() else { return Ok(None) };
-        let (py, key) = (point.py(), self.0.encode([x, y]).or_raise()?);
-        Ok(Some(match self.0.scheme().key_type() {
-            KeyType::U64 => key.into_bound_py_any(py)?,
-            KeyType::I64 => key.cast_signed().into_bound_py_any(py)?,
-            _ => self.write_key(key).or_raise()?.into_bound_py_any(py)?,
-        }))
+        self.stored(point.py(), self.0.encode([x, y]).or_raise()?).map(Some)
     }
 
-    /// Takes a key's text, which for a number is in decimal.
+    /// This and the next four take a key's text, which for a number is in decimal.
     fn decode(&self, text: &str) -> PyResult<(f64, f64)> {
-        let key = self.0.scheme().parse_key(text).or_raise()?;
-        self.0.decode(key).map(Into::into).or_raise()
+        self.0.decode(self.key(text)?).map(Into::into).or_raise()
+    }
+
+    fn parent<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.0.parent(self.key(text)?).or_raise()?.map(|key| self.stored(py, key)).transpose()
+    }
+
+    fn children<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.in_order(py, self.0.children(self.key(text)?).or_raise()?)
+    }
+
+    fn neighbors<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.in_order(py, self.0.neighbors(self.key(text)?).or_raise()?)
+    }
+
+    fn cell_bounds(&self, text: &str) -> PyResult<[(f64, f64); 2]> {
+        self.0.cell_bounds(self.key(text)?).or_raise()
+    }
+
+    fn cover(&self, shape: &Shape, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
+        Cover::in_scheme(self.0.scheme(), max_ranges, |cap| self.0.cover(&shape.0, cap))
     }
 
     fn encode_block(&self, block: Block) -> PyResult<()> {
@@ -101,10 +118,30 @@ impl Codec {
 }
 
 impl Codec {
+    fn key(&self, text: &str) -> PyResult<u64> {
+        self.0.scheme().parse_key(text).or_raise()
+    }
+
+    fn stored<'py>(&self, py: Python<'py>, key: u64) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &Stored::of(self.0.scheme(), key).or_raise()?)
+    }
+
+    /// Sorted as Python sorts them, which for quadkeys and signed ids is not as the library does.
+    fn in_order<'py>(&self, py: Python<'py>, keys: Vec<u64>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let stored = keys.into_iter().map(|key| Stored::of(self.0.scheme(), key));
+        let sorted = stored.collect::<Result<BTreeSet<_>, _>>().or_raise()?;
+        sorted.iter().map(|key| to_python(py, key)).collect()
+    }
+
     fn write_key(&self, key: u64) -> Result<String, curvefold::Error> {
         let mut text = String::new();
         self.0.scheme().write_key(key, &mut text).map(|()| text)
     }
+}
+
+#[pyfunction]
+pub fn distance(start: [f64; 2], end: [f64; 2]) -> f64 {
+    geo::distance(start, end)
 }
 
 #[pyfunction]

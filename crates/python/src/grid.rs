@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 
 use crate::block::{Block, with_coordinate_type};
+use crate::cover::{Cover, Shape};
 use crate::curve::Curve;
 use crate::errors::OrRaise;
 use crate::plain::{plain_floats, plain_ints};
@@ -56,6 +57,10 @@ impl Grid {
         wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
         let wrap = wholes("a wrapping axis", wrap)?;
-        self.0.region(&curve.0, &lo, &hi, &wrap).map(Region).or_raise()
+        self.0.region(&curve.0, &lo, &hi, &wrap).map(|region| Region(region, curve.0)).or_raise()
+    }
+
+    fn cover(&self, curve: &Curve, shape: &Shape, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
+        Cover::on_curve(curve.0, max_ranges, |cap| self.0.cover(&curve.0, &shape.0, cap))
     }
 }

@@ -4,6 +4,7 @@
 mod arrow;
 mod block;
 mod columns;
+mod cover;
 mod curve;
 mod dragon;
 mod errors;
@@ -37,6 +38,8 @@ fn cores() -> usize {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<cover::Cover>()?;
+    module.add_class::<cover::Shape>()?;
     module.add_class::<curve::Curve>()?;
     module.add_class::<dragon::Dragon>()?;
     module.add_class::<geo::Codec>()?;
@@ -45,6 +48,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(columns::read_arrow, module)?)?;
     module.add_function(wrap_pyfunction!(cores, module)?)?;
     module.add_function(wrap_pyfunction!(dragon::count_squares, module)?)?;
+    module.add_function(wrap_pyfunction!(geo::distance, module)?)?;
     module.add_function(wrap_pyfunction!(geo::tile_from_id, module)?)?;
     module.add_function(wrap_pyfunction!(geo::tile_id, module)?)?;
     tables::register(module)?;

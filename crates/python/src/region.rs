@@ -3,20 +3,23 @@
 use curvefold::KeyRange;
 use pyo3::prelude::*;
 
+use crate::cover::{Cover, detached};
 use crate::errors::OrRaise;
 use crate::whole::whole;
 
 type Range = (u128, u128, bool);
 
 #[pyclass(frozen, module = "curvefold._native")]
-pub struct Region(pub curvefold::Region);
+pub struct Region(pub curvefold::Region, pub curvefold::Curve);
 
 #[pymethods]
 impl Region {
-    fn ranges(&self, py: Python<'_>, max_ranges: &Bound<PyAny>) -> PyResult<Vec<Range>> {
-        let cap = if max_ranges.is_none() { usize::MAX } else { whole("max_ranges", max_ranges)? };
-        let ranges = py.detach(|| self.0.ranges(cap)).or_raise()?;
-        Ok(ranges.into_iter().map(to_tuple).collect())
+    fn ranges(&self, max_ranges: &Bound<PyAny>) -> PyResult<Vec<Range>> {
+        Ok(detached(max_ranges, |cap| self.0.ranges(cap))?.into_iter().map(to_tuple).collect())
+    }
+
+    fn cover(&self, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
+        Cover::on_curve(self.1, max_ranges, |cap| self.0.ranges(cap))
     }
 
     fn exact_ranges(&self) -> PyResult<ExactRanges> {

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use super::relation::Interval;
-use super::search::Blocks;
+use super::search::{Block, search};
 use super::shape::Shape;
 use crate::number::check_type;
 use crate::{Curve, Error, Grid, Key, KeyRange};
@@ -81,15 +81,17 @@ fn cover<K: Key>(
     check_type::<K>(curve.key_bits())?;
     let (mut lo, mut hi) = (vec![0u64; curve.axes()], vec![0u64; curve.axes()]);
     let mut sides = vec![(0.0, 0.0); curve.axes()];
-    let blocks = Blocks { count: 1, bits: curve.key_bits(), step: 1 };
-    let ranges = blocks.cover(max_ranges, |start, bits| {
-        let end = start | u128::MAX.unbounded_shr(u128::BITS - bits);
-        curve.bounding_box(start, end, &mut lo, &mut hi).expect("a block has keys of the curve");
+    let mut relate = |block: Block<u128>| {
+        let found = curve.bounding_box(block.start, block.end(), &mut lo, &mut hi);
+        found.expect("a block has keys of the curve");
         for (axis, values) in sides.iter_mut().enumerate() {
             *values = side(axis, lo[axis], hi[axis]);
         }
         shape.relate(&sides)
-    })?;
+    };
+    let root = Block { start: 0, bits: curve.key_bits() };
+    let ranges =
+        search([(root, relate(root))], max_ranges, |block| block.parts::<2>().map(&mut relate))?;
     Ok(ranges.into_iter().map(KeyRange::cast).collect())
 }
 
@@ -100,6 +102,7 @@ pub(crate) struct Ruler {
     pub accepted: Interval,
     /// The cells that fit between the bounds.
     pub divisions: f64,
+    /// The cell of the upper bound.
     pub last: u64,
 }
 
@@ -120,7 +123,7 @@ impl Ruler {
         let slack = 8.0 * f64::EPSILON * lo.abs().max(hi.abs()) + f64::MIN_POSITIVE;
         (
             if first == 0 { min } else { (self.edge(first as f64) - slack).max(min) },
-            if last == self.last { max } else { (self.edge(last as f64 + 1.0) + slack).min(max) },
+            if last >= self.last { max } else { (self.edge(last as f64 + 1.0) + slack).min(max) },
         )
     }
 }

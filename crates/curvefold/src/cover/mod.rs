@@ -7,6 +7,8 @@
 
 #[cfg(feature = "std")]
 mod cap;
+#[cfg(feature = "std")]
+mod cone;
 mod curves;
 mod polygon;
 mod relation;
@@ -17,7 +19,9 @@ mod trace;
 
 #[cfg(feature = "std")]
 pub(crate) use cap::{EARTH_RADIUS, haversine};
+#[cfg(feature = "std")]
+pub(crate) use cone::Cone;
 pub(crate) use curves::Ruler;
 pub(crate) use relation::Relation;
-pub(crate) use search::Blocks;
+pub(crate) use search::{Block, search};
 pub use shape::Shape;

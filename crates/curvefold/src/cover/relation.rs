@@ -16,11 +16,9 @@ pub(crate) enum Relation {
 impl Relation {
     #[inline]
     pub fn of(meets: bool, is_held: bool) -> Self {
-        match (meets, is_held) {
-            (false, _) => Self::Outside,
-            (true, false) => Self::Crossed,
-            (true, true) => Self::Inside,
-        }
+        // A table, as the search could not predict a branch.
+        [Self::Outside, Self::Crossed, Self::Inside]
+            [usize::from(meets) + usize::from(meets & is_held)]
     }
 
     /// The relation of two boxes together.

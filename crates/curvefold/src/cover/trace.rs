@@ -9,10 +9,10 @@ use super::shape::{Form, Shape};
 const STEPS: u32 = 720;
 
 impl Shape {
-    /// The boundary of a shape of two axes, as lines of points. Open sides end at `bounds`. The line
-    /// round a place on the globe has no jump, and so may run past ±180.
+    /// The boundary of a shape of two axes, as lines of points. Open sides end at `bounds`. On a map
+    /// that `goes_round`, a line has no jump, and so may run past ±180.
     #[doc(hidden)]
-    pub fn trace(&self, bounds: [(f64, f64); 2]) -> Vec<Vec<[f64; 2]>> {
+    pub fn trace(&self, bounds: [(f64, f64); 2], goes_round: bool) -> Vec<Vec<[f64; 2]>> {
         let angles = (0..=STEPS).map(|step| (TAU * f64::from(step) / f64::from(STEPS)).sin_cos());
         match &self.0 {
             Form::Circle { center, radius } => {
@@ -29,6 +29,7 @@ impl Shape {
                 let closed = |x: f64| if x.is_finite() { x } else { x.clamp(min, max) };
                 match from <= to {
                     true => vec![ring((closed(from), closed(to)))],
+                    false if goes_round => vec![ring((from, to + 360.0))],
                     false => vec![ring((from, max)), ring((min, to))],
                 }
             }

@@ -12,7 +12,9 @@ use super::projection::{Bounds, Patch, Projection};
 use super::scheme::Scheme;
 #[cfg(feature = "std")]
 use super::sphere;
-use crate::cover::{Blocks, Relation, Shape};
+#[cfg(feature = "std")]
+use crate::cover::Cone;
+use crate::cover::{Block, Relation, Shape, search};
 use crate::{Curve, Error, KeyRange};
 
 const S2_FACES: u8 = 6;
@@ -54,11 +56,7 @@ impl Codec {
         let ranges = match self.projection {
             #[cfg(feature = "std")]
             AnyProjection::Sphere(sphere) => match shape.as_cap() {
-                Some(cap) => {
-                    let cones = cap.on_faces::<{ S2_FACES as usize }>(sphere::frame);
-                    let cone = |patch: Patch| &cones[usize::from(patch.face)];
-                    order.cover(max_ranges, |patch| cone(patch).relate(sphere::rectangle(patch)))
-                }
+                Some(cap) => order.cover_cones(max_ranges, Cone::on_faces(cap, sphere::frame)),
                 None => order.cover(max_ranges, |patch| on_sphere(shape, sphere.reach(patch))),
             },
             _ if self.scheme().is_planar() => {
@@ -129,37 +127,60 @@ impl<'a> StoredOrder<'a> {
         Ok(Self { codec, curve, first_face, bits: curve.key_bits() - bits_below, bits_below })
     }
 
-    #[inline]
     fn cover(
         &self,
         max_ranges: usize,
         relate: impl Fn(Patch) -> Relation,
-    ) -> Result<Vec<KeyRange<u128>>, Error> {
-        let family = self.codec.family();
-        let count = if family == Family::S2 { S2_FACES.into() } else { 1 };
-        let step = if family == Family::Geohash { 1 } else { 2 };
-        Blocks { count, bits: self.bits, step }.cover(max_ranges, |rank, bits| {
-            let (face, index) = self.split(rank);
-            relate(Patch::around(
-                &self.curve,
-                face,
-                index << self.bits_below,
-                bits + self.bits_below,
-            ))
+    ) -> Result<Vec<KeyRange<u64>>, Error> {
+        let relate = |block| relate(self.patch(block));
+        let roots = self.roots().map(|root| (root, relate(root)));
+        match self.codec.family() {
+            // A geohash of odd length is half a square.
+            Family::Geohash => search(roots, max_ranges, |block| block.parts::<2>().map(relate)),
+            _ => search(roots, max_ranges, |block| block.parts::<4>().map(relate)),
+        }
+    }
+
+    /// The cover of a cap in S2 cells, which need no box of degrees.
+    #[cfg(feature = "std")]
+    fn cover_cones(
+        &self,
+        max_ranges: usize,
+        cones: [Cone; S2_FACES as usize],
+    ) -> Result<Vec<KeyRange<u64>>, Error> {
+        let cone = |patch: Patch| &cones[usize::from(patch.face)];
+        let relate = |patch| cone(patch).relate(sphere::rectangle(patch));
+        search(self.roots().map(|root| (root, relate(self.patch(root)))), max_ranges, |block| {
+            let [first, second, ..] = block.parts::<4>();
+            let patches = [self.patch(first), self.patch(second)];
+            let ([us, vs], [a, b, c, d]) = sphere::quarters(patches);
+            let relations = cone(patches[0]).relate_quarters(us, vs);
+            [relations[a], relations[b], relations[c], relations[d]]
         })
+    }
+
+    /// A block for each face.
+    fn roots(&self) -> impl Iterator<Item = Block<u64>> {
+        let faces = if self.codec.family() == Family::S2 { S2_FACES } else { 1 };
+        (0..faces.into()).map(|face: u64| Block { start: face << self.bits, bits: self.bits })
+    }
+
+    #[inline(always)]
+    fn patch(&self, Block { start, bits }: Block<u64>) -> Patch {
+        let (face, index) = self.split(start);
+        Patch::around(&self.curve, face, index << self.bits_below, bits + self.bits_below)
     }
 
     /// The face, and the rank within it.
     #[inline(always)]
-    fn split(&self, rank: u128) -> (u8, u64) {
-        let rank = rank as u64;
+    fn split(&self, rank: u64) -> (u8, u64) {
         (((rank >> self.bits) as u8 + self.first_face) % S2_FACES, rank & ((1 << self.bits) - 1))
     }
 
-    fn key(&self, rank: u128) -> Result<u64, Error> {
+    fn key(&self, rank: u64) -> Result<u64, Error> {
         let (codec, (face, mut index)) = (self.codec, self.split(rank));
         if codec.scheme() == Scheme::Quadkey {
-            let Patch { corner, .. } = Patch::around(&self.curve, 0, index << self.bits_below, 0);
+            let Patch { corner, .. } = self.patch(Block { start: rank, bits: 0 });
             index = project!(codec.curve()).encode::<u64>(&corner)? >> self.bits_below;
         }
         let index = u64::from(face) << self.bits | index;

@@ -62,9 +62,12 @@ impl<const FLATGEOBUF: bool> Planar<FLATGEOBUF> {
         (lo + (f64::from(cell) + 0.5) * ((hi - lo) / f64::from(self.last_cell()))).min(hi)
     }
 
+    /// The cells at the edge are taken to hold what lies beyond, as a caller may have clamped it.
+    /// Rounding can put the upper bound in the cell before the last.
     fn ruler(&self, axis: usize) -> Ruler {
-        let (bounds, accepted, last) = (self.bounds[axis], self.accepted()[axis], self.last_cell());
-        Ruler { bounds, accepted, divisions: last.into(), last: last.into() }
+        let bounds = self.bounds[axis];
+        let last = self.axis_cell(bounds.1, bounds).into();
+        Ruler { bounds, accepted: UNBOUNDED, divisions: self.last_cell().into(), last }
     }
 }
 

@@ -29,7 +29,7 @@ impl Patch {
     pub fn around(curve: &Curve, face: u8, position: u64, bits: u32) -> Self {
         let (mut cell, size) = ([0u32; 2], [1 << bits.div_ceil(2), 1 << (bits / 2)]);
         crate::point::decode(curve, position.into(), &mut cell);
-        Self { face, corner: [0, 1].map(|axis| cell[axis] & !(size[axis] - 1)), size }
+        Self { face, corner: [cell[0] & !(size[0] - 1), cell[1] & !(size[1] - 1)], size }
     }
 
     /// Where it starts and ends on each axis, from 0 to 1, on a grid of `depth` bits.

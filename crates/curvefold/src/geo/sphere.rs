@@ -114,6 +114,23 @@ pub(super) fn rectangle(patch: Patch) -> Bounds {
     oriented(patch.shares(MAX_LEVEL), patch.face).map(|(lo, hi)| (unwarp(lo), unwarp(hi)))
 }
 
+/// The u and v at the start, middle and end of a patch. With them come the places of its quarters in
+/// the curve's order, as `2 * v + u`, given the first two.
+#[inline(always)]
+pub(super) fn quarters([first, second]: [Patch; 2]) -> ([[f64; 3]; 2], [usize; 4]) {
+    let size = first.size[0];
+    let stop = |cell: u32| unwarp(f64::from(cell) / f64::from(1u32 << MAX_LEVEL));
+    let stops = |cell: u32| [stop(cell & !size), stop(cell | size), stop((cell | size) + size)];
+    let place = |patch: Patch| {
+        let [u, v] = oriented(patch.corner, patch.face);
+        2 * usize::from(v & size != 0) + usize::from(u & size != 0)
+    };
+    // The third quarter lies opposite the first, and the fourth opposite the second.
+    let places = [place(first), place(second), place(first) ^ 3, place(second) ^ 3];
+    let [u, v] = oriented(first.corner, first.face);
+    ([stops(u), stops(v)], places)
+}
+
 /// A face's normal, and the directions of its u and v.
 pub(super) fn frame(face: u8) -> [[f64; 3]; 3] {
     let normal = from_face(face, [0.0; 2]);

@@ -24,6 +24,7 @@ pub use range::KeyRange;
 pub(crate) use range::append;
 pub(crate) use region::MAX_RANGES;
 pub use region::{ExactRanges, Region};
+pub(crate) use tree::Word;
 
 impl Curve {
     /// At most `max_ranges` ranges that hold every cell from corner `lo` to corner `hi`, both

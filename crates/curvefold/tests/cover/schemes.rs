@@ -174,7 +174,7 @@ fn a_cover_leaves_out_what_is_far_and_marks_what_is_deep_within() {
             }
         }
         let world = codec.cover(&Shape::rectangle([-200.0; 2], [200.0; 2]).unwrap(), 16).unwrap();
-        let clamps = codec.scheme() == Scheme::GeoPandas;
+        let clamps = codec.scheme().is_planar();
         assert!(matches!(world[..], [range] if range.is_inside() != clamps), "{codec:?}");
     }
 }

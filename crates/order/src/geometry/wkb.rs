@@ -1,7 +1,5 @@
 //! Reads ISO and extended WKB, and makes ISO WKB of those and of WKT.
 
-use std::borrow::Cow;
-
 use ::wkb::writer::{WriteOptions, write_geometry};
 
 pub const POINT: u32 = 1;
@@ -141,37 +139,9 @@ pub fn push_wkb(out: &mut Vec<u8>, bytes: &[u8]) -> Option<Extras> {
 
 /// Appends WKT as ISO WKB. It may start with an SRID, as in PostGIS.
 pub fn push_wkt(out: &mut Vec<u8>, text: &str) -> Option<Extras> {
-    /// The parser recurses, and ignores what follows the geometry.
-    const DEEPEST: i32 = 32;
-    let (srid, text) = match text.trim().split_once(';') {
-        Some((srid, text)) => {
-            (Some(srid.to_ascii_uppercase().strip_prefix("SRID=")?.parse().ok()?), text)
-        }
-        None => (None, text.trim()),
-    };
-    let mut depth = 0;
-    for (at, bracket) in text.match_indices(['(', ')']) {
-        depth += if bracket == "(" { 1 } else { -1 };
-        if depth > DEEPEST || depth == 0 && at + 1 < text.len() {
-            return None;
-        }
-    }
-    let (geometry, start) = (with_z(text).parse::<wkt::Wkt<f64>>().ok()?, out.len());
+    let ((geometry, srid), start) = (curvefold_shapes::well_known::parse(text).ok()?, out.len());
     write_geometry(out, &geometry, &WriteOptions::default()).ok()?;
     let mut extras = Extras { srid, ..Extras::default() };
     parts(&out[start..], |part| extras.add(part))?;
     Some(extras)
-}
-
-/// PostGIS writes `POINT(1 2 3)` for `POINT Z(1 2 3)`.
-fn with_z(text: &str) -> Cow<'_, str> {
-    let first = text.split([')', ',']).next().and_then(|head| head.rsplit('(').next());
-    if first.is_none_or(|vertex| vertex.split_whitespace().count() != 3)
-        || text.contains(['Z', 'z'])
-    {
-        return text.into();
-    }
-    let is_untagged = |head: &str| head.trim_end().ends_with(['T', 't', 'G', 'g', 'N', 'n']);
-    let tagged = |head: &str| if is_untagged(head) { format!("{head} Z") } else { head.into() };
-    Vec::from_iter(text.split('(').map(tagged)).join("(").into()
 }

@@ -1,56 +1,82 @@
-//! `curvefold ranges`: the key ranges that cover a box.
+//! `curvefold ranges`: the key ranges that cover a box or another shape.
 
 mod args;
 mod plot;
-mod sql;
+mod query;
 
 use std::io::{self, BufWriter, Write};
 
-use curvefold::KeyRange;
 use curvefold_base::Result;
+use curvefold_shapes::StoredRange;
+use curvefold_shapes::predicate::{Column, check_width};
 
 pub use self::args::Args;
 use self::args::Format;
+use self::query::Query;
 use crate::failure::tell;
 
 pub fn run(args: Args) -> Result<()> {
-    let (curve, region) = args.region()?;
-    if let Format::Sql = args.format {
-        sql::check(&curve, &args.column)?;
-    }
+    let query = Query::new(&args)?;
+    let column = (args.format == Format::Sql).then(|| sql_column(&args, &query)).transpose()?;
+    // A predicate is held whole, so its exact ranges have the limit of a cap.
+    let cap = if column.is_some() && args.max_ranges == 0 { usize::MAX } else { args.max_ranges };
+    let mut ranges = query.ranges(cap)?.peekable();
     if let Some(path) = &args.plot {
-        plot::draw(&args, path, curve, &region)?;
+        plot::draw(&args, path, &query)?;
     }
-    if region.exact_ranges::<u128>()?.next().is_none() {
-        let check = "check that both list the axes in the same order";
-        tell(format_args!("note: --box lies outside --bounds, so no key is in it; {check}"));
+    if ranges.peek().is_none() {
+        tell(format_args!("note: {}", why_empty(&query)));
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
-        Format::Csv => write_csv(&mut out, args.ranges(&region)?)?,
-        Format::Json => write_json(&mut out, args.ranges(&region)?)?,
-        Format::Sql => sql::write(&mut out, &region, args.max_ranges, &args.column)?,
+    match column {
+        Some(column) => writeln!(out, "{}", column.in_any_of(&Vec::from_iter(ranges)))?,
+        None if args.format == Format::Json => write_json(&mut out, ranges)?,
+        None => write_csv(&mut out, ranges)?,
     }
     Ok(out.flush()?)
 }
 
-fn write_csv(out: &mut impl Write, ranges: impl Iterator<Item = KeyRange<u128>>) -> io::Result<()> {
+fn sql_column(args: &Args, query: &Query) -> Result<Column> {
+    if let Query::Box(keys, _) | Query::Shape(keys, _) = query {
+        check_width(&keys.curve)?;
+    }
+    Column::new(&args.column, args.dialect)
+}
+
+fn why_empty(query: &Query) -> &'static str {
+    match query {
+        Query::Box(..) => {
+            "--box lies outside --bounds, so no key is in it; check that both list the axes in the \
+             same order"
+        }
+        Query::Shape(keys, _) if keys.grid.is_none() => {
+            "the shape holds no cell of the curve; if it is not in cells, give --bounds"
+        }
+        Query::Shape(..) => {
+            "the shape lies outside --bounds, so no key is in it; check that both have the same \
+             units, and the axes in the same order"
+        }
+        Query::Scheme(..) => {
+            "the shape lies off the map, so no key is in it; check that it is in degrees, with \
+             longitude first"
+        }
+    }
+}
+
+fn write_csv(out: &mut impl Write, ranges: impl Iterator<Item = StoredRange>) -> io::Result<()> {
     writeln!(out, "start,end,inside")?;
-    for range in ranges {
-        writeln!(out, "{},{},{}", range.start(), range.end(), range.is_inside())?;
+    for StoredRange { start, end, is_inside } in ranges {
+        writeln!(out, "{},{},{is_inside}", start.literal(""), end.literal(""))?;
     }
     Ok(())
 }
 
-fn write_json(
-    out: &mut impl Write,
-    ranges: impl Iterator<Item = KeyRange<u128>>,
-) -> io::Result<()> {
+fn write_json(out: &mut impl Write, ranges: impl Iterator<Item = StoredRange>) -> io::Result<()> {
     write!(out, "[")?;
-    for (index, range) in ranges.enumerate() {
+    for (index, StoredRange { start, end, is_inside }) in ranges.enumerate() {
         let separator = if index == 0 { "" } else { ",\n " };
-        let (start, end, inside) = (range.start(), range.end(), range.is_inside());
-        write!(out, r#"{separator}{{"start": {start}, "end": {end}, "inside": {inside}}}"#)?;
+        let (start, end) = (start.literal("\""), end.literal("\""));
+        write!(out, r#"{separator}{{"start": {start}, "end": {end}, "inside": {is_inside}}}"#)?;
     }
     writeln!(out, "]")
 }

@@ -1,26 +1,14 @@
 //! Reads whole numbers from text, and says where and why one is wrong.
 
 use std::fmt::Display;
-use std::io::Read;
 
 use curvefold_base::{Error, Result, refusal};
 use num_bigint::BigInt;
 
-const MAX_BYTES: u64 = 256 << 20;
 /// Every case is held until the last is known to be sound, so this bounds the memory.
 const MAX_CASES: u64 = 10_000_000;
 /// Well above the 39 digits of 2^128. Parsing takes quadratic time, and messages quote the word.
 const MAX_WORD: usize = 100;
-
-/// Decodes UTF-8, or UTF-16 if a byte-order mark says so.
-pub fn read_text(source: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(refusal!("the input is over the limit of 256 MiB"));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
 
 pub struct Numbers<'a> {
     text: &'a str,

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use curvefold_base::{InFile, Result};
 use curvefold_table::jobs::PictureFile;
 
+use crate::text::read_text;
 use input::Numbers;
 use problems::Solution;
 
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn solve(problem: Problem, source: impl Read) -> Result<Solution> {
-    let text = input::read_text(source)?;
+    let text = read_text(source)?;
     let mut numbers = Numbers::new(&text);
     match problem {
         Problem::Z => problems::z(&mut numbers),

@@ -16,7 +16,7 @@ type Bounds = [Interval; 2];
 const LEAF_EDGES: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(in crate::cover) struct Polygons {
+pub(crate) struct Polygons {
     points: Vec<Point>,
     /// The points of each ring, whose last is its first again.
     rings: Vec<Range<usize>>,

@@ -1,0 +1,100 @@
+"""The shapes that a query can have."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ._native import Shape as NativeShape
+from ._numbers import read_floats
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+
+class Geometry(Protocol):
+    """Such as shapely's geometries, and GeoPandas' series and frames."""
+
+    @property
+    def __geo_interface__(self) -> Mapping[str, Any]: ...
+
+
+class Shape:
+    """A circle, a distance on the globe, a rectangle or polygons. Each includes its boundary.
+
+    The `cover` of a `Curve`, a `Grid` or a `geo.Codec` turns it into ranges of keys.
+
+    >>> from curvefold import Curve
+    >>> Curve.hilbert(2, 4).cover(Shape.circle([3, 4], 2), 2).sql()
+    '("key" BETWEEN 9 AND 32 OR "key" BETWEEN 51 AND 57)'
+    """
+
+    __slots__ = ("_native",)
+    _native: NativeShape
+
+    def __init__(self) -> None:
+        raise TypeError("make a shape with Shape.circle, near, rectangle or polygon")
+
+    @classmethod
+    def _of(cls, native: NativeShape) -> Shape:
+        shape = object.__new__(cls)
+        shape._native = native
+        return shape
+
+    @classmethod
+    def circle(cls, center: Iterable[float], radius: float) -> Shape:
+        """The points at most `radius` from `center`, in the keys' units and any number of axes."""
+        return cls._of(NativeShape.circle(read_floats(center), radius))
+
+    @classmethod
+    def near(cls, center: Iterable[float], meters: float) -> Shape:
+        """The places at most `meters` from `(longitude, latitude)`, as `geo.distance` measures."""
+        return cls._of(NativeShape.near(read_pair(center), meters))
+
+    @classmethod
+    def rectangle(cls, lo: Iterable[float], hi: Iterable[float]) -> Shape:
+        """The points from corner `lo` to corner `hi`, in two axes.
+
+        If `lo` has the larger x, the rectangle goes round, as one across the antimeridian does.
+        """
+        return cls._of(NativeShape.rectangle(read_pair(lo), read_pair(hi)))
+
+    @classmethod
+    def polygon(cls, polygons: Geometry | Mapping[str, Any] | str) -> Shape:
+        """All the polygons of GeoJSON, of WKT, or of anything with `__geo_interface__`.
+
+        Edges are straight in the polygons' own coordinates. An invalid ring raises `ValueError`.
+        """
+        if isinstance(polygons, str):
+            return cls._of(NativeShape.parse(polygons))
+        return cls._of(NativeShape.polygons(list(_geometries(polygons))))
+
+
+def native_shape(shape: Shape | Geometry) -> NativeShape:
+    return (shape if isinstance(shape, Shape) else Shape.polygon(shape))._native
+
+
+def read_pair(point: Iterable[float]) -> tuple[float, ...]:
+    values = read_floats(point)
+    if len(values) != 2:
+        raise ValueError(f"a point has 2 coordinates, not {len(values)}")
+    return values
+
+
+def _geometries(source: object) -> Iterator[tuple[str, object]]:
+    """The type and the coordinates of each geometry."""
+    match getattr(source, "__geo_interface__", source):
+        case {"type": "FeatureCollection", "features": parts} | {"geometries": parts}:
+            for part in parts:
+                yield from _geometries(part)
+        case {"type": "Feature", "geometry": geometry}:
+            if geometry is not None:
+                yield from _geometries(geometry)
+        case {"type": kind, "coordinates": coordinates}:
+            yield kind, coordinates
+        case Mapping():
+            raise ValueError("the mapping is no GeoJSON geometry, feature or collection")
+        case other:
+            raise TypeError(
+                f"a shape must be a Shape or have __geo_interface__, not be {type(other).__name__}"
+            )
