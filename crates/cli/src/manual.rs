@@ -9,6 +9,9 @@ struct Curves;
 #[doc = include_str!("../../../docs/geo.md")]
 struct Geo;
 
+#[doc = include_str!("../../../docs/shapes.md")]
+struct Shapes;
+
 #[doc = include_str!("../../../docs/gilbert.md")]
 struct Gilbert;
 
