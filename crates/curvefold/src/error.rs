@@ -44,6 +44,7 @@ pub(crate) enum Cause {
     KeyTooWide {
         axes: usize,
         bits: u32,
+        limit: usize,
     },
     Bounds {
         axis: usize,
@@ -142,6 +143,19 @@ pub(crate) fn check_parameter<T: Into<u128>>(
     Err(Cause::Parameter { name, value, min, max }.into())
 }
 
+/// Checks that there are axes, and that a key with `bits` from each has at most `limit`.
+#[inline]
+pub(crate) fn check_cube(axes: usize, bits: u32, limit: usize) -> Result<(), Error> {
+    if axes == 0 {
+        return Err(Cause::NoAxes.into());
+    }
+    check_parameter("bits", bits, 1, 64)?;
+    if axes > limit / bits as usize {
+        return Err(Cause::KeyTooWide { axes, bits, limit }.into());
+    }
+    Ok(())
+}
+
 pub(crate) fn check_bounds(axis: usize, (lo, hi): (f64, f64)) -> Result<(), Error> {
     if lo.is_finite() && hi.is_finite() && lo <= hi {
         return Ok(());
@@ -160,8 +174,8 @@ impl fmt::Display for Error {
             Cause::Parameter { name, value, min, max } => {
                 write!(f, "{name} must be from {min} to {max}, not {value}")
             }
-            Cause::KeyTooWide { axes, bits } => {
-                write!(f, "{axes} axes of {bits} bits exceed the 128-bit limit of a key")
+            Cause::KeyTooWide { axes, bits, limit } => {
+                write!(f, "{axes} axes of {bits} bits exceed the {limit}-bit limit of a key")
             }
             Cause::Bounds { axis, lo, hi } => {
                 write!(f, "the bounds {lo:?}:{hi:?} of axis {axis} must be finite, the lower first")

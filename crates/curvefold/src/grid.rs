@@ -1,6 +1,6 @@
 //! From floats to cells, and back to the cells' centres.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use crate::batch::check_columns;
 use crate::error::{Cause, Error, Role, check_bounds, check_length, check_parameter};
@@ -23,6 +23,7 @@ use crate::number::{Coordinate, check_type, check_value, largest, limit_for};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     axes: Vec<Axis>,
+    /// Those of the widest axis.
     bits: u32,
     clamp: bool,
     pub(crate) backend: Option<Backend>,
@@ -35,12 +36,29 @@ impl Grid {
     ///
     /// If there is no axis, `bits` is not 1 to 64, or bounds are reversed or not finite.
     pub fn new(bounds: &[(f64, f64)], bits: u32) -> Result<Self, Error> {
+        Self::unequal(bounds, &vec![bits; bounds.len()])
+    }
+
+    /// A grid with its own number of bits on each axis, for a curve such as
+    /// [`Curve::hilbert_unequal`](crate::Curve::hilbert_unequal).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new), and if the two lengths differ.
+    pub fn unequal(bounds: &[(f64, f64)], bits: &[u32]) -> Result<Self, Error> {
         if bounds.is_empty() {
             return Err(Cause::NoAxes.into());
         }
-        check_parameter("bits", bits, 1, 64)?;
-        let axes = bounds.iter().enumerate().map(|(axis, &(lo, hi))| Axis::new(axis, lo, hi));
-        Ok(Self { axes: axes.collect::<Result<_, _>>()?, bits, clamp: false, backend: None })
+        check_length("axes with bits", bits.len(), bounds.len())?;
+        bits.iter().try_for_each(|&bits| check_parameter("bits", bits, 1, 64))?;
+        let axes = (0..bounds.len()).map(|axis| Axis::new(axis, bounds[axis], bits[axis]));
+        let widest = bits.iter().copied().fold(0, u32::max);
+        Ok(Self {
+            axes: axes.collect::<Result<_, _>>()?,
+            bits: widest,
+            clamp: false,
+            backend: None,
+        })
     }
 
     /// With `true`, puts values outside the bounds in the cell at the edge, rather than refuse them.
@@ -60,7 +78,7 @@ impl Grid {
         self.axes.len()
     }
 
-    /// The bits in a cell's coordinate.
+    /// The bits that hold any coordinate of a cell: those of the widest axis.
     pub fn bits(&self) -> u32 {
         self.bits
     }
@@ -90,8 +108,8 @@ impl Grid {
         check_length("coordinates", cell.len(), self.axes())?;
         check_length("coordinates", point.len(), self.axes())?;
         for (axis, (&cell, value)) in cell.iter().zip(point).enumerate() {
-            let cell = check_value(cell, largest(self.bits), Role::Axis(axis))?;
-            *value = self.axes[axis].center(cell as u64, self.bits);
+            let cell = check_value(cell, largest(self.bits_on(axis)), Role::Axis(axis))?;
+            *value = self.axes[axis].center(cell as u64);
         }
         Ok(())
     }
@@ -108,14 +126,14 @@ impl Grid {
         check_type::<C>(self.bits)?;
         let mut all_valid = true;
         for (index, (values, cells)) in columns.iter().zip(cells).enumerate() {
-            let (axis, (min, max), bits) = (self.axes[index], self.accepted(index), self.bits);
+            let (axis, (min, max)) = (self.axes[index], self.accepted(index));
             all_valid &= self.backend().vectorize(
                 #[inline(always)]
                 || {
                     let mut valid = true;
                     for (&value, cell) in values.iter().zip(cells.iter_mut()) {
                         valid &= (min <= value) & (value <= max);
-                        *cell = C::truncate(axis.cell(value, bits.min(C::VALUE_BITS)).into());
+                        *cell = C::truncate(axis.cell(value, axis.bits.min(C::VALUE_BITS)).into());
                     }
                     valid
                 },
@@ -136,26 +154,26 @@ impl Grid {
         columns: &mut [&mut [f64]],
     ) -> Result<(), Error> {
         let rows = self.check_batch(cells, columns)?;
-        let (bits, last_cell) = (self.bits, largest(self.bits));
-        let mut seen = 0;
+        let mut all_valid = true;
         for ((&axis, cells), values) in self.axes.iter().zip(cells).zip(columns) {
-            seen |= self.backend().vectorize(
+            let seen = self.backend().vectorize(
                 #[inline(always)]
                 || {
                     let mut seen = 0;
                     for (cell, value) in cells.iter().zip(values.iter_mut()) {
                         seen |= cell.widen() as u64;
-                        *value = axis.center(cell.widen() as u64, bits);
+                        *value = axis.center(cell.widen() as u64);
                     }
                     seen
                 },
             );
+            all_valid &= u128::from(seen) <= limit_for::<C>(largest(axis.bits));
         }
-        if u128::from(seen) <= limit_for::<C>(last_cell) {
+        if all_valid {
             return Ok(());
         }
         self.check_rows(rows, |row, axis| {
-            check_value(cells[axis][row], last_cell, Role::Axis(axis)).map(drop)
+            check_value(cells[axis][row], largest(self.bits_on(axis)), Role::Axis(axis)).map(drop)
         })
     }
 
@@ -163,8 +181,12 @@ impl Grid {
         self.backend.unwrap_or_else(Backend::best)
     }
 
+    pub(crate) fn bits_on(&self, axis: usize) -> u32 {
+        self.axes[axis].bits
+    }
+
     pub(crate) fn nearest_cell(&self, axis: usize, value: f64) -> u64 {
-        self.axes[axis].cell(value, self.bits)
+        self.axes[axis].cell(value, self.bits_on(axis))
     }
 
     /// The least and the greatest value that has a cell.
@@ -210,13 +232,14 @@ struct Axis {
     scale: f64,
     /// `hi - lo`, after scaling.
     width: f64,
+    bits: u32,
 }
 
 impl Axis {
-    fn new(axis: usize, lo: f64, hi: f64) -> Result<Self, Error> {
+    fn new(axis: usize, (lo, hi): (f64, f64), bits: u32) -> Result<Self, Error> {
         check_bounds(axis, (lo, hi))?;
         let scale = if (hi - lo).is_finite() { 1.0 } else { 0.5 };
-        Ok(Self { lo, hi, scale, width: hi * scale - lo * scale })
+        Ok(Self { lo, hi, scale, width: hi * scale - lo * scale, bits })
     }
 
     /// The nearest cell, for any value.
@@ -234,8 +257,8 @@ impl Axis {
     }
 
     #[inline(always)]
-    fn center(self, cell: u64, bits: u32) -> f64 {
-        let share = (cell as f64 + 0.5) * (1.0 / power_of_two(bits));
+    fn center(self, cell: u64) -> f64 {
+        let share = (cell as f64 + 0.5) * (1.0 / power_of_two(self.bits));
         let center = (self.lo * self.scale + share * self.width) * (1.0 / self.scale);
         // Rounding can carry the last cells' centres past the edge.
         if center < self.hi { center } else { self.hi }

@@ -1,10 +1,15 @@
 //! What curvefold's own crates, tests and benchmarks need. It may change in any release.
 
+use crate::form::Rule;
 use crate::geo::Scheme;
 pub use crate::kernel::Backend;
 pub use crate::kind::CurveKind;
-use crate::{Curve, Error, Grid, dragon};
+use crate::{Curve, Error, Grid, WideCurve, dragon, number, wide};
 
+/// The widest key of a [`Curve`].
+pub const MAX_KEY_BITS: usize = number::MAX_KEY_BITS;
+/// The widest key of a [`WideCurve`].
+pub const MAX_WIDE_KEY_BITS: usize = wide::MAX_WIDE_KEY_BITS;
 /// How far from 0 a coordinate of a dragon's start may be.
 pub const MAX_DRAGON_START: i64 = dragon::MAX_START;
 /// The most steps, over all dragons, that [`dragon::count_squares`] takes.
@@ -19,13 +24,33 @@ impl Curve {
     }
 }
 
+impl WideCurve {
+    /// Pins the kernels that batches use.
+    #[doc(hidden)]
+    pub fn with_backend(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+}
+
 impl CurveKind {
     /// The curve that fills a cube. Without `bits`, it has the most that keep a key within 63.
     pub fn cube(self, axes: usize, bits: Option<u32>) -> Result<Curve, Error> {
-        if !self.fills_cube() {
-            return Err(Error::invalid("this curve takes a size, not bits"));
-        }
-        Curve::new(self, axes, bits.unwrap_or((63 / axes.max(1)).max(1) as u32))
+        Curve::cube(self.rule_for_bits()?, axes, bits.unwrap_or((63 / axes.max(1)).max(1) as u32))
+    }
+
+    /// The curve with these bits on each axis, which may be equal.
+    pub fn unequal(self, bits: &[u32]) -> Result<Curve, Error> {
+        Curve::unequal(self.rule_for_bits()?, bits)
+    }
+
+    /// The curve that fills a cube, with byte strings for keys.
+    pub fn wide(self, axes: usize, bits: u32) -> Result<WideCurve, Error> {
+        WideCurve::new(self.rule_for_bits()?, axes, bits)
+    }
+
+    fn rule_for_bits(self) -> Result<Rule, Error> {
+        self.rule().ok_or_else(|| Error::invalid("this curve takes a size, not bits"))
     }
 }
 

@@ -1,4 +1,6 @@
-//! The one list of curves, which every front end reads.
+//! The one list of curves' names, which every front end reads.
+
+use crate::form::Rule;
 
 /// A family of curves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -8,7 +10,7 @@ pub enum CurveKind {
     Hilbert,
     /// The Z-order curve.
     Morton,
-    /// The generalised Hilbert curve, which shares none of the others' code.
+    /// The generalised Hilbert curve, of a rectangle or a cuboid.
     Gilbert,
 }
 
@@ -34,9 +36,14 @@ impl CurveKind {
     /// box, which ranges and sorting rest on.
     #[inline]
     pub fn fills_cube(self) -> bool {
+        self.rule().is_some()
+    }
+
+    pub(crate) fn rule(self) -> Option<Rule> {
         match self {
-            Self::Hilbert | Self::Morton => true,
-            Self::Gilbert => false,
+            Self::Hilbert => Some(Rule::Hilbert),
+            Self::Morton => Some(Rule::Morton),
+            Self::Gilbert => None,
         }
     }
 }

@@ -11,6 +11,7 @@ mod curve;
 pub mod dragon;
 mod error;
 mod floor;
+mod form;
 pub mod geo;
 mod gilbert;
 mod grid;
@@ -20,12 +21,14 @@ pub mod internal;
 #[allow(unsafe_code)]
 #[cfg_attr(not(feature = "internal"), allow(dead_code, reason = "the back ends' names"))]
 mod kernel;
-#[cfg_attr(not(feature = "internal"), allow(dead_code, reason = "the curves' names"))]
+#[cfg(feature = "internal")]
 mod kind;
 mod number;
 mod point;
 mod ranges;
 mod walk;
+mod wide;
+mod widths;
 
 pub use cover::Shape;
 pub use curve::Curve;
@@ -34,3 +37,4 @@ pub use grid::Grid;
 pub use number::{Coordinate, Key};
 pub use ranges::{ExactRanges, KeyRange, Region};
 pub use walk::Walk;
+pub use wide::WideCurve;

@@ -5,11 +5,16 @@ use core::marker::PhantomData;
 use core::ops::RangeInclusive;
 
 use crate::error::check_length;
+use crate::form::Form;
+use crate::gilbert::Cells;
 use crate::number::check_type;
 use crate::{Coordinate, Curve, Error, point};
 
 impl Curve {
-    /// Every cell, in key order. Skipping ahead takes constant time.
+    /// Every cell, in key order. Skipping ahead takes as long as decoding one key.
+    ///
+    /// Going forwards on a gilbert curve takes amortised constant time for each cell, and so is
+    /// much faster than decoding its keys.
     ///
     /// ```
     /// let cells: Vec<[u8; 2]> = curvefold::Curve::hilbert(2, 1)?.walk()?.collect();
@@ -23,7 +28,12 @@ impl Curve {
     pub fn walk<C: Coordinate, const AXES: usize>(&self) -> Result<Walk<C, AXES>, Error> {
         check_length("coordinates", AXES, self.axes())?;
         check_type::<C>(self.bits())?;
-        Ok(Walk { curve: *self, keys: 0..=self.last_key(), coordinate: PhantomData })
+        let stepper = match self.form {
+            Form::Cube(_) | Form::Unequal(..) => Stepper::Decoded,
+            Form::Rectangle => Stepper::Rectangle(Cells::new(self.far_corner())),
+            Form::Cuboid => Stepper::Cuboid(Cells::new(self.far_corner())),
+        };
+        Ok(Walk { curve: *self, keys: 0..=self.last_key(), stepper, coordinate: PhantomData })
     }
 }
 
@@ -32,7 +42,16 @@ impl Curve {
 pub struct Walk<C, const AXES: usize> {
     curve: Curve,
     keys: RangeInclusive<u128>,
+    stepper: Stepper,
     coordinate: PhantomData<C>,
+}
+
+/// How a walk finds its next cell.
+#[derive(Clone, Debug)]
+enum Stepper {
+    Decoded,
+    Rectangle(Cells<2>),
+    Cuboid(Cells<3>),
 }
 
 impl<C: Coordinate, const AXES: usize> Walk<C, AXES> {
@@ -49,10 +68,21 @@ impl<C: Coordinate, const AXES: usize> Iterator for Walk<C, AXES> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.keys.next().map(|key| self.cell(key))
+        let (key, mut cell) = (self.keys.next()?, [C::truncate(0); AXES]);
+        match &mut self.stepper {
+            Stepper::Decoded => point::decode(&self.curve, key, &mut cell),
+            Stepper::Rectangle(cells) => point::narrow(&cells.next(key), &mut cell),
+            Stepper::Cuboid(cells) => point::narrow(&cells.next(key), &mut cell),
+        }
+        Some(cell)
     }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        match &mut self.stepper {
+            Stepper::Decoded => {}
+            Stepper::Rectangle(cells) => cells.forget(),
+            Stepper::Cuboid(cells) => cells.forget(),
+        }
         self.keys.nth(n).map(|key| self.cell(key))
     }
 

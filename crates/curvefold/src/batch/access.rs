@@ -6,6 +6,7 @@
 use core::array;
 use core::ops::Range;
 
+use crate::error::{Error, check_length};
 use crate::kernel::{Ahead, BLOCK, Backend};
 use crate::number::Integer;
 
@@ -179,6 +180,33 @@ impl<T: Integer> Sink<'_, '_, T> {
         }
         result
     }
+}
+
+pub(crate) fn check_columns<T>(
+    columns: &[impl AsRef<[T]>],
+    axes: usize,
+    rows: usize,
+) -> Result<(), Error> {
+    check_length("columns", columns.len(), axes)?;
+    columns.iter().try_for_each(|column| check_length("rows", column.as_ref().len(), rows))
+}
+
+/// Offers `run` rows at a time while that many are left, and then a block at a time.
+#[inline(always)]
+pub(super) fn rows_done(
+    count: usize,
+    run: usize,
+    mut succeeds: impl FnMut(Range<usize>) -> bool,
+) -> usize {
+    let mut done = 0;
+    while done < count {
+        let rows = if count - done >= run { run } else { BLOCK.min(count - done) };
+        if !succeeds(done..done + rows) {
+            break;
+        }
+        done += rows;
+    }
+    done
 }
 
 fn are_integers<T>(axes: usize, rows: &Range<usize>) -> bool {

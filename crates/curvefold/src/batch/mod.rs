@@ -1,11 +1,20 @@
 //! A curve's calls for many points.
+//!
+//! `blocks`, `unequal` and `wide` run the kernels for equal bits, unequal bits and wide keys. They
+//! reach columns and points through `access`, and the last two reach planes through `transposer`.
 
 mod access;
 mod blocks;
+mod pieces;
+mod transposer;
+mod unequal;
+mod wide;
 
 use crate::error::check_length;
+use crate::form::Form;
 use crate::number::{MAX_KEY_BITS, check_type};
 use crate::{Coordinate, Curve, Error, Key};
+pub(crate) use access::check_columns;
 use access::{Sink, Source};
 
 /// Batches run on the calling thread and allocate nothing.
@@ -61,9 +70,9 @@ impl Curve {
         check_type::<K>(self.key_bits())?;
         let done = match self.axes() {
             _ if !self.suits_kernels(keys.len()) => 0,
-            2 => blocks::encode::<C, K, 2>(self, points, keys),
-            3 => blocks::encode::<C, K, 3>(self, points, keys),
-            _ => blocks::encode::<C, K, 1>(self, points, keys),
+            2 => self.encode_blocks::<C, K, 2>(points, keys),
+            3 => self.encode_blocks::<C, K, 3>(points, keys),
+            _ => self.encode_blocks::<C, K, 1>(points, keys),
         };
         let point = &mut [C::truncate(0); MAX_KEY_BITS][..self.axes()];
         for (row, key) in keys.iter_mut().enumerate().skip(done) {
@@ -83,9 +92,9 @@ impl Curve {
         check_type::<C>(self.bits())?;
         let done = match self.axes() {
             _ if !self.suits_kernels(keys.len()) => 0,
-            2 => blocks::decode::<K, C, 2>(self, keys, &mut points),
-            3 => blocks::decode::<K, C, 3>(self, keys, &mut points),
-            _ => blocks::decode::<K, C, 1>(self, keys, &mut points),
+            2 => self.decode_blocks::<K, C, 2>(keys, &mut points),
+            3 => self.decode_blocks::<K, C, 3>(keys, &mut points),
+            _ => self.decode_blocks::<K, C, 1>(keys, &mut points),
         };
         let point = &mut [C::truncate(0); MAX_KEY_BITS][..self.axes()];
         for (row, &key) in keys.iter().enumerate().skip(done) {
@@ -97,21 +106,41 @@ impl Curve {
         Ok(())
     }
 
-    /// The kernels read little-endian bytes, and cost a whole block however few the rows. There
-    /// are none for gilbert.
-    fn suits_kernels(&self, rows: usize) -> bool {
-        let fast_singly = self.axes() <= 3 && self.key_bits() <= 64;
-        cfg!(target_endian = "little")
-            && self.kind.fills_cube()
-            && rows >= if fast_singly { 64 } else { 8 }
+    /// Returns the number of rows that the kernels have done.
+    fn encode_blocks<C: Coordinate, K: Key, const GROUP: usize>(
+        &self,
+        points: Source<C>,
+        keys: &mut [K],
+    ) -> usize {
+        match &self.form {
+            Form::Cube(rule) => blocks::encode::<C, K, GROUP>(self, *rule, points, keys),
+            Form::Unequal(rule, widths) => {
+                unequal::encode::<C, K, GROUP>(self.backend(), *rule, widths, points, keys)
+            }
+            Form::Rectangle | Form::Cuboid => 0,
+        }
     }
-}
 
-pub(crate) fn check_columns<T>(
-    columns: &[impl AsRef<[T]>],
-    axes: usize,
-    rows: usize,
-) -> Result<(), Error> {
-    check_length("columns", columns.len(), axes)?;
-    columns.iter().try_for_each(|column| check_length("rows", column.as_ref().len(), rows))
+    fn decode_blocks<K: Key, C: Coordinate, const GROUP: usize>(
+        &self,
+        keys: &[K],
+        points: &mut Sink<C>,
+    ) -> usize {
+        match &self.form {
+            Form::Cube(rule) => blocks::decode::<K, C, GROUP>(self, *rule, keys, points),
+            Form::Unequal(rule, widths) => {
+                unequal::decode::<K, C, GROUP>(self.backend(), *rule, widths, keys, points)
+            }
+            Form::Rectangle | Form::Cuboid => 0,
+        }
+    }
+
+    /// The kernels read little-endian bytes, and cost a whole block however few the rows.
+    fn suits_kernels(&self, rows: usize) -> bool {
+        let fast_singly = match self.form {
+            Form::Cube(_) => self.axes() <= 3 && self.key_bits() <= 64,
+            Form::Unequal(..) | Form::Rectangle | Form::Cuboid => false,
+        };
+        cfg!(target_endian = "little") && rows >= if fast_singly { 64 } else { 8 }
+    }
 }

@@ -5,23 +5,21 @@
 //! reflects axis 0 in all lower levels, and elsewhere it exchanges axis 0 with this one there. What
 //! results is the Gray code of the key.
 
-use super::planes::{Plane, Planes};
 use super::vector::{Kernel, Vector};
+use super::{backend::Backend, planes::Plane};
 
-impl Planes {
-    /// Turns the planes of points into the planes of their keys.
-    pub(crate) fn hilbert_encode(&mut self, axes: usize, bits: usize) {
-        self.backend.run(Hilbert::<ENCODE> { planes: &mut self.bits[..axes * bits], axes });
-    }
-
-    /// Turns the planes of keys into the planes of their points.
-    pub(crate) fn hilbert_decode(&mut self, axes: usize, bits: usize) {
-        self.backend.run(Hilbert::<DECODE> { planes: &mut self.bits[..axes * bits], axes });
-    }
+/// Turns the planes of points into the planes of their keys.
+pub(crate) fn hilbert_encode(backend: Backend, planes: &mut [Plane], axes: usize) {
+    backend.run(Hilbert::<ENCODE> { planes, axes });
 }
 
-const ENCODE: bool = true;
-const DECODE: bool = false;
+/// Turns the planes of keys into the planes of their points.
+pub(crate) fn hilbert_decode(backend: Backend, planes: &mut [Plane], axes: usize) {
+    backend.run(Hilbert::<DECODE> { planes, axes });
+}
+
+pub(super) const ENCODE: bool = true;
+pub(super) const DECODE: bool = false;
 
 struct Hilbert<'a, const TO_KEY: bool> {
     planes: &'a mut [Plane],
@@ -131,7 +129,7 @@ fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
 }
 
 #[inline(always)]
-fn exchange_unless<V: Vector>(keep: V, a: V, b: V) -> (V, V) {
+pub(super) fn exchange_unless<V: Vector>(keep: V, a: V, b: V) -> (V, V) {
     let differ = (a ^ b) & !keep;
     (a ^ differ, b ^ differ)
 }

@@ -18,6 +18,7 @@ mod morton;
 mod planes;
 mod portable;
 mod running_xor;
+mod unequal;
 mod vector;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -35,7 +36,9 @@ mod two_tables;
 
 pub(crate) use ahead::Ahead;
 pub use backend::Backend;
+pub(crate) use hilbert::{hilbert_decode, hilbert_encode};
 pub(crate) use morton::{deinterleave, has_shortcut, interleave};
-pub(crate) use planes::{Layout, Planes};
+pub(crate) use planes::{Layout, Plane, Planes};
 pub(crate) use running_xor::digits_to_points;
+pub(crate) use unequal::{unequal_decode, unequal_encode};
 pub(crate) use vector::{BLOCK, Pairs};

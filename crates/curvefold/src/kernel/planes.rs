@@ -8,14 +8,14 @@ use super::{ahead::Ahead, backend::Backend};
 use crate::number::MAX_KEY_BITS;
 
 /// One bit of every point of a block.
-pub(super) type Plane = [u8; BLOCK / 8];
+pub(crate) type Plane = [u8; BLOCK / 8];
 
 /// The bits of a block of keys, or of the points that become them.
 #[repr(C, align(64))]
 pub(crate) struct Planes {
-    pub(super) bits: [Plane; MAX_KEY_BITS],
+    pub(crate) bits: [Plane; MAX_KEY_BITS],
     bytes: [[u8; BLOCK]; MAX_KEY_BITS / 8],
-    pub(super) backend: Backend,
+    backend: Backend,
 }
 
 /// Where an integer's bits go. It has one or more `fields` of equal width, such as the coordinates of
@@ -31,6 +31,12 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// One field, whose bits are the first planes.
+    #[inline(always)]
+    pub(crate) fn whole(bits: usize) -> Self {
+        Self { first: 0, stride: 1, bits, fields: 1, step: 0 }
+    }
+
     /// The plane of a bit of the first field.
     #[inline(always)]
     fn plane(self, bit: usize) -> usize {

@@ -7,39 +7,40 @@
 use alloc::{vec, vec::Vec};
 
 use super::exact::Runs;
-use super::plane;
+use super::plane::Plane;
 use super::range::{KeyRange, append};
-use super::tree::{Margins, Node, Tree, Word};
-use crate::Curve;
+use super::tree::{Margins, Node, Split, Tree, Word};
+use crate::number::largest;
 
 /// A sketch takes up to 1.5 KB for each range of the cap, so it grows no finer than for this cap.
 /// A cover with a larger one may miss the exact ranges, though they would fit.
 pub(crate) const FINEST_CAP: usize = 1 << 16;
 
-pub(super) fn cover<W: Word>(
-    curve: Curve,
+/// `plane` is a faster way through the same tree, if there is one.
+pub(super) fn cover<W: Word, T: Tree<Word = W>>(
+    tree: T,
+    plane: Option<Plane>,
     boxes: &[Margins<u128>],
     cap: usize,
 ) -> Vec<KeyRange<W>> {
-    let (tree, detail) = (Tree::new(curve), cap.min(FINEST_CAP));
-    let sketch = |&part| match plane::suits(&curve) {
-        true => plane::sketch(&curve, part, detail),
-        false => sketch(&tree, tree.root(part), detail),
+    let detail = cap.min(FINEST_CAP);
+    let sketch = |&part| match plane {
+        Some(plane) => plane.sketch(part, detail),
+        None => sketch(&tree, tree.root(part), detail),
     };
     let mut ranges = boxes.iter().map(sketch).reduce(union).unwrap_or_default();
     close_smallest_gaps(&mut ranges, cap);
-    trim(&tree, boxes, &mut ranges);
+    trim(&tree, plane, boxes, &mut ranges);
     ranges
 }
 
 /// Splits all nodes on the edge of the box, one key bit at a time, until there are enough.
-fn sketch<W: Word>(tree: &Tree<W>, root: Node<W>, cap: usize) -> Vec<KeyRange<W>> {
+fn sketch<T: Tree>(tree: &T, root: Node<T>, cap: usize) -> Vec<KeyRange<T::Word>> {
     // Each node on the edge holds an end of an exact range. So a box with no more ranges than the
     // cap is split until none is left. The constant serves small caps.
     let enough = 4 * cap + 64;
     let (mut nodes, mut finer) = (vec![root], Vec::new());
-    let (mut bit, mut count, mut on_edge) =
-        (tree.curve.key_bits(), 1, usize::from(!root.is_inside()));
+    let (mut bit, mut count, mut on_edge) = (tree.key_bits(), 1, usize::from(!root.is_inside()));
     while (1..enough).contains(&on_edge) {
         bit -= 1;
         let split = tree.split_at(bit);
@@ -109,20 +110,24 @@ pub(crate) fn close_smallest_gaps<W: Word>(ranges: &mut Vec<KeyRange<W>>, cap: u
 }
 
 /// Makes a cover start at the region's first key and end at its last.
-fn trim<W: Word>(tree: &Tree<W>, boxes: &[Margins<u128>], ranges: &mut [KeyRange<W>]) {
-    let first_run = |turn: fn(&Tree<W>, Margins<u128>) -> Margins<u128>| match *boxes {
-        [only] if plane::suits(&tree.curve) => {
-            Some(plane::first_run(&tree.curve, turn(tree, only)))
-        }
-        _ => Runs::new(*tree, boxes.iter().map(|&part| turn(tree, part)), W::ZERO).next(),
+fn trim<W: Word, T: Tree<Word = W>>(
+    tree: &T,
+    plane: Option<Plane>,
+    boxes: &[Margins<u128>],
+    ranges: &mut [KeyRange<W>],
+) {
+    let first_run = |turn: fn(&T, Margins<u128>) -> (T, Margins<u128>)| match (plane, boxes) {
+        (Some(plane), &[only]) => Some(plane.first_run(turn(tree, only).1)),
+        _ => Runs::new(boxes.iter().map(|&part| turn(tree, part)), W::ZERO).next(),
     };
-    let (Some(head), Some(mirrored_tail)) = (first_run(|_, part| part), first_run(Tree::mirrored))
+    let (Some(head), Some(mirrored_tail)) =
+        (first_run(|&tree, part| (tree, part)), first_run(T::mirrored))
     else {
         return;
     };
     let first = &mut ranges[0];
     (first.start, first.inside) = (head.start, first.end <= head.end);
-    let (last, last_key) = (&mut ranges[ranges.len() - 1], W::truncate(tree.curve.last_key()));
+    let (last, last_key) = (&mut ranges[ranges.len() - 1], W::truncate(largest(tree.key_bits())));
     last.end = last_key - mirrored_tail.start;
     last.inside = last.start >= last_key - mirrored_tail.end;
 }

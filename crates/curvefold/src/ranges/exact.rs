@@ -4,21 +4,30 @@ use alloc::{vec, vec::Vec};
 use core::iter::Peekable;
 
 use super::range::KeyRange;
-use super::tree::{Margins, Node, Tree, Word};
+use super::tree::{Margins, Node, Split, Tree, Word};
+
+/// The first key of some boxes, from a given key on.
+pub(super) fn next_key<T: Tree>(
+    tree: T,
+    boxes: &[Margins<u128>],
+    from: T::Word,
+) -> Option<T::Word> {
+    boxes.iter().filter_map(|&part| Some(Blocks::new(tree, part, from).next()?.0)).min()
+}
 
 /// The longest runs of keys in some boxes that share no cell, from a given key on.
 #[derive(Clone, Debug)]
-pub(super) struct Runs<W: Word> {
-    boxes: Vec<Peekable<Blocks<W>>>,
+pub(super) struct Runs<T: Tree> {
+    boxes: Vec<Peekable<Blocks<T>>>,
 }
 
-impl<W: Word> Runs<W> {
-    pub fn new(tree: Tree<W>, boxes: impl Iterator<Item = Margins<u128>>, from: W) -> Self {
-        Self { boxes: boxes.map(|part| Blocks::new(tree, part, from).peekable()).collect() }
+impl<W: Word, T: Tree<Word = W>> Runs<T> {
+    pub fn new(boxes: impl Iterator<Item = (T, Margins<u128>)>, from: W) -> Self {
+        Self { boxes: boxes.map(|(tree, part)| Blocks::new(tree, part, from).peekable()).collect() }
     }
 }
 
-impl<W: Word> Iterator for Runs<W> {
+impl<W: Word, T: Tree<Word = W>> Iterator for Runs<T> {
     type Item = KeyRange<W>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -36,25 +45,25 @@ impl<W: Word> Iterator for Runs<W> {
 
 /// The first and last key of each largest node that lies inside one box, from a given key on.
 #[derive(Clone, Debug)]
-pub(super) struct Blocks<W> {
-    tree: Tree<W>,
-    from: W,
+struct Blocks<T: Tree> {
+    tree: T,
+    from: T::Word,
     /// The root and the number of its key bits, until it is visited.
-    root: Option<(Node<W>, u32)>,
+    root: Option<(Node<T>, u32)>,
     /// By key bit, the node that was last split there.
-    path: Vec<Node<W>>,
+    path: Vec<Node<T>>,
     /// The key bits at which a second half is still to be visited.
-    pending: W,
+    pending: T::Word,
 }
 
-impl<W: Word> Blocks<W> {
-    pub fn new(tree: Tree<W>, part: Margins<u128>, from: W) -> Self {
-        let (root, bits) = (tree.root(part), tree.curve.key_bits());
+impl<W: Word, T: Tree<Word = W>> Blocks<T> {
+    fn new(tree: T, part: Margins<u128>, from: W) -> Self {
+        let (root, bits) = (tree.root(part), tree.key_bits());
         let path = vec![root; bits as usize];
         Self { tree, from, root: Some((root, bits)), path, pending: W::ZERO }
     }
 
-    fn backtrack(&mut self) -> Option<(Node<W>, u32)> {
+    fn backtrack(&mut self) -> Option<(Node<T>, u32)> {
         let bit = self.pending.widen().trailing_zeros();
         let parent = self.path.get(bit as usize)?;
         self.pending = self.pending ^ W::ONE << bit;
@@ -63,7 +72,7 @@ impl<W: Word> Blocks<W> {
     }
 }
 
-impl<W: Word> Iterator for Blocks<W> {
+impl<W: Word, T: Tree<Word = W>> Iterator for Blocks<T> {
     type Item = (W, W);
 
     fn next(&mut self) -> Option<Self::Item> {

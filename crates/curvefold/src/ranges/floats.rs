@@ -5,8 +5,9 @@
 
 use alloc::{format, vec::Vec};
 
+use super::any_tree::AnyTree;
 use super::region::{Region, Side, boxes, check_order};
-use crate::error::check_length;
+use crate::error::{Cause, ErrorKind, check_length};
 use crate::number::largest;
 use crate::{Curve, Error, Grid};
 
@@ -62,19 +63,30 @@ impl Grid {
             } else {
                 let (min, max) = self.accepted(axis);
                 let (head, tail) = (self.sides(axis, min, hi), self.sides(axis, lo, max));
-                [0, 1].map(|which| Side::around(curve, head[which], tail[which]))
+                [0, 1].map(|which| Side::around(curve.last_on(axis), head[which], tail[which]))
             };
             outer.push(touched);
             core.push(filled);
         }
-        Ok(Region { curve: *curve, boxes: boxes(curve, &outer), core: Some(boxes(curve, &core)) })
+        let tree = AnyTree::of(curve)?;
+        let (boxes, core) = (boxes(&tree, &outer), Some(boxes(&tree, &core)));
+        Ok(Region { curve: *curve, tree, boxes, core })
     }
 
     /// Checks that a curve has ranges, and the grid's cells.
     pub(crate) fn check_fits(&self, curve: &Curve) -> Result<(), Error> {
         curve.check_has_ranges()?;
         check_length("the curve's axes", curve.axes(), self.axes())?;
-        check_length("the curve's bits", curve.bits() as usize, self.bits() as usize)
+        check_length("the curve's bits", curve.bits() as usize, self.bits() as usize)?;
+        for axis in 0..self.axes() {
+            let (found, expected) = (curve.last_on(axis).count_ones(), self.bits_on(axis));
+            if found != expected {
+                let message =
+                    format!("axis {axis} has {found} bits in the curve but {expected} in the grid");
+                return Err(Cause::Other(ErrorKind::LengthMismatch, message).into());
+            }
+        }
+        Ok(())
     }
 
     /// The cells on an axis that hold some value from `lo` to `hi`, and those that hold no other.
@@ -84,7 +96,7 @@ impl Grid {
             return [Side::Empty; 2];
         }
         let (cell, last_cell) =
-            (|value| self.nearest_cell(axis, value), largest(self.bits()) as u64);
+            (|value| self.nearest_cell(axis, value), largest(self.bits_on(axis)) as u64);
         let first = if lo <= min { Some(0) } else { cell(lo.next_down()).checked_add(1) };
         let last = if hi >= max { Some(last_cell) } else { cell(hi.next_up()).checked_sub(1) };
         let filled = match first.zip(last) {

@@ -3,7 +3,7 @@
 use alloc::format;
 
 use crate::error::{check_length, check_parameter};
-use crate::kind::CurveKind;
+use crate::form::Rule;
 use crate::number::{MAX_KEY_BITS, check_type, largest};
 use crate::{Coordinate, Curve, Error, Key, point};
 
@@ -29,7 +29,7 @@ impl Curve {
         lo: &mut [C],
         hi: &mut [C],
     ) -> Result<(), Error> {
-        self.check_has_ranges()?;
+        let (rule, widths) = self.check_has_ranges()?;
         check_length("coordinates", lo.len(), self.axes())?;
         check_length("coordinates", hi.len(), self.axes())?;
         check_type::<C>(self.bits())?;
@@ -37,20 +37,27 @@ impl Curve {
         if start > end {
             return Err(Error::invalid(format!("the range runs backwards, from {start} to {end}")));
         }
-        lo.fill(C::truncate(self.last_cell().into()));
+        lo.fill(C::truncate(largest(self.bits())));
         hi.fill(C::truncate(0));
         let cell = &mut [0u64; MAX_KEY_BITS][..self.axes()];
+        // Takes in the cells that differ from one only in its `free` lowest bits.
+        let mut include = |axis: usize, coordinate: u64, free: u32| {
+            lo[axis] = C::truncate(u128::from(coordinate) & !ones(free)).min(lo[axis]);
+            hi[axis] = C::truncate(u128::from(coordinate) | ones(free)).max(hi[axis]);
+        };
         loop {
-            // The largest node that starts here and fits. Two keys give its opposite corners, but
-            // for the levels that it holds whole.
+            // The largest node that starts here and fits.
             let fits = (end - start).checked_add(1).map_or(128, u128::ilog2);
             let bits = start.trailing_zeros().min(fits);
-            let whole = ones(bits / self.axes() as u32);
-            for key in [start, start ^ self.across(bits)] {
-                point::decode(self, key, cell);
-                for ((lo, hi), &coordinate) in lo.iter_mut().zip(&mut *hi).zip(&*cell) {
-                    *lo = C::truncate(u128::from(coordinate) & !whole).min(*lo);
-                    *hi = C::truncate(u128::from(coordinate) | whole).max(*hi);
+            if let Some(widths) = widths {
+                let (corner, free) = point::decode_block(rule, widths, start, bits);
+                (0..self.axes()).for_each(|axis| include(axis, corner[axis], free[axis]));
+            } else {
+                // Two keys give its opposite corners, but for the levels that it holds whole.
+                let whole = bits / self.axes() as u32;
+                for key in [start, start ^ across(rule, bits)] {
+                    point::decode_cube(rule, self.bits(), key, cell);
+                    (0..self.axes()).for_each(|axis| include(axis, cell[axis], whole));
                 }
             }
             if start | ones(bits) == end {
@@ -83,15 +90,14 @@ impl Curve {
             point::encode(self, cell)
         }))
     }
+}
 
-    /// What to XOR with a key so that it takes the other half at each of its last `bits` splits.
-    fn across(&self, bits: u32) -> u128 {
-        match self.kind {
-            // 1010..., whose Gray code is all ones.
-            CurveKind::Hilbert => ones(bits) ^ (ones(bits) / 3),
-            CurveKind::Morton => ones(bits),
-            CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
-        }
+/// What to XOR with a cube's key so that it takes the other half at each of its last `bits` splits.
+fn across(rule: Rule, bits: u32) -> u128 {
+    match rule {
+        // 1010..., whose Gray code is all ones.
+        Rule::Hilbert => ones(bits) ^ (ones(bits) / 3),
+        Rule::Morton => ones(bits),
     }
 }
 

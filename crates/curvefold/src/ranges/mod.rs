@@ -1,13 +1,17 @@
 //! From boxes to key ranges, and back.
 //!
 //! Keys that share their leading bits fill a box, so a curve is a binary tree of boxes (`tree`).
+//! There is one for equal bits (`cube`) and one for `unequal` bits, and `any_tree` chooses.
+//!
 //! Exact ranges are a walk through the part of that tree which meets the query (`exact`). A capped
 //! cover stops at the depth that its cap pays for, and closes the smallest gaps (`capped`); in two
 //! dimensions it takes 64 nodes at a step (`plane`).
 //!
 //! Ranges include their end, since the key after a curve's last may not fit the type.
 
+mod any_tree;
 mod capped;
+mod cube;
 mod exact;
 mod floats;
 mod keys;
@@ -15,6 +19,7 @@ mod plane;
 mod range;
 mod region;
 mod tree;
+mod unequal;
 
 use alloc::vec::Vec;
 

@@ -7,10 +7,10 @@
 use alloc::vec::Vec;
 use core::array;
 
+use super::cube::Cube;
 use super::range::{KeyRange, append};
 use super::tree::{Margins, Word};
-use crate::curve::Curve;
-use crate::kind::CurveKind;
+use crate::form::Rule;
 
 const STEP: u32 = 3;
 
@@ -64,38 +64,42 @@ const fn quadrant(orientation: u8, digit: usize) -> (usize, usize, u8) {
     if orientation & TRANSPOSED == 0 { (x, y, inner) } else { (y, x, inner) }
 }
 
-/// Whether the functions of this module serve a curve.
-pub(super) fn suits(curve: &Curve) -> bool {
-    curve.axes() == 2 && curve.bits() <= 32
+/// A curve that this module serves.
+#[derive(Clone, Copy)]
+pub(super) struct Plane(Cube);
+
+impl Plane {
+    pub fn of(cube: Cube) -> Option<Self> {
+        (cube.axes == 2 && cube.bits <= 32).then_some(Self(cube))
+    }
+
+    pub fn sketch<W: Word>(self, part: Margins<u128>, cap: usize) -> Vec<KeyRange<W>> {
+        let margins = self.0.in_plane(part);
+        // The floor serves small caps, where the work is slight anyway.
+        let runs = (2 * cap).max(32);
+        let finest = finest_level(self.0.bits, margins, runs as u64);
+        let ranges = Vec::with_capacity(2 * runs.min(1 << 12));
+        walk(self.0, margins, Sketch { finest, wanted: usize::MAX, ranges })
+    }
+
+    /// The first exact range.
+    pub fn first_run<W: Word>(self, part: Margins<u128>) -> KeyRange<W> {
+        let ranges = Vec::with_capacity(16);
+        walk(self.0, self.0.in_plane(part), Sketch { finest: 0, wanted: 1, ranges })[0]
+    }
 }
 
-pub(super) fn sketch<W: Word>(curve: &Curve, part: Margins<u128>, cap: usize) -> Vec<KeyRange<W>> {
-    let margins = part.in_plane(curve);
-    // The floor serves small caps, where the work is slight anyway.
-    let runs = (2 * cap).max(32);
-    let finest = finest_level(curve.bits(), margins, runs as u64);
-    let ranges = Vec::with_capacity(2 * runs.min(1 << 12));
-    walk(curve, margins, Sketch { finest, wanted: usize::MAX, ranges })
-}
-
-/// The first exact range.
-pub(super) fn first_run<W: Word>(curve: &Curve, part: Margins<u128>) -> KeyRange<W> {
-    let ranges = Vec::with_capacity(16);
-    walk(curve, part.in_plane(curve), Sketch { finest: 0, wanted: 1, ranges })[0]
-}
-
-fn walk<W: Word>(curve: &Curve, mut margins: [u64; 4], mut sketch: Sketch<W>) -> Vec<KeyRange<W>> {
+fn walk<W: Word>(cube: Cube, mut margins: [u64; 4], mut sketch: Sketch<W>) -> Vec<KeyRange<W>> {
     let finest = sketch.finest;
     // Levels are added above the curve until the steps come out even. Each one transposes it.
-    let steps = (curve.bits() - finest).div_ceil(STEP).max(1);
+    let steps = (cube.bits - finest).div_ceil(STEP).max(1);
     let bits = finest + steps * STEP;
     for above in &mut margins[2..] {
-        *above += (1 << bits) - (1 << curve.bits());
+        *above += (1 << bits) - (1 << cube.bits);
     }
-    let orientation = match curve.kind {
-        CurveKind::Hilbert => (bits - curve.bits()) as u8 & TRANSPOSED,
-        CurveKind::Morton => MORTON,
-        CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
+    let orientation = match cube.rule {
+        Rule::Hilbert => (bits - cube.bits) as u8 & TRANSPOSED,
+        Rule::Morton => MORTON,
     };
     sketch.visit(0, orientation, bits - STEP, margins);
     sketch.ranges

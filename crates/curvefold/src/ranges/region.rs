@@ -3,9 +3,8 @@
 use alloc::{format, vec, vec::Vec};
 use core::{fmt::Debug, iter::FusedIterator, marker::PhantomData};
 
-use super::exact::{Blocks, Runs};
-use super::tree::{Margins, Tree, Word};
-use super::{capped, range::KeyRange};
+use super::any_tree::{AnyRuns, AnyTree};
+use super::{capped, range::KeyRange, tree::Margins};
 use crate::error::check_parameter;
 use crate::number::check_type;
 use crate::{Curve, Error, Key};
@@ -21,6 +20,7 @@ const MAX_WRAPS: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Region {
     pub(super) curve: Curve,
+    pub(super) tree: AnyTree,
     /// No box if the query misses the grid, and several if it wraps. They are never adjacent.
     pub(super) boxes: Vec<Margins<u128>>,
     /// For a query of floats, the cells in which every point matches.
@@ -39,15 +39,16 @@ impl Curve {
     /// does not wrap or on more than four axes, or `wrap` lists an axis that does not exist.
     /// Also if the curve is [`gilbert`](Self::gilbert).
     pub fn region(&self, lo: &[u64], hi: &[u64], wrap: &[usize]) -> Result<Region, Error> {
-        self.check_has_ranges()?;
+        let tree = AnyTree::of(self)?;
         self.check_point(lo)?;
         self.check_point(hi)?;
         check_order(lo, hi, wrap)?;
-        let sides = lo.iter().zip(hi).map(|(&lo, &hi)| match lo <= hi {
-            true => Side::Span(lo, hi),
-            false => Side::around(self, Side::Span(0, hi), Side::Span(lo, self.last_cell())),
+        let sides = (0..self.axes()).map(|axis| match (lo[axis], hi[axis], self.last_on(axis)) {
+            (lo, hi, _) if lo <= hi => Side::Span(lo, hi),
+            (lo, hi, last) => Side::around(last, Side::Span(0, hi), Side::Span(lo, last)),
         });
-        Ok(Region { curve: *self, boxes: boxes(self, &sides.collect::<Vec<_>>()), core: None })
+        let boxes = boxes(&tree, &sides.collect::<Vec<_>>());
+        Ok(Region { curve: *self, tree, boxes, core: None })
     }
 }
 
@@ -68,7 +69,7 @@ impl Region {
         if max_ranges == 0 {
             return Err(Error::invalid("max_ranges must be at least 1; exact_ranges has no cap"));
         }
-        let exact_fit = || self.runs(&self.boxes, 0).nth(max_ranges.min(MAX_RANGES)).is_none();
+        let exact_fit = || self.tree.runs(&self.boxes, 0).nth(max_ranges.min(MAX_RANGES)).is_none();
         if max_ranges > capped::FINEST_CAP && exact_fit() {
             return Ok(ExactRanges::new(self).collect());
         }
@@ -77,10 +78,11 @@ impl Region {
                 "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
             )));
         }
-        Ok(match self.curve.key_bits() {
-            ..=64 => self.cover::<u64, K>(max_ranges),
-            _ => self.cover::<u128, K>(max_ranges),
-        })
+        let mut ranges = self.tree.cover::<K>(&self.boxes, max_ranges);
+        for range in &mut ranges {
+            range.inside = range.inside && self.core_holds(range.cast());
+        }
+        Ok(ranges)
     }
 
     /// The ranges that hold the region's cells and no others, in order, found as they are asked
@@ -109,28 +111,16 @@ impl Region {
     /// If the key is negative or too large, or `K` cannot hold every key.
     pub fn next_key<K: Key>(&self, key: K) -> Result<Option<K>, Error> {
         check_type::<K>(self.curve.key_bits())?;
-        let (key, tree) = (self.curve.check_key(key)?, Tree::new(self.curve));
-        let next = |&part| Blocks::new(tree, part, key).next();
-        Ok(self.boxes.iter().filter_map(next).min().map(|(start, _)| K::truncate(start)))
-    }
-
-    fn cover<W: Word, K: Key>(&self, cap: usize) -> Vec<KeyRange<K>> {
-        let flag = |range: KeyRange<W>| range.inside && self.core_holds(range.cast());
-        let cover = capped::cover::<W>(self.curve, &self.boxes, cap).into_iter();
-        cover.map(|range| KeyRange { inside: flag(range), ..range }.cast()).collect()
+        Ok(self.tree.next_key(&self.boxes, self.curve.check_key(key)?).map(K::truncate))
     }
 
     /// Whether every point matches, in a range whose cells are all in the region.
     #[inline]
     fn core_holds(&self, range: KeyRange<u128>) -> bool {
         self.core.as_ref().is_none_or(|core| {
-            let run = self.runs(core, range.start).next();
+            let run = self.tree.runs(core, range.start).next();
             run.is_some_and(|run| run.start == range.start && run.end >= range.end)
         })
-    }
-
-    fn runs(&self, boxes: &[Margins<u128>], from: u128) -> Runs<u128> {
-        Runs::new(Tree::new(self.curve), boxes.iter().copied(), from)
     }
 }
 
@@ -138,13 +128,13 @@ impl Region {
 #[derive(Clone, Debug)]
 pub struct ExactRanges<K> {
     region: Region,
-    runs: Runs<u128>,
+    runs: AnyRuns,
     key: PhantomData<K>,
 }
 
 impl<K> ExactRanges<K> {
     fn new(region: &Region) -> Self {
-        let runs = region.runs(&region.boxes, 0);
+        let runs = region.tree.runs(&region.boxes, 0);
         Self { region: region.clone(), runs, key: PhantomData }
     }
 }
@@ -170,11 +160,11 @@ pub(super) enum Side {
 }
 
 impl Side {
-    /// Joins a span at the start of an axis and one at its end.
-    pub fn around(curve: &Curve, head: Self, tail: Self) -> Self {
+    /// Joins a span at the start of an axis and one at its end, where its cell is `last`.
+    pub fn around(last: u64, head: Self, tail: Self) -> Self {
         match (head, tail) {
             (Self::Span(_, hi), Self::Span(lo, _)) if lo.saturating_sub(hi) <= 1 => {
-                Self::Span(0, curve.last_cell())
+                Self::Span(0, last)
             }
             (Self::Span(first, hi), Self::Span(lo, last)) => {
                 Self::Wrapped([(first, hi), (lo, last)])
@@ -185,7 +175,7 @@ impl Side {
 }
 
 /// One box for each choice of a span on every axis.
-pub(super) fn boxes(curve: &Curve, sides: &[Side]) -> Vec<Margins<u128>> {
+pub(super) fn boxes(tree: &AnyTree, sides: &[Side]) -> Vec<Margins<u128>> {
     if sides.iter().any(|side| matches!(side, Side::Empty)) {
         return vec![];
     }
@@ -195,7 +185,7 @@ pub(super) fn boxes(curve: &Curve, sides: &[Side]) -> Vec<Margins<u128>> {
         Side::Wrapped(spans) => spans[choice >> wraps(&sides[..axis]) & 1],
         Side::Empty => unreachable!("an empty side has no boxes"),
     };
-    (0..1 << wraps(sides)).map(|choice| Margins::new(curve, |axis| span(choice, axis))).collect()
+    (0..1 << wraps(sides)).map(|choice| tree.margins(|axis| span(choice, axis))).collect()
 }
 
 /// Checks that corners of the same length are in order, wherever the box may not wrap.

@@ -1,17 +1,14 @@
 //! A curve as a binary tree: each key bit, from the highest, halves a box along one axis.
 //!
 //! A node knows the query only by its **margins**: on each axis, how many of the node's cells lie
-//! below the query and how many above. The margins of all axes are interleaved as a key's bits are,
-//! so bit `b` of a margin says whether the query misses one half of the split at key bit `b`. Where
-//! the Hilbert curve turns, the margins turn with it. A node therefore has the same size, and a
-//! split the same cost, in any number of dimensions.
+//! below the query and how many above. The margins of all axes share one word, in which one bit says
+//! whether the query misses one half of a split. A node therefore has the same size, and a split the
+//! same cost, in any number of dimensions.
 
+use core::fmt::Debug;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
-use crate::curve::Curve;
-use crate::kind::CurveKind;
-use crate::number::{Integer, MAX_KEY_BITS};
-use crate::point;
+use crate::number::Integer;
 
 /// The unsigned integer in which a search holds keys and margins.
 pub(crate) trait Word:
@@ -46,180 +43,80 @@ impl Word for u128 {
     const ONE: Self = 1;
 }
 
-/// The interleaved counts of cells below and above a box that is not empty.
+/// The counts of cells below and above a box that is not empty. Each tree has its own layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Margins<W> {
     pub below: W,
     pub above: W,
 }
 
-impl Margins<u128> {
-    /// The margins of a box within the whole curve, from its first and last cell on each axis.
-    pub fn new(curve: &Curve, side: impl Fn(usize) -> (u64, u64)) -> Self {
-        let lo = &mut [0; MAX_KEY_BITS][..curve.axes()];
-        let hi = &mut [0; MAX_KEY_BITS][..curve.axes()];
-        for axis in 0..curve.axes() {
-            (lo[curve.slot(axis)], hi[curve.slot(axis)]) = side(axis);
-        }
-        let interleave = |cell| point::encode::<u64, u128>(&interleaver(curve), cell);
-        Self { below: interleave(lo), above: interleave(hi) ^ curve.last_key() }
-    }
-
-    /// The margins below and above a box on a curve of two axes, in the order x, y, x, y.
-    pub fn in_plane(self, curve: &Curve) -> [u64; 4] {
-        let [below, above] = [self.below, self.above].map(|margin| {
-            let mut slots = [0; 2];
-            point::decode(&interleaver(curve), margin, &mut slots);
-            slots
-        });
-        let (x, y) = (curve.slot(0), curve.slot(1));
-        [below[x], below[y], above[x], above[y]]
-    }
-}
-
-fn interleaver(curve: &Curve) -> Curve {
-    let mut morton = *curve;
-    morton.kind = CurveKind::Morton;
-    morton
-}
-
 impl<W: Word> Margins<W> {
-    /// Reflects the axes whose bits are in `mask`.
+    /// Whether the lower and the upper half of the split at `bit` meet the box. At least one does.
     #[inline(always)]
-    fn reflected(self, mask: W) -> Self {
-        let differ = (self.below ^ self.above) & mask;
-        Self { below: self.below ^ differ, above: self.above ^ differ }
+    pub fn meets(self, bit: W) -> [bool; 2] {
+        [self.below & bit == W::ZERO, self.above & bit == W::ZERO]
     }
 
-    /// Exchanges the bits in `mask` with those `distance` higher.
+    /// The margins in one half of the split at `bit`. `rest` has the lower bits of the same axis.
     #[inline(always)]
-    fn exchanged(self, mask: W, distance: u32) -> Self {
-        let exchange = |word: W| {
-            let differ = (word ^ word >> distance) & mask;
-            word ^ differ ^ differ << distance
-        };
-        Self { below: exchange(self.below), above: exchange(self.above) }
+    pub fn in_half(self, bit: W, rest: W, upper: bool) -> Self {
+        // A margin that ends in the other half leaves nothing of itself in this one.
+        let ends_there = (self.below | self.above) & bit == W::ZERO;
+        Self {
+            below: self.below & !(bit | rest.only_if(ends_there & upper)),
+            above: self.above & !(bit | rest.only_if(ends_there & !upper)),
+        }
     }
 }
 
 /// A block of keys that holds at least one cell of the query.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node<W> {
-    pub start: W,
-    pub end: W,
-    margins: Margins<W>,
+pub(super) struct Node<T: Tree> {
+    pub start: T::Word,
+    pub end: T::Word,
+    pub margins: Margins<T::Word>,
+    pub state: T::State,
 }
 
-impl<W: Word> Node<W> {
+impl<T: Tree> Node<T> {
     #[inline(always)]
     pub fn is_inside(&self) -> bool {
-        self.margins.below | self.margins.above == W::ZERO
+        self.margins.below | self.margins.above == T::Word::ZERO
+    }
+
+    /// The first and the last key of the half that the curve takes first, or `second`, at a key `bit`.
+    #[inline(always)]
+    pub fn keys_of_half(&self, bit: T::Word, second: bool) -> (T::Word, T::Word) {
+        (self.start | bit.only_if(second), self.end ^ bit.only_if(!second))
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tree<W> {
-    pub curve: Curve,
-    /// The word's highest bit, and every `axes`-th below it.
-    comb: W,
-}
+pub(super) trait Tree: Copy + Debug {
+    /// It holds the curve's keys.
+    type Word: Word;
+    /// What a node must know besides its keys and margins.
+    type State: Copy + Debug;
 
-impl<W: Word> Tree<W> {
-    /// `W` must hold the curve's keys.
-    pub fn new(curve: Curve) -> Self {
-        let (mut comb, mut distance) = (!(!W::ZERO >> 1), curve.axes() as u32);
-        while distance < W::VALUE_BITS {
-            comb = comb | comb >> distance;
-            distance *= 2;
-        }
-        Self { curve, comb }
-    }
-
-    pub fn root(&self, margins: Margins<u128>) -> Node<W> {
-        let margins =
-            Margins { below: W::truncate(margins.below), above: W::truncate(margins.above) };
-        Node { start: W::ZERO, end: W::truncate(self.curve.last_key()), margins }
-    }
-
-    /// The box whose keys are those of this one, counted from the curve's end.
-    pub fn mirrored(&self, margins: Margins<u128>) -> Margins<u128> {
-        margins.reflected(match self.curve.kind {
-            CurveKind::Hilbert => self.axis_from(self.curve.key_bits() - 1).widen(),
-            CurveKind::Morton => self.curve.last_key(),
-            CurveKind::Gilbert => unreachable!("gilbert has no ranges"),
-        })
-    }
-
+    fn key_bits(&self) -> u32;
+    fn root(&self, margins: Margins<u128>) -> Node<Self>;
+    /// A tree and a box whose keys are those of this box, counted from the curve's end.
+    fn mirrored(&self, margins: Margins<u128>) -> (Self, Margins<u128>);
     /// The split of the nodes in which `bit` is the highest that varies.
-    #[inline(always)]
-    pub fn split_at(&self, bit: u32) -> Split<W> {
-        let (axes, mask) = (self.curve.axes() as u32, W::ONE << bit);
-        let (rest, turns) = (self.axis_from(bit) ^ mask, self.curve.kind == CurveKind::Hilbert);
-        Split {
-            bit: mask,
-            rest,
-            position: axes - 1 - bit % axes,
-            turned: rest.only_if(turns),
-            previous: (mask << 1).only_if(turns),
-        }
-    }
-
-    /// `bit`, and the lower bits of the same axis.
-    #[inline(always)]
-    fn axis_from(&self, bit: u32) -> W {
-        self.comb >> (W::VALUE_BITS - 1 - bit)
-    }
+    fn split_at(&self, bit: u32) -> impl Split<Self>;
 }
 
-pub(super) struct Split<W> {
-    bit: W,
-    /// The lower bits of the axis that is halved.
-    rest: W,
-    /// How many key bits of the same level come before this one.
-    position: u32,
-    /// `rest` on a Hilbert curve, and zero on a Morton curve.
-    turned: W,
-    /// The key bit before this one on a Hilbert curve, and zero on a Morton curve.
-    previous: W,
-}
-
-impl<W: Word> Split<W> {
+pub(super) trait Split<T: Tree> {
     /// Whether the lower and the upper half of a node meet the query. At least one does.
-    #[inline(always)]
-    pub fn meets(&self, node: &Node<W>) -> [bool; 2] {
-        [node.margins.below & self.bit == W::ZERO, node.margins.above & self.bit == W::ZERO]
-    }
+    fn meets(&self, node: &Node<T>) -> [bool; 2];
+    /// Whether the curve takes the upper half first.
+    fn descends(&self, node: &Node<T>) -> bool;
+    /// The lower or the upper half of a node, which has a meaning only if it meets the query.
+    fn half(&self, node: &Node<T>, upper: bool) -> Node<T>;
 
     /// Whether the half that the curve takes first, of those that meet the query, is the upper.
     #[inline(always)]
-    pub fn starts_upper(&self, node: &Node<W>) -> bool {
+    fn starts_upper(&self, node: &Node<T>) -> bool {
         let [lower, upper] = self.meets(node);
         !lower | (upper & self.descends(node))
-    }
-
-    /// The lower or the upper half of a node, which has a meaning only if it meets the query.
-    #[inline(always)]
-    pub fn half(&self, node: &Node<W>, upper: bool) -> Node<W> {
-        let (Margins { below, above }, second) = (node.margins, upper ^ self.descends(node));
-        // A margin that ends in the other half leaves nothing of itself in this one.
-        let ends_there = (below | above) & self.bit == W::ZERO;
-        let margins = Margins {
-            below: below & !(self.bit | self.rest.only_if(ends_there & upper)),
-            above: above & !(self.bit | self.rest.only_if(ends_there & !upper)),
-        };
-        Node {
-            start: node.start | self.bit.only_if(second),
-            end: node.end ^ self.bit.only_if(!second),
-            // Skilling's step, on the levels below this one.
-            margins: margins
-                .exchanged(self.turned.only_if(!upper), self.position)
-                .reflected((self.turned << self.position).only_if(upper)),
-        }
-    }
-
-    /// Whether the curve takes the upper half first, as a Gray code does after a key bit of 1.
-    #[inline(always)]
-    fn descends(&self, node: &Node<W>) -> bool {
-        node.start & self.previous != W::ZERO
     }
 }

@@ -3,10 +3,10 @@
 use std::fmt::Debug;
 
 use curvefold::internal::Backend;
-use curvefold::{Coordinate, Key};
+use curvefold::{Coordinate, Curve, Key};
 use proptest::prelude::*;
 
-use crate::{Kind, seeded};
+use crate::{Kind, seeded, unequal};
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -35,7 +35,7 @@ impl Case {
 
     /// Checks whichever directions the types are wide enough for.
     fn check<C: Coordinate + Number, K: Key + Number>(self) {
-        let Self { kind, axes, bits, rows, offset, seed } = self;
+        let Self { kind, axes, bits, rows, seed, .. } = self;
         if !K::holds(axes as u32 * bits) {
             return;
         }
@@ -43,13 +43,23 @@ impl Case {
         let mut random = fastrand::Rng::with_seed(seed);
         let cells: Vec<u64> =
             (0..rows * axes).map(|_| random.u64(..) >> (64 - used_bits)).collect();
+        let keys = Vec::from_iter(cells.chunks(axes).map(|point| kind.reference_key(point, bits)));
+        self.check_pairs::<C, K>(kind.curve(axes, bits), &cells, &keys);
+    }
+
+    fn check_pairs<C: Coordinate + Number, K: Key + Number>(
+        self,
+        curve: Curve,
+        cells: &[u64],
+        keys: &[u128],
+    ) {
+        let Self { axes, bits, offset, .. } = self;
         let wide = || cells.iter().map(|&cell| u128::from(cell));
         let points: Vec<C> = self.padded(wide());
         let columns: Vec<Vec<C>> =
             (0..axes).map(|axis| self.padded(wide().skip(axis).step_by(axes))).collect();
-        let keys: Vec<K> = self.padded(cells.chunks(axes).map(|p| kind.reference_key(p, bits)));
+        let keys: Vec<K> = self.padded(keys.iter().copied());
 
-        let curve = kind.curve(axes, bits);
         for (point, &key) in points[offset..].chunks(axes).zip(&keys[offset..]).take(8) {
             assert_eq!(curve.encode(point), Ok(key), "{self:?}");
             let mut decoded = vec![C::default(); axes];
@@ -132,6 +142,32 @@ fn two_axes_agree_in_every_type_with_odd_and_even_bits() {
         Case { kind: Kind::Hilbert, axes: 2, bits, rows: 520, offset: 3, seed: 9 }
             .check_all_types();
     }
+}
+
+/// Checks batches against single points, which have their own tests against the definition.
+fn check_unequal<C: Coordinate + Number, K: Key + Number>(widths: &[u32], rows: usize) {
+    let mut random = fastrand::Rng::with_seed(1891);
+    let used_bits = widths.iter().map(|&bits| (1..=bits).rfind(|&bits| C::holds(bits)).unwrap());
+    let used_bits = Vec::from_iter(used_bits).repeat(rows);
+    let cells = Vec::from_iter(used_bits.iter().map(|bits| random.u64(..) >> (64 - bits)));
+    for kind in Kind::ALL {
+        let (curve, axes) = (kind.unequal(widths), widths.len());
+        let keys = Vec::from_iter(cells.chunks(axes).map(|point| curve.encode(point).unwrap()));
+        let case = Case { kind, axes, bits: curve.bits(), rows, offset: 1, seed: 1891 };
+        case.check_pairs::<C, K>(curve, &cells, &keys);
+    }
+}
+
+#[test]
+fn unequal_bits_agree_with_single_points() {
+    for widths in unequal::LARGE {
+        check_unequal::<u64, u128>(widths, 70);
+        check_unequal::<u8, u128>(widths, 70);
+    }
+    check_unequal::<u32, u64>(&[32, 12, 12], 1030);
+    check_unequal::<i32, i64>(&[20, 31], 520);
+    check_unequal::<u16, u32>(&[3, 9, 2, 9, 5], 520);
+    check_unequal::<i64, u32>(&[2, 1, 3, 3, 1, 2, 4], 512);
 }
 
 proptest! {

@@ -6,11 +6,11 @@ use curvefold::Curve;
 
 use crate::{Kind, reference};
 
-fn rows(csv: &str) -> impl Iterator<Item = Vec<&str>> {
+pub fn rows(csv: &str) -> impl Iterator<Item = Vec<&str>> {
     csv.lines().skip(1).map(|line| line.split(',').collect())
 }
 
-fn numbers(field: &str) -> Vec<u64> {
+pub fn numbers(field: &str) -> Vec<u64> {
     field.split(' ').map(|number| number.parse().unwrap()).collect()
 }
 

@@ -5,9 +5,11 @@ mod grid;
 mod known_keys;
 mod reference;
 mod refusals;
+mod unequal;
+mod wide;
 
-use curvefold::Curve;
 use curvefold::internal::Backend;
+use curvefold::{Curve, WideCurve};
 use proptest::test_runner::{Config, RngSeed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,12 +28,30 @@ impl Kind {
         }
     }
 
+    fn unequal(self, bits: &[u32]) -> Curve {
+        match self {
+            Self::Hilbert => Curve::hilbert_unequal(bits).unwrap(),
+            Self::Morton => Curve::morton_unequal(bits).unwrap(),
+        }
+    }
+
+    fn wide(self, axes: usize, bits: u32) -> WideCurve {
+        match self {
+            Self::Hilbert => WideCurve::hilbert(axes, bits).unwrap(),
+            Self::Morton => WideCurve::morton(axes, bits).unwrap(),
+        }
+    }
+
     fn reference_key(self, point: &[u64], bits: u32) -> u128 {
         match self {
             Self::Hilbert => reference::hilbert(point, bits),
             Self::Morton => reference::morton(point, bits),
         }
     }
+}
+
+fn columns_of<C: Copy>(points: &[C], axes: usize) -> Vec<Vec<C>> {
+    (0..axes).map(|axis| points.iter().skip(axis).step_by(axes).copied().collect()).collect()
 }
 
 fn seeded(cases: u32) -> Config {

@@ -3,10 +3,10 @@
 use curvefold::internal::Backend;
 use curvefold::{Coordinate, Curve, Error, ErrorKind, Key};
 
-use crate::Kind;
+use crate::{Kind, columns_of};
 
 #[track_caller]
-fn message<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind) -> String {
+pub fn message<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind) -> String {
     let error = result.unwrap_err();
     assert_eq!(error.kind(), kind);
     error.to_string()
@@ -69,8 +69,7 @@ fn assert_found<C: Coordinate + Default, K: Key + Default>(axes: usize, bits: u3
             assert_eq!((error.row(), error.axis()), (Some(row), Some(row % axes)), "{curve:?}");
             assert!(error.to_string().starts_with(&format!("row {row}: coordinate {:?}", bad.0)));
 
-            let column = |axis| Vec::from_iter(points.iter().skip(axis).step_by(axes).copied());
-            let columns = Vec::from_iter((0..axes).map(column));
+            let columns = columns_of(&points, axes);
             let columns = Vec::from_iter(columns.iter().map(Vec::as_slice));
             assert_eq!(curve.encode_columns(&columns, &mut keys), Err(error));
 

@@ -2,7 +2,9 @@
 
 use curvefold::{Curve, ErrorKind};
 
-use crate::oracle::{Random, curves, ends, holds, last_cell, last_key, range_from};
+use crate::oracle::{
+    Query, Random, curves, ends, holds, last_cells, last_key, range_from, unequal, with_unequal,
+};
 
 #[rustfmt::skip]
 const SHAPES: &[(usize, u32)] = &[
@@ -14,7 +16,7 @@ const SHAPES: &[(usize, u32)] = &[
 #[test]
 fn random_boxes_agree_with_brute_force() {
     let mut random = Random::new();
-    for curve in curves(SHAPES) {
+    for curve in with_unequal(SHAPES) {
         for case in 0..12 {
             let cells = if case % 4 < 2 { 100 } else { 3000 };
             let query = random.small_box(curve, cells, case % 2 == 1);
@@ -36,11 +38,30 @@ fn random_boxes_agree_with_brute_force() {
 }
 
 #[test]
+fn every_box_of_a_small_unequal_curve_agrees_with_brute_force() {
+    for curve in unequal(&[&[1, 3], &[3, 2], &[1, 2, 1], &[2, 1, 2], &[1, 1, 2, 1]]) {
+        let cells = Vec::from_iter((0..=curve.last_key()).map(|key| {
+            let mut cell = vec![0u64; curve.axes()];
+            curve.decode(key, &mut cell).unwrap();
+            cell
+        }));
+        for (lo, hi) in cells.iter().flat_map(|lo| cells.iter().map(move |hi| (lo, hi))) {
+            let query =
+                Query { curve, sides: lo.iter().copied().zip(hi.iter().copied()).collect() };
+            let exact = query.brute_force();
+            assert_eq!(ends(query.region().exact_ranges().unwrap()), exact, "{query:?}");
+            query.check_cover(&exact, 2);
+        }
+    }
+}
+
+#[test]
 fn capped_covers_average_within_a_tenth_of_the_best() {
     const CAPS: [usize; 6] = [2, 4, 8, 16, 64, 256];
     const BOXES: usize = 25;
     let mut random = Random::new();
-    for curve in curves(&[(2, 12), (3, 7), (4, 5), (6, 3), (8, 3)]) {
+    let cubes = curves(&[(2, 12), (3, 7), (4, 5), (6, 3), (8, 3)]);
+    for curve in [cubes, unequal(&[&[13, 9], &[5, 10, 5]])].concat() {
         let mut means = [0.0; CAPS.len()];
         for _ in 0..BOXES {
             // Too many cells for brute force, which vouches for the exact ranges above.
@@ -57,9 +78,9 @@ fn capped_covers_average_within_a_tenth_of_the_best() {
 #[test]
 fn huge_boxes_are_covered_at_once() {
     let mut random = Random::new();
-    for curve in curves(SHAPES).into_iter().filter(|curve| curve.bits() > 1) {
+    for curve in with_unequal(SHAPES).into_iter().filter(|curve| curve.bits() > 1) {
         let mut nearly_all = random.any_box(curve);
-        nearly_all.sides.fill((1, last_cell(curve) - 1));
+        nearly_all.sides = last_cells(curve).iter().map(|last| (1, last - 1)).collect();
         for query in [nearly_all, random.any_box(curve), random.any_box(curve)] {
             let cover = ends(query.region().ranges(16).unwrap());
             assert!(cover.len() <= 16);
@@ -103,8 +124,8 @@ fn a_known_box_has_its_known_ranges() {
 
 #[test]
 fn the_first_cell_and_the_whole_curve_are_one_range() {
-    for curve in curves(SHAPES) {
-        let (origin, far) = (vec![0; curve.axes()], vec![last_cell(curve); curve.axes()]);
+    for curve in with_unequal(SHAPES) {
+        let (origin, far) = (vec![0; curve.axes()], last_cells(curve));
         for (hi, end) in [(&origin, 0), (&far, last_key(curve))] {
             let ranges = curve.ranges(&origin, hi, 16).unwrap();
             assert!(ranges[0].is_inside());

@@ -2,7 +2,7 @@
 
 use curvefold::{Curve, Error, Grid, Region};
 
-use crate::oracle::{Random, curves, ends, holds};
+use crate::oracle::{Random, curves, ends, holds, unequal};
 
 const WORLD: [(f64, f64); 2] = [(-180.0, 180.0), (-90.0, 90.0)];
 const INFINITY: f64 = f64::INFINITY;
@@ -21,10 +21,12 @@ fn in_world(lo: [f64; 2], hi: [f64; 2], wrapping: &[usize]) -> Result<Region, Er
 fn no_match_is_missed_and_an_inside_range_holds_only_matches() {
     let (mut random, mut flagged) = (Random::new(), 0);
     let all_bounds = [WORLD, [(0.1, 0.7), (-1e308, 1e308)], [(0.0, 8.0), (3.0, 3.0)]];
-    for curve in curves(&[(2, 2), (2, 4), (2, 31), (2, 64)]) {
+    let cubes = curves(&[(2, 2), (2, 4), (2, 31), (2, 64)]);
+    for curve in [cubes, unequal(&[&[2, 5], &[40, 3]])].concat() {
+        let bits = Vec::from_iter(curve.sides().map(u128::ilog2));
         for case in 0..120 {
             let (bounds, wraps) = (all_bounds[case % 3], case % 4 == 0);
-            let grid = Grid::new(&bounds, curve.bits()).unwrap();
+            let grid = Grid::unequal(&bounds, &bits).unwrap();
             let grid = grid.with_clamp(case % 5 == 0);
             // On the edges of cells and one float off them, from before the bounds to after.
             let mut value = |axis: usize| {
@@ -103,6 +105,10 @@ fn bad_boxes_are_refused_with_their_cause() {
         (in_world([0.0, f64::NAN], [1.0, 1.0], &[]), "NaN on axis 1"),
         (in_world([170.0, 0.0], [190.0, 1.0], &[0]), "give the larger first"),
         (on(2, 16), "bits is 16 but must be 31"),
+        (
+            grid.region(&unequal(&[&[31, 9]])[0], &[0.0; 2], &[1.0; 2], &[]),
+            "axis 1 has 9 bits in the curve but 31",
+        ),
         (on(3, 31), "axes is 3 but must be 2"),
         (grid.region(&Curve::hilbert(2, 31).unwrap(), &[0.0; 2], &[1.0], &[]), "must be 2"),
     ] {

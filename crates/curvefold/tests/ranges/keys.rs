@@ -2,7 +2,7 @@
 
 use curvefold::Curve;
 
-use crate::oracle::{Random, curves, last_cell, last_key};
+use crate::oracle::{Random, last_cells, last_key, with_unequal};
 
 const SHAPES: &[(usize, u32)] =
     &[(1, 9), (1, 64), (2, 4), (2, 32), (2, 64), (3, 3), (3, 21), (5, 2), (9, 14), (128, 1)];
@@ -27,7 +27,7 @@ fn any_key(random: &mut Random, curve: Curve) -> u128 {
 #[test]
 fn a_bounding_box_is_that_of_the_decoded_keys() {
     let mut random = Random::new();
-    for curve in curves(SHAPES) {
+    for curve in with_unequal(SHAPES) {
         for _ in 0..30 {
             let start = any_key(&mut random, curve) & u128::MAX << random.up_to(8);
             let length = (1 << random.up_to(8)) - random.up_to(1);
@@ -38,7 +38,7 @@ fn a_bounding_box_is_that_of_the_decoded_keys() {
             let expected = (0..curve.axes()).map(side).unzip();
             assert_eq!(bounding_box(curve, start, end), expected, "{curve:?}, {start} to {end}");
         }
-        let whole = (vec![0; curve.axes()], vec![last_cell(curve); curve.axes()]);
+        let whole = (vec![0; curve.axes()], last_cells(curve));
         assert_eq!(bounding_box(curve, 0, last_key(curve)), whole);
     }
 }
@@ -46,7 +46,7 @@ fn a_bounding_box_is_that_of_the_decoded_keys() {
 #[test]
 fn a_neighbor_differs_on_one_axis_and_stops_at_the_edge() {
     let mut random = Random::new();
-    for curve in curves(SHAPES) {
+    for curve in with_unequal(SHAPES) {
         for key in [0, last_key(curve), any_key(&mut random, curve)] {
             for steps in [-1, 0, 1, 5, i64::MIN, i64::MAX] {
                 let axis = random.up_to(curve.axes() as u64 - 1) as usize;

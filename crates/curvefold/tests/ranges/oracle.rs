@@ -19,27 +19,28 @@ impl Random {
 
     /// A box with its corners anywhere.
     pub fn any_box(&mut self, curve: Curve) -> Query {
-        let side = |_| {
-            let (a, b) = (self.up_to(last_cell(curve)), self.up_to(last_cell(curve)));
+        let side = |last| {
+            let (a, b) = (self.up_to(last), self.up_to(last));
             (a.min(b), a.max(b))
         };
-        Query { curve, sides: (0..curve.axes()).map(side).collect() }
+        Query { curve, sides: last_cells(curve).into_iter().map(side).collect() }
     }
 
     /// A box of at most `cells` cells, often across a coarse boundary, which may wrap.
     pub fn small_box(&mut self, curve: Curve, mut cells: u64, may_wrap: bool) -> Query {
-        let last = last_cell(curve);
         let mut sides = vec![(0, 0); curve.axes()];
         let first_axis = self.up_to(curve.axes() as u64 - 1) as usize;
         for turn in 0..curve.axes() {
+            let axis = (first_axis + turn) % curve.axes();
+            let last = last_cells(curve)[axis];
             let longest = if turn + 1 < curve.axes() { 2 * cells.isqrt() } else { cells };
             let extra = self.up_to((longest.min(cells) - 1).min(last));
             cells /= extra + 1;
-            let boundary = self.up_to(last) & last << self.up_to(u64::from(curve.bits()) - 1);
+            let boundary = self.up_to(last) & last << self.up_to(last.ilog2().into());
             let anchor = if may_wrap && self.up_to(1) == 0 { 0 } else { boundary };
             let lo = anchor.wrapping_sub(self.up_to(extra)) & last;
             let lo = if may_wrap && turn < 4 { lo } else { lo.min(last - extra) };
-            sides[(first_axis + turn) % curve.axes()] = (lo, lo.wrapping_add(extra) & last);
+            sides[axis] = (lo, lo.wrapping_add(extra) & last);
         }
         Query { curve, sides }
     }
@@ -50,8 +51,23 @@ pub fn curves(shapes: &[(usize, u32)]) -> Vec<Curve> {
     shapes.iter().flat_map(both).map(Result::unwrap).collect()
 }
 
-pub fn last_cell(curve: Curve) -> u64 {
-    u64::MAX >> (64 - curve.bits())
+/// Some curves with equal bits, and then a fixed set with unequal bits.
+pub fn with_unequal(shapes: &[(usize, u32)]) -> Vec<Curve> {
+    #[rustfmt::skip]
+    const WIDTHS: &[&[u32]] = &[
+        &[2, 5], &[6, 3], &[64, 63], &[2, 64], &[32, 12, 12], &[2, 4, 3], &[3, 2, 2, 5, 2],
+        &[2, 9, 4, 4, 8, 3, 30, 2, 5, 6, 7, 2, 2, 20, 12, 12],
+    ];
+    [curves(shapes), unequal(WIDTHS)].concat()
+}
+
+pub fn unequal(widths: &[&[u32]]) -> Vec<Curve> {
+    let both = |bits: &&[u32]| [Curve::hilbert_unequal(bits), Curve::morton_unequal(bits)];
+    widths.iter().flat_map(both).map(Result::unwrap).collect()
+}
+
+pub fn last_cells(curve: Curve) -> Vec<u64> {
+    curve.sides().map(|side| (side - 1) as u64).collect()
 }
 
 pub fn last_key(curve: Curve) -> u128 {
@@ -77,9 +93,10 @@ impl Query {
     /// Encodes every cell, and joins consecutive keys.
     pub fn brute_force(&self) -> Vec<Range> {
         let mut cell: Vec<u64> = self.sides.iter().map(|side| side.0).collect();
+        let last = last_cells(self.curve);
         let mut keys = vec![self.curve.encode::<u128>(&cell).unwrap()];
         while let Some(axis) = (0..cell.len()).find(|&axis| cell[axis] != self.sides[axis].1) {
-            cell[axis] = cell[axis].wrapping_add(1) & last_cell(self.curve);
+            cell[axis] = cell[axis].wrapping_add(1) & last[axis];
             (0..axis).for_each(|earlier| cell[earlier] = self.sides[earlier].0);
             keys.push(self.curve.encode(&cell).unwrap());
         }
