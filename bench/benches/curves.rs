@@ -1,5 +1,7 @@
 //! Encoding and decoding beside the peers, on one thread. Arguments select cases by name.
 
+mod any_size;
+
 use std::array;
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -180,31 +182,30 @@ fn morton_3d(work: Workload) -> Vec<Contender> {
     ]
 }
 
-/// Prints each peer's time over ours, which is the first contender.
 fn case(name: &str, curve: Curve, sizes: &[usize], contenders: fn(Workload) -> Vec<Contender>) {
-    let filters = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
     for &rows in sizes {
         let name = format!("{name}, {}", if rows == IN_CACHE { "16K" } else { "16M" });
-        if !filters.iter().all(|filter| name.contains(filter)) {
-            continue;
-        }
-        let mut contenders = contenders(Workload { curve, rows });
-        let [encode, decode] = [true, false].map(|to_key| {
-            let mut runs: Vec<_> = contenders.iter_mut().map(|c| || (c.run)(to_key)).collect();
-            race(&mut runs.iter_mut().map(|run| run as &mut dyn FnMut()).collect::<Vec<_>>())
-        });
-        let nanoseconds = |times: &[f64]| times[0] * 1e9 / rows as f64;
-        print!("{name:36} {:6.2} / {:6.2} ns", nanoseconds(&encode), nanoseconds(&decode));
-        for (i, peer) in contenders.iter().enumerate().skip(1) {
-            print!(
-                "   {} {:.2}× / {:.2}×",
-                peer.name,
-                encode[i] / encode[0],
-                decode[i] / decode[0]
-            );
-        }
-        println!();
+        report(&name, rows, || contenders(Workload { curve, rows }));
     }
+}
+
+/// Prints each peer's time over ours, which is the first contender.
+fn report(name: &str, rows: usize, contenders: impl FnOnce() -> Vec<Contender>) {
+    let mut filters = std::env::args().skip(1).filter(|arg| arg != "--bench");
+    if !filters.all(|filter| name.contains(&filter)) {
+        return;
+    }
+    let mut contenders = contenders();
+    let [encode, decode] = [true, false].map(|to_key| {
+        let mut runs: Vec<_> = contenders.iter_mut().map(|c| || (c.run)(to_key)).collect();
+        race(&mut runs.iter_mut().map(|run| run as &mut dyn FnMut()).collect::<Vec<_>>())
+    });
+    let nanoseconds = |times: &[f64]| times[0] * 1e9 / rows as f64;
+    print!("{name:36} {:6.2} / {:6.2} ns", nanoseconds(&encode), nanoseconds(&decode));
+    for (i, peer) in contenders.iter().enumerate().skip(1) {
+        print!("   {} {:.2}× / {:.2}×", peer.name, encode[i] / encode[0], decode[i] / decode[0]);
+    }
+    println!();
 }
 
 fn main() {
@@ -279,4 +280,5 @@ fn main() {
             w.singly("hakmem", encode, |key| Hilbert3::from_index(key).decode().into()),
         ]
     });
+    any_size::run();
 }

@@ -16,6 +16,8 @@ use crate::widths::{MAX_UNEQUAL_AXES, Widths};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Curve {
     pub(crate) form: Form,
+    /// The rule of a cube with up to three axes and 64 key bits, so that one test finds a fast path.
+    pub(crate) short_cube: Option<Rule>,
     axes: u8,
     bits: u8,
     key_bits: u8,
@@ -111,16 +113,23 @@ impl Curve {
     #[inline]
     pub(crate) fn cube(rule: Rule, axes: usize, bits: u32) -> Result<Self, Error> {
         check_cube(axes, bits, MAX_KEY_BITS)?;
+        Ok(Self::checked_cube(rule, axes, bits))
+    }
+
+    /// Takes axes and bits that are already checked.
+    #[inline]
+    pub(crate) fn checked_cube(rule: Rule, axes: usize, bits: u32) -> Self {
         let key_bits = axes as u32 * bits;
-        Ok(Self {
+        Self {
             form: Form::Cube(rule),
+            short_cube: (axes <= 3 && key_bits <= 64).then_some(rule),
             axes: axes as u8,
             bits: bits as u8,
             key_bits: key_bits as u8,
             backend: None,
             last_cells: [largest(bits) as u64; _],
             last_key: largest(key_bits),
-        })
+        }
     }
 
     pub(crate) fn unequal(rule: Rule, bits: &[u32]) -> Result<Self, Error> {
@@ -142,6 +151,7 @@ impl Curve {
         }
         Ok(Self {
             form: Form::Unequal(rule, widths),
+            short_cube: None,
             axes: axes as u8,
             bits: widths.widest() as u8,
             key_bits: key_bits as u8,
@@ -160,6 +170,7 @@ impl Curve {
         let bits_of = |value: u128| value.max(1).ilog2() as u8 + 1;
         Ok(Self {
             form,
+            short_cube: None,
             axes: sides.len() as u8,
             bits: bits_of(last_cells.into_iter().fold(0, u64::max).into()),
             key_bits: bits_of(last_key),

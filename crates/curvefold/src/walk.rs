@@ -1,5 +1,6 @@
 //! The cells of a curve, in order.
 
+use alloc::boxed::Box;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 use core::ops::RangeInclusive;
@@ -14,7 +15,7 @@ impl Curve {
     /// Every cell, in key order. Skipping ahead takes as long as decoding one key.
     ///
     /// Going forwards on a gilbert curve takes amortised constant time for each cell, and so is
-    /// much faster than decoding its keys.
+    /// much faster than decoding its keys. `for_each` and `fold` are faster still than `next`.
     ///
     /// ```
     /// let cells: Vec<[u8; 2]> = curvefold::Curve::hilbert(2, 1)?.walk()?.collect();
@@ -30,8 +31,8 @@ impl Curve {
         check_type::<C>(self.bits())?;
         let stepper = match self.form {
             Form::Cube(_) | Form::Unequal(..) => Stepper::Decoded,
-            Form::Rectangle => Stepper::Rectangle(Cells::new(self.far_corner())),
-            Form::Cuboid => Stepper::Cuboid(Cells::new(self.far_corner())),
+            Form::Rectangle => Stepper::Rectangle(Box::new(Cells::new(self.far_corner()))),
+            Form::Cuboid => Stepper::Cuboid(Box::new(Cells::new(self.far_corner()))),
         };
         Ok(Walk { curve: *self, keys: 0..=self.last_key(), stepper, coordinate: PhantomData })
     }
@@ -50,12 +51,12 @@ pub struct Walk<C, const AXES: usize> {
 #[derive(Clone, Debug)]
 enum Stepper {
     Decoded,
-    Rectangle(Cells<2>),
-    Cuboid(Cells<3>),
+    Rectangle(Box<Cells<2>>),
+    Cuboid(Box<Cells<3>>),
 }
 
 impl<C: Coordinate, const AXES: usize> Walk<C, AXES> {
-    #[inline]
+    #[inline(always)]
     fn cell(&self, key: u128) -> [C; AXES] {
         let mut cell = [C::truncate(0); AXES];
         point::decode(&self.curve, key, &mut cell);
@@ -66,15 +67,35 @@ impl<C: Coordinate, const AXES: usize> Walk<C, AXES> {
 impl<C: Coordinate, const AXES: usize> Iterator for Walk<C, AXES> {
     type Item = [C; AXES];
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (key, mut cell) = (self.keys.next()?, [C::truncate(0); AXES]);
-        match &mut self.stepper {
-            Stepper::Decoded => point::decode(&self.curve, key, &mut cell),
-            Stepper::Rectangle(cells) => point::narrow(&cells.next(key), &mut cell),
-            Stepper::Cuboid(cells) => point::narrow(&cells.next(key), &mut cell),
+        let key = self.keys.next()?;
+        Some(match &mut self.stepper {
+            Stepper::Decoded => self.cell(key),
+            Stepper::Rectangle(cells) => narrow(cells.next(key)),
+            Stepper::Cuboid(cells) => narrow(cells.next(key)),
+        })
+    }
+
+    #[inline]
+    fn fold<A, F: FnMut(A, Self::Item) -> A>(mut self, mut sum: A, mut add: F) -> A {
+        if self.keys.is_empty() {
+            return sum;
         }
-        Some(cell)
+        // A gilbert key has at most 96 bits, so the one after the last fits.
+        let keys = || *self.keys.start()..self.keys.end() + 1;
+        match &mut self.stepper {
+            Stepper::Decoded => {
+                for cell in self {
+                    sum = add(sum, cell);
+                }
+                sum
+            }
+            Stepper::Rectangle(cells) => {
+                cells.fold(keys(), sum, |sum, cell| add(sum, narrow(cell)))
+            }
+            Stepper::Cuboid(cells) => cells.fold(keys(), sum, |sum, cell| add(sum, narrow(cell))),
+        }
     }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
@@ -106,3 +127,9 @@ impl<C: Coordinate, const AXES: usize> DoubleEndedIterator for Walk<C, AXES> {
 }
 
 impl<C: Coordinate, const AXES: usize> FusedIterator for Walk<C, AXES> {}
+
+/// `N` and `AXES` are equal wherever this runs.
+#[inline(always)]
+fn narrow<C: Coordinate, const N: usize, const AXES: usize>(cell: [u64; N]) -> [C; AXES] {
+    core::array::from_fn(|axis| C::truncate(cell[axis % N].into()))
+}

@@ -46,6 +46,17 @@ fn every_small_rectangle_is_filled_in_unit_steps_but_for_a_forced_diagonal() {
 }
 
 #[test]
+fn a_walk_gives_the_decoded_keys_however_it_is_driven() {
+    for curve in [gilbert(67, 45), gilbert(1, 2000), gilbert(1500, 2)] {
+        let cells = Vec::from_iter((0..=curve.last_key() as u64).map(|key| cell_of(curve, key)));
+        let (mut walk, mut found) = (curve.walk::<u64, 2>().unwrap(), vec![]);
+        found.extend([walk.next(), walk.nth(700), walk.next()].map(Option::unwrap));
+        walk.for_each(|cell| found.push(cell));
+        assert!(found == [&cells[..1], &cells[701..]].concat(), "{curve:?}");
+    }
+}
+
+#[test]
 fn squares_of_a_power_of_two_are_hilberts_curve() {
     let mut random = fastrand::Rng::with_seed(2018);
     for bits in 1..=32 {

@@ -85,7 +85,11 @@ fn a_walk_goes_on_after_a_skip_and_stops_where_its_other_end_is() {
             assert!(walk.by_ref().take(300).eq(cells.by_ref().take(300)), "{size:?}");
             assert_eq!(walk.next_back(), cells.next_back());
         }
-        assert!(walk.eq(cells), "{size:?}");
+        let mut folded = vec![];
+        walk.clone().for_each(|cell| folded.push(cell));
+        assert!(folded.into_iter().eq(cells.clone()), "{size:?}");
+        assert!(walk.by_ref().eq(cells), "{size:?}");
+        assert_eq!(walk.count(), 0);
     }
     let curve = cuboid([MAX_SIDE; 3]);
     let far = curve.walk::<u64, 3>().unwrap().skip(1 << 30).take(1000);

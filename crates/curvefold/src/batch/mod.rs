@@ -137,10 +137,6 @@ impl Curve {
 
     /// The kernels read little-endian bytes, and cost a whole block however few the rows.
     fn suits_kernels(&self, rows: usize) -> bool {
-        let fast_singly = match self.form {
-            Form::Cube(_) => self.axes() <= 3 && self.key_bits() <= 64,
-            Form::Unequal(..) | Form::Rectangle | Form::Cuboid => false,
-        };
-        cfg!(target_endian = "little") && rows >= if fast_singly { 64 } else { 8 }
+        cfg!(target_endian = "little") && rows >= if self.short_cube.is_some() { 64 } else { 8 }
     }
 }

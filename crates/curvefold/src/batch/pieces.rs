@@ -1,6 +1,6 @@
 //! Cuts rows of any length into pieces of 16 bytes, which the kernels take as integers.
 
-use crate::kernel::BLOCK;
+use crate::kernel::{Ahead, BLOCK};
 
 pub(super) const PIECE: usize = size_of::<u128>();
 
@@ -50,6 +50,8 @@ impl Pieces {
         let length = PIECE.min(row_bytes - start);
         for (row, piece) in self.0[..rows.len() / row_bytes].iter().enumerate() {
             let rest = &mut rows[row * row_bytes + start..];
+            // Stores that miss the cache wait for one another, and prefetches do not.
+            Ahead::of(rest, 16 * row_bytes).fetch(1);
             match rest.first_chunk_mut() {
                 Some(whole) => *whole = *piece,
                 None => rest[..length].copy_from_slice(&piece[..length]),

@@ -45,9 +45,30 @@ where
         if self.rest.is_empty() {
             self.enter_block(key);
         }
-        let offset = self.offsets[self.rest.start];
         self.rest.start += 1;
-        array::from_fn(|axis| (self.start[axis] + i64::from(offset[axis])) as u64)
+        shifted(self.start, self.offsets[self.rest.start - 1])
+    }
+
+    /// As `next` for each of `keys`, with a plain loop over each pattern.
+    #[inline]
+    pub(crate) fn fold<A>(
+        &mut self,
+        mut keys: Range<u128>,
+        mut sum: A,
+        mut add: impl FnMut(A, [u64; N]) -> A,
+    ) -> A {
+        while !keys.is_empty() {
+            if self.rest.is_empty() {
+                self.enter_block(keys.start);
+            }
+            let (start, count) = (self.start, (keys.end - keys.start).min(self.rest.len() as u128));
+            for &offset in &self.offsets[self.rest.start..][..count as usize] {
+                sum = add(sum, shifted(start, offset));
+            }
+            self.rest.start += count as usize;
+            keys.start += count;
+        }
+        sum
     }
 
     pub(crate) fn forget(&mut self) {
@@ -82,6 +103,11 @@ where
         (self.start, self.rest) =
             (block.cell_on_line(0), pattern.start + key as usize..pattern.end);
     }
+}
+
+#[inline(always)]
+fn shifted<const N: usize>(start: [i64; N], offset: [i16; N]) -> [u64; N] {
+    array::from_fn(|axis| (start[axis] + i64::from(offset[axis])) as u64)
 }
 
 fn trace<const N: usize>(mut block: Block<N>, offsets: &mut Vec<[i16; N]>)

@@ -19,7 +19,7 @@ impl Ahead {
 
     /// Asks for the cache lines of the first `bytes` bytes.
     #[inline(always)]
-    pub(super) fn fetch(self, bytes: usize) {
+    pub(crate) fn fetch(self, bytes: usize) {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         for line in 0..bytes.div_ceil(64) {
             use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

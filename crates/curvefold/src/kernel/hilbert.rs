@@ -31,18 +31,22 @@ impl<const TO_KEY: bool> Kernel for Hilbert<'_, TO_KEY> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        if self.axes == 2 {
-            return four_states::<V, TO_KEY>(self.planes);
-        }
-        for part in 0..size_of::<Plane>() / V::BYTES {
-            let at = part * V::BYTES;
-            match self.axes {
-                1 => {}
-                3 => tracked_frame::<V, TO_KEY, 3>(self.planes, at),
-                4 => tracked_frame::<V, TO_KEY, 4>(self.planes, at),
-                _ if TO_KEY => skilling_encode::<V>(self.planes, self.axes, at),
-                _ => skilling_decode::<V>(self.planes, self.axes, at),
+        let parts = 0..size_of::<Plane>() / V::BYTES;
+        match self.axes {
+            1 => {}
+            2 => four_states::<V, TO_KEY>(self.planes),
+            3 => {
+                for part in parts {
+                    tracked_frame::<V, TO_KEY, 3>(self.planes, part * V::BYTES)
+                }
             }
+            4 => {
+                for part in parts {
+                    tracked_frame::<V, TO_KEY, 4>(self.planes, part * V::BYTES)
+                }
+            }
+            _ if TO_KEY => skilling_encode::<V>(self.planes, self.axes),
+            _ => skilling_decode::<V>(self.planes, self.axes),
         }
     }
 }
@@ -134,44 +138,82 @@ pub(super) fn exchange_unless<V: Vector>(keep: V, a: V, b: V) -> (V, V) {
     (a ^ differ, b ^ differ)
 }
 
+/// Any axes, by Skilling's steps themselves. A level is turned by each one above it, from the top.
 #[inline(always)]
-fn skilling_encode<V: Vector>(planes: &mut [Plane], axes: usize, at: usize) {
-    for level in (1..planes.len() / axes).rev() {
-        let (below, rest) = planes.split_at_mut(level * axes);
-        for slot in (0..axes).rev() {
-            turn(below, axes, slot, V::load(&rest[slot][at..]), at);
-        }
+fn skilling_encode<V: Vector>(planes: &mut [Plane], axes: usize) {
+    for end in (axes..planes.len()).step_by(axes).rev() {
+        let (below, above) = planes.split_at_mut(end);
+        turn::<V, ENCODE>(&mut below[end - axes..], above);
     }
-    let mut key_bit = V::zero();
+    let mut key_bit = [V::zero(); 8];
     for plane in planes.iter_mut().rev() {
-        key_bit = key_bit ^ V::load(&plane[at..]);
-        key_bit.store(&mut plane[at..]);
-    }
-}
-
-#[inline(always)]
-fn skilling_decode<V: Vector>(planes: &mut [Plane], axes: usize, at: usize) {
-    let mut above = V::zero();
-    for plane in planes.iter_mut().rev() {
-        let key_bit = V::load(&plane[at..]);
-        (key_bit ^ above).store(&mut plane[at..]);
-        above = key_bit;
-    }
-    for level in 1..planes.len() / axes {
-        let (below, rest) = planes.split_at_mut(level * axes);
-        for (slot, plane) in rest[..axes].iter().enumerate() {
-            turn(below, axes, slot, V::load(&plane[at..]), at);
+        for (part, key_bit) in key_bit[..size_of::<Plane>() / V::BYTES].iter_mut().enumerate() {
+            *key_bit = *key_bit ^ V::load(&plane[part * V::BYTES..]);
+            key_bit.store(&mut plane[part * V::BYTES..]);
         }
     }
 }
 
-/// One of Skilling's steps on all of `levels`. It is its own inverse.
 #[inline(always)]
-fn turn<V: Vector>(levels: &mut [Plane], axes: usize, slot: usize, bit: V, at: usize) {
-    for level in levels.chunks_exact_mut(axes) {
-        let (first, other) = (V::load(&level[axes - 1][at..]), V::load(&level[slot][at..]));
-        let (first, other) = exchange_unless(bit, first, other);
-        other.store(&mut level[slot][at..]);
-        (first ^ bit).store(&mut level[axes - 1][at..]);
+fn skilling_decode<V: Vector>(planes: &mut [Plane], axes: usize) {
+    let mut above = [V::zero(); 8];
+    for plane in planes.iter_mut().rev() {
+        for (part, above) in above[..size_of::<Plane>() / V::BYTES].iter_mut().enumerate() {
+            let key_bit = V::load(&plane[part * V::BYTES..]);
+            (key_bit ^ *above).store(&mut plane[part * V::BYTES..]);
+            *above = key_bit;
+        }
+    }
+    for end in (axes..planes.len()).step_by(axes) {
+        let (below, above) = planes.split_at_mut(end);
+        turn::<V, DECODE>(&mut below[end - axes..], above);
+    }
+}
+
+/// Applies to one level the steps of all the levels `above` it, or undoes them. Every step changes
+/// axis 0, which therefore stays in registers.
+#[inline(always)]
+fn turn<V: Vector, const TO_KEY: bool>(level: &mut [Plane], mut above: &[Plane]) {
+    let Some((first_plane, others)) = level.split_last_mut() else { return };
+    let first = &mut [V::zero(); 8][..size_of::<Plane>() / V::BYTES];
+    reflect(first, first_plane);
+    while above.len() > others.len() {
+        let bits;
+        if TO_KEY {
+            (above, bits) = above.split_at(above.len() - others.len() - 1);
+            reflect(first, &bits[others.len()]);
+            for slot in (0..others.len()).rev() {
+                step(first, &mut others[slot], &bits[slot]);
+            }
+        } else {
+            (bits, above) = above.split_at(others.len() + 1);
+            for slot in 0..others.len() {
+                step(first, &mut others[slot], &bits[slot]);
+            }
+            reflect(first, &bits[others.len()]);
+        }
+    }
+    for (part, first) in first.iter().enumerate() {
+        first.store(&mut first_plane[part * V::BYTES..]);
+    }
+}
+
+/// The step of axis 0 itself.
+#[inline(always)]
+fn reflect<V: Vector>(first: &mut [V], bit: &Plane) {
+    for (part, first) in first.iter_mut().enumerate() {
+        *first = *first ^ V::load(&bit[part * V::BYTES..]);
+    }
+}
+
+/// The step of another axis. It is its own inverse.
+#[inline(always)]
+fn step<V: Vector>(first: &mut [V], other: &mut Plane, bit: &Plane) {
+    for (part, first) in first.iter_mut().enumerate() {
+        let (at, before) = (part * V::BYTES, *first);
+        let (bit, second) = (V::load(&bit[at..]), V::load(&other[at..]));
+        let kept = (before ^ second) & bit;
+        *first = (second ^ bit) ^ kept;
+        (before ^ kept).store(&mut other[at..]);
     }
 }

@@ -3,7 +3,6 @@
 use crate::form::Rule;
 use crate::number::{Integer, MAX_KEY_BITS};
 
-#[inline(never)]
 pub(super) fn encode<C: Integer>(rule: Rule, bits: u32, point: &[C]) -> u128 {
     let cell = &mut [0; MAX_KEY_BITS][..point.len()];
     for (word, coordinate) in cell.iter_mut().zip(point) {
@@ -19,7 +18,6 @@ pub(super) fn encode<C: Integer>(rule: Rule, bits: u32, point: &[C]) -> u128 {
     }
 }
 
-#[inline(never)]
 pub(super) fn decode<C: Integer>(rule: Rule, bits: u32, key: u128, point: &mut [C]) {
     let cell = &mut [0; MAX_KEY_BITS][..point.len()];
     match rule {
@@ -77,7 +75,7 @@ fn deinterleave(rule: Rule, bits: u32, mut key: u128, cell: &mut [u64]) {
 }
 
 #[inline(always)]
-pub(crate) fn narrow<C: Integer>(cell: &[u64], point: &mut [C]) {
+pub(super) fn narrow<C: Integer>(cell: &[u64], point: &mut [C]) {
     for (coordinate, &value) in point.iter_mut().zip(cell) {
         *coordinate = C::truncate(value.into());
     }

@@ -16,7 +16,7 @@ use crate::error::{Error, check_length};
 use crate::form::{Form, Rule};
 use crate::gilbert;
 use crate::number::{Coordinate, Integer, Key, check_type};
-pub(crate) use any_shape::narrow;
+use any_shape::narrow;
 pub(crate) use descent::{Descent, decode_block};
 use machine::{PLANE, SPACE};
 
@@ -49,48 +49,48 @@ impl Curve {
     }
 }
 
-/// This and [`decode`] take input that is already checked.
+/// This and the functions below take input that is already checked.
 #[inline(always)]
 pub(crate) fn encode<C: Integer, K: Integer>(curve: &Curve, point: &[C]) -> K {
-    K::truncate(match &curve.form {
-        Form::Cube(rule) => return encode_cube(*rule, curve.bits(), point),
-        Form::Unequal(rule, widths) => descent::encode(*rule, widths, point),
-        Form::Rectangle => gilbert::encode::<2>(curve.far_corner(), widen(point)),
-        Form::Cuboid => gilbert::encode::<3>(curve.far_corner(), widen(point)),
-    })
-}
-
-#[inline(always)]
-pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
-    match &curve.form {
-        Form::Cube(rule) => decode_cube(*rule, curve.bits(), key, point),
-        Form::Unequal(rule, widths) => narrow(&decode_block(*rule, widths, key, 0).0, point),
-        Form::Rectangle => narrow(&gilbert::decode::<2>(curve.far_corner(), key), point),
-        Form::Cuboid => narrow(&gilbert::decode::<3>(curve.far_corner(), key), point),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn encode_cube<C: Integer, K: Integer>(rule: Rule, bits: u32, point: &[C]) -> K {
-    let key = match (point.len(), rule) {
-        (2, Rule::Hilbert) if bits <= 32 => PLANE.encode(widen(point), bits),
-        (3, Rule::Hilbert) if bits <= 21 => SPACE.encode(widen(point), bits),
-        (2, Rule::Morton) if bits <= 32 => spread::interleave::<2>(widen(point)),
-        (3, Rule::Morton) if bits <= 21 => spread::interleave::<3>(widen(point)),
-        _ => return K::truncate(any_shape::encode(rule, bits, point)),
+    let key = match (point.len(), curve.short_cube) {
+        (2, Some(Rule::Hilbert)) => PLANE.encode(widen(point), curve.bits()),
+        (3, Some(Rule::Hilbert)) => SPACE.encode(widen(point), curve.bits()),
+        (2, Some(Rule::Morton)) => spread::interleave::<2>(widen(point)),
+        (3, Some(Rule::Morton)) => spread::interleave::<3>(widen(point)),
+        _ => return K::truncate(encode_any(curve, point)),
     };
     K::truncate(key.into())
 }
 
 #[inline(always)]
-pub(crate) fn decode_cube<C: Integer>(rule: Rule, bits: u32, key: u128, point: &mut [C]) {
-    let short_key = key as u64;
-    match (point.len(), rule) {
-        (2, Rule::Hilbert) if bits <= 32 => narrow(&decode_plane(short_key, bits), point),
-        (3, Rule::Hilbert) if bits <= 21 => narrow(&SPACE.decode(short_key, bits), point),
-        (2, Rule::Morton) if bits <= 32 => narrow(&spread::deinterleave::<2>(short_key), point),
-        (3, Rule::Morton) if bits <= 21 => narrow(&spread::deinterleave::<3>(short_key), point),
-        _ => any_shape::decode(rule, bits, key, point),
+pub(crate) fn decode<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
+    let (bits, short_key) = (curve.bits(), key as u64);
+    match (point.len(), curve.short_cube) {
+        (2, Some(Rule::Hilbert)) => narrow(&decode_plane(short_key, bits), point),
+        (3, Some(Rule::Hilbert)) => narrow(&SPACE.decode(short_key, bits), point),
+        (2, Some(Rule::Morton)) => narrow(&spread::deinterleave::<2>(short_key), point),
+        (3, Some(Rule::Morton)) => narrow(&spread::deinterleave::<3>(short_key), point),
+        _ => decode_any(curve, key, point),
+    }
+}
+
+#[inline(never)]
+fn encode_any<C: Integer>(curve: &Curve, point: &[C]) -> u128 {
+    match &curve.form {
+        Form::Cube(rule) => any_shape::encode(*rule, curve.bits(), point),
+        Form::Unequal(rule, widths) => descent::encode(*rule, widths, point),
+        Form::Rectangle => gilbert::encode::<2>(curve.far_corner(), widen(point)),
+        Form::Cuboid => gilbert::encode::<3>(curve.far_corner(), widen(point)),
+    }
+}
+
+#[inline(never)]
+fn decode_any<C: Integer>(curve: &Curve, key: u128, point: &mut [C]) {
+    match &curve.form {
+        Form::Cube(rule) => any_shape::decode(*rule, curve.bits(), key, point),
+        Form::Unequal(rule, widths) => narrow(&decode_block(*rule, widths, key, 0).0, point),
+        Form::Rectangle => narrow(&gilbert::decode::<2>(curve.far_corner(), key), point),
+        Form::Cuboid => narrow(&gilbert::decode::<3>(curve.far_corner(), key), point),
     }
 }
 

@@ -4,6 +4,7 @@
 //! Where the Hilbert curve turns, the margins turn with it, and a node needs no other state.
 
 use super::tree::{Margins, Node, Split, Tree, Word};
+use crate::curve::Curve;
 use crate::form::Rule;
 use crate::number::{MAX_KEY_BITS, largest};
 use crate::point;
@@ -23,7 +24,7 @@ impl Cube {
         for axis in 0..self.axes {
             (lo[self.slot(axis)], hi[self.slot(axis)]) = side(axis);
         }
-        let interleave = |cell| point::encode_cube::<u64, u128>(Rule::Morton, self.bits, cell);
+        let interleave = |cell| point::encode::<u64, u128>(&self.interleaver(), cell);
         Margins { below: interleave(lo), above: interleave(hi) ^ largest(self.key_bits()) }
     }
 
@@ -31,7 +32,7 @@ impl Cube {
     pub fn in_plane(self, margins: Margins<u128>) -> [u64; 4] {
         let [below, above] = [margins.below, margins.above].map(|margin| {
             let mut slots = [0; 2];
-            point::decode_cube(Rule::Morton, self.bits, margin, &mut slots);
+            point::decode(&self.interleaver(), margin, &mut slots);
             slots
         });
         let (x, y) = (self.slot(0), self.slot(1));
@@ -50,6 +51,10 @@ impl Cube {
 
     pub fn key_bits(self) -> u32 {
         self.axes as u32 * self.bits
+    }
+
+    fn interleaver(self) -> Curve {
+        Curve::checked_cube(Rule::Morton, self.axes, self.bits)
     }
 
     fn slot(self, axis: usize) -> usize {

@@ -56,7 +56,7 @@ impl Curve {
                 // Two keys give its opposite corners, but for the levels that it holds whole.
                 let whole = bits / self.axes() as u32;
                 for key in [start, start ^ across(rule, bits)] {
-                    point::decode_cube(rule, self.bits(), key, cell);
+                    point::decode(self, key, cell);
                     (0..self.axes()).for_each(|axis| include(axis, cell[axis], whole));
                 }
             }

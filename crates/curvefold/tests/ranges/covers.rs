@@ -1,6 +1,6 @@
 //! Exact and capped ranges of boxes of cells.
 
-use curvefold::{Curve, ErrorKind};
+use curvefold::{Curve, ErrorKind, Shape};
 
 use crate::oracle::{
     Query, Random, curves, ends, holds, last_cells, last_key, range_from, unequal, with_unequal,
@@ -51,6 +51,18 @@ fn every_box_of_a_small_unequal_curve_agrees_with_brute_force() {
             let exact = query.brute_force();
             assert_eq!(ends(query.region().exact_ranges().unwrap()), exact, "{query:?}");
             query.check_cover(&exact, 2);
+        }
+    }
+}
+
+#[test]
+fn a_circle_on_an_unequal_curve_has_the_keys_of_its_cells() {
+    let circle = Shape::circle(&[20.0, 3.0], 5.5).unwrap();
+    for curve in unequal(&[&[6, 3]]) {
+        let ranges = ends(curve.cover(&circle, 1000).unwrap());
+        for (key, [x, y]) in (0..).zip(curve.walk::<i32, 2>().unwrap()) {
+            let is_inside = (x - 20).pow(2) + (y - 3).pow(2) <= 30;
+            assert_eq!(holds(&ranges, (key, key)), is_inside, "{x}, {y} on {curve:?}");
         }
     }
 }
