@@ -4,8 +4,6 @@ import argparse
 import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 
 import geopandas
 import hilbert_bytes
@@ -13,12 +11,7 @@ import hilbertsfc
 import numba
 import numpy as np
 from curvefold import Curve, geo
-
-Call = Callable[[], object]
-RANDOM = np.random.default_rng(0)
-ROUNDS = 7
-# A slow peer gets fewer rounds.
-SECONDS_A_CASE = 10
+from timing import RANDOM, Call, report, report_heading
 
 IMPORT = """
 import time, numpy
@@ -28,22 +21,6 @@ import curvefold
 curvefold.Curve.hilbert(2, 32).encode(points)
 print(time.perf_counter() - start)
 """
-
-
-def seconds(call: Call) -> float:
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
-
-
-def report(case: str, rows: int, ours: Call, peer: str, theirs: Call) -> None:
-    """Takes turns, so that both meet the same noise. The first round compiles the peer."""
-    seconds(ours), seconds(theirs)
-    rounds: list[tuple[float, float]] = []
-    while len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_A_CASE:
-        rounds.append((seconds(ours), seconds(theirs)))
-    our, their = np.min(rounds, axis=0) / rows * 1e9
-    print(f"{case:34}{our:8.2f}  {peer:15}{their:8.2f}{their / our:8.1f}x", flush=True)
 
 
 def against_hilbertsfc(rows: int, axes: int, bits: int) -> None:
@@ -127,8 +104,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000_000)
     rows = parser.parse_args().rows
     numba.set_num_threads(1)
-    print(f"{rows:,} points, one thread, best of up to {ROUNDS} rounds, in ns a point\n")
-    print(f"{'case':34}{'ours':>8}  {'peer':15}{'theirs':>8}{'ratio':>9}")
+    print(f"{rows:,} points, on one thread")
+    report_heading()
     against_hilbertsfc(rows, 2, 32)
     against_hilbertsfc(rows, 3, 21)
     against_hilbert_bytes(rows)

@@ -17,14 +17,17 @@ __version__: str = _native.VERSION
 __all__ = ["Cover", "Curve", "Grid", "KeyRange", "Region", "Shape", "dragon", "geo"]
 __all__ += ["ColumnChange", "ColumnScore", "FilterScore", "Score", "SortSummary"]
 __all__ += ["KindScore", "OptimizeSummary", "Prediction", "QueryScore"]
-__all__ += ["argsort", "optimize", "score", "sort"]
+__all__ += ["argsort", "argsort_points", "key", "optimize", "partition", "score", "sort"]
 
 if _typing.TYPE_CHECKING:
     from . import dragon, geo
+    from . import polars as polars
     from . import spark as spark
     from ._curve import Curve
     from ._grid import Grid
+    from ._key import key
     from ._optimize import optimize
+    from ._points import argsort_points, partition
     from ._region import Cover, KeyRange, Region
     from ._results import (
         ColumnChange,
@@ -41,7 +44,7 @@ if _typing.TYPE_CHECKING:
     from ._tables import argsort, score, sort
 else:
     # Names load on first use, so that the command starts without numpy.
-    _SUBMODULES = ("dragon", "geo", "spark")
+    _SUBMODULES = ("dragon", "geo", "polars", "spark")
     _HOMES = {"Curve": "_curve", "Grid": "_grid", "Shape": "_shape"}
     _HOMES |= dict.fromkeys(["Cover", "KeyRange", "Region"], "_region")
     _HOMES |= dict.fromkeys(
@@ -51,7 +54,8 @@ else:
         ["KindScore", "Prediction", "QueryScore", "Score", "SortSummary"], "_results"
     )
     _HOMES |= dict.fromkeys(["argsort", "score", "sort"], "_tables")
-    _HOMES["optimize"] = "_optimize"
+    _HOMES |= dict.fromkeys(["argsort_points", "partition"], "_points")
+    _HOMES |= {"key": "_key", "optimize": "_optimize"}
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:

@@ -6,6 +6,7 @@ by itself, so temporary memory does not grow with the batch.
 
 from __future__ import annotations
 
+import math
 import operator
 from itertools import pairwise, starmap
 from threading import get_ident
@@ -14,8 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._numbers import WIDE, find_nulls
-from ._output import check_apart, prepare, with_mask
+from ._numbers import find_nulls
+from ._output import check_apart, prepare, warn_of_rounding, with_mask
 from ._source import Column
 from ._threads import for_each
 
@@ -31,6 +32,8 @@ DIRECT_ROWS = 1 << 19
 # What numpy converts or scans should still be in cache when the kernel reads it.
 STAGED_ROWS = 1 << 16
 ROWS_PER_THREAD = 1 << 17
+# Those counts are for up to so many axes. With more, a row counts for several.
+AXES_OF_A_ROW = 8
 
 
 class Block(NamedTuple):
@@ -58,6 +61,7 @@ class Kernel(NamedTuple):
         nulls = _Batch(self, source, [values], out is not None).run(threads)
         if source.is_single and out is None:
             return _first(values, nulls)
+        warn_of_rounding(source, [values], nulls)
         return with_mask(values, nulls)
 
     def to_points(
@@ -81,6 +85,7 @@ class Kernel(NamedTuple):
         if len({column.dtype for column in columns}) > 1:
             raise TypeError("the columns of out must all have one type")
         nulls = _Batch(self, source, columns, out is not None).run(threads)
+        warn_of_rounding(source, columns, nulls)
         return tuple(with_mask(column, nulls) for column in columns)
 
 
@@ -102,6 +107,8 @@ class _Batch:
         self.kernel, self.outputs, self.refuses_nulls = kernel, outputs, is_given
         self.rows, self.columns = source.rows, source.columns
         self.dtype = kernel.reader.choose([column.dtype for column in self.columns])
+        self.weight = math.ceil(max(len(source.columns), kernel.width) / AXES_OF_A_ROW)
+        self.staged_rows = max(1, STAGED_ROWS // self.weight)
         points = source.interleaved
         if kernel.interleaves and points is not None and self._is_lossless(points):
             self.columns = [Column([(points, None)])]
@@ -110,7 +117,7 @@ class _Batch:
 
     def run(self, threads: int | None) -> Mask | None:
         """Returns the null rows, unless the input has no mask and no null."""
-        threads = _count_threads(threads, self.rows)
+        threads = _count_threads(threads, self.rows * self.weight)
         chunks = [chunk for column in self.columns for chunk in column.chunks]
         is_masked = any(mask is not None for _, mask in chunks)
         is_direct = (
@@ -118,7 +125,8 @@ class _Batch:
             and all(_is_ready(values) and values.dtype == self.dtype for values, _ in chunks)
             and all(_is_ready(output) and output.dtype.kind in "iuf" for output in self.outputs)
         )
-        step = min(DIRECT_ROWS, self.rows // threads + 1) if is_direct else STAGED_ROWS
+        direct_rows = min(max(1, DIRECT_ROWS // self.weight), self.rows // threads + 1)
+        step = direct_rows if is_direct else self.staged_rows
         edges = {start for column in self.columns for start in column.starts}
         edges.update(range(0, self.rows, step), [self.rows])
         blocks = list(starmap(slice, pairwise(sorted(edges))))
@@ -139,8 +147,8 @@ class _Batch:
             if self.dtype.kind != "f":
                 raise
         # Kernels refuse NaN, so only now is it worth a pass to look for it.
-        for start in range(rows.start, rows.stop, STAGED_ROWS):
-            self._run_staged(slice(start, min(start + STAGED_ROWS, rows.stop)))
+        for start in range(rows.start, rows.stop, self.staged_rows):
+            self._run_staged(slice(start, min(start + self.staged_rows, rows.stop)))
 
     def _run_staged(self, rows: slice) -> None:
         inputs, nulls = [], None
@@ -183,13 +191,15 @@ class _Batch:
             output[rows] = results
 
     def _is_lossless(self, values: Array) -> bool:
-        return values.dtype.kind in "iuf" and np.can_cast(values.dtype, self.dtype)
+        # numpy calls a cast to raw bytes safe, though it only copies them.
+        are_numbers = values.dtype.kind in "iuf" and self.dtype.kind != "V"
+        return are_numbers and np.can_cast(values.dtype, self.dtype)
 
     def _buffer(self, slot: int, shape: tuple[int, ...], dtype: DType) -> Array:
         """This thread's room for a column. New pages for each block would cost more than keys."""
         key = (get_ident(), slot)
         if key not in self.buffers:
-            self.buffers[key] = np.empty((min(self.rows, STAGED_ROWS), *shape[1:]), dtype)
+            self.buffers[key] = np.empty((min(self.rows, self.staged_rows), *shape[1:]), dtype)
         return self.buffers[key][: shape[0]]
 
 
@@ -206,4 +216,4 @@ def _is_ready(array: Array) -> bool:
 
 
 def _as_native(array: Array) -> Array:
-    return array.view(np.uint8) if array.dtype == WIDE else array
+    return array.view(np.uint8) if array.dtype.kind == "V" else array

@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy as np
+
 from . import _native
-from ._batch import Kernel
+from ._batch import DIRECT_ROWS, Kernel
 from ._numbers import (
     COORDINATES,
     INT64,
     UINT32,
     UINT64,
-    WIDE,
     Integers,
     coordinate_types,
     key_types,
+    read_bits,
+    spelt_bits,
 )
 from ._region import DEFAULT_MAX_RANGES, Cover, KeyRange, Region
-from ._shape import native_shape
+from ._shape import read_shape
 from ._source import read_columns, read_points, read_values
-from ._value import Value, call
+from ._value import Call, Value, call
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from ._shape import Geometry, Shape
     from ._types import Array, Data, Wanted
-
-    _Make = Callable[[int, int], "Curve"]
 
 
 class Curve(Value):
     """An order of the cells of a grid: a bijection between points and keys.
 
-    Make one with `Curve.hilbert`, `Curve.morton` or `Curve.gilbert`.
+    Make one with `Curve.hilbert`, `Curve.morton`, `Curve.gilbert` or `Curve.gilbert3d`.
 
     Batches take lists, numpy arrays, and pyarrow, Polars or pandas data. A null or NaN gives a
     masked row. They share three keywords:
@@ -51,25 +53,40 @@ class Curve(Value):
         raise TypeError("make a curve with Curve.hilbert, Curve.morton or Curve.gilbert")
 
     @staticmethod
-    def hilbert(axes: int, bits: int) -> Curve:
-        """Skilling's Hilbert curve, with 1 to 64 `bits` an axis and at most 128 in a key."""
-        return _blank()._wrap(_native.Curve.hilbert(axes, bits), Curve.hilbert, axes, bits)
+    def hilbert(axes: int, bits: int | Iterable[int]) -> Curve:
+        """Skilling's Hilbert curve, with 1 to 64 `bits` on an axis and up to 65,536 in a key.
+
+        With a list of bits, one for each axis, a key has up to 128. So does one that has ranges.
+        """
+        each = read_bits(bits)
+        native = _native.Curve.hilbert(axes, each)
+        return _blank()._wrap(native, call(Curve.hilbert, int(axes), spelt_bits(each)))
 
     @staticmethod
-    def morton(axes: int, bits: int) -> Curve:
-        """The Morton or Z-order curve: bit `k` of axis `i` is key bit `k * axes + i`."""
-        return _blank()._wrap(_native.Curve.morton(axes, bits), Curve.morton, axes, bits)
+    def morton(axes: int, bits: int | Iterable[int]) -> Curve:
+        """The Morton or Z-order curve: with equal bits, bit `k` of axis `i` is `k * axes + i`."""
+        each = read_bits(bits)
+        native = _native.Curve.morton(axes, each)
+        return _blank()._wrap(native, call(Curve.morton, int(axes), spelt_bits(each)))
 
     @staticmethod
     def gilbert(width: int, height: int) -> Curve:
         """The generalised Hilbert curve for sides of 1 to 2**32 cells. It has no ranges."""
-        return _blank()._wrap(_native.Curve.gilbert(width, height), Curve.gilbert, width, height)
+        native = _native.Curve.gilbert(width, height)
+        return _blank()._wrap(native, call(Curve.gilbert, *native.sides()))
 
-    def _wrap(self, native: _native.Curve, make: _Make, a: int, b: int) -> Curve:
-        self._native, self._call = native, call(make, int(a), int(b))
-        self._sides = tuple(native.sides())
+    @staticmethod
+    def gilbert3d(width: int, height: int, depth: int) -> Curve:
+        """The same for a cuboid."""
+        native = _native.Curve.gilbert3d(width, height, depth)
+        return _blank()._wrap(native, call(Curve.gilbert3d, *native.sides()))
+
+    def _wrap(self, native: _native.Curve, made_by: Call) -> Curve:
+        self._native, self._call, self._sides = native, made_by, tuple(native.sides())
         coordinates = Integers("coordinate", [side - 1 for side in self.sides], COORDINATES)
-        keys = Integers("key", [self.last_key], (UINT64, INT64, UINT32, WIDE))
+        as_bytes = np.dtype(f"V{native.key_bytes()}")
+        as_numbers = (UINT64, INT64, UINT32) if self.key_bits <= 128 else ()
+        keys = Integers("key", [self.last_key], (*as_numbers, as_bytes))
         self._encoder = Kernel(
             native.encode_block, coordinates, key_types(self.key_bits), interleaves=True
         )
@@ -86,7 +103,7 @@ class Curve(Value):
     @property
     def bits(self) -> int:
         """The bits that hold any coordinate."""
-        return self._native.bits()
+        return max(self._native.bits())
 
     @property
     def key_bits(self) -> int:
@@ -96,7 +113,7 @@ class Curve(Value):
     @property
     def last_key(self) -> int:
         """The greatest key, which is one less than the number of cells."""
-        return self._native.last_key()
+        return math.prod(self._sides) - 1
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -125,7 +142,8 @@ class Curve(Value):
         """The key of one point, as an int, or the keys of an `(n, axes)` array or a table.
 
         Keys are uint64, or on request uint32 or int64 if those hold them all. Above 64 bits they
-        are `V16`: 16 big-endian bytes, which sort rightly and which `int.from_bytes` reads.
+        are big-endian bytes, which sort rightly and which `int.from_bytes` reads: `V16` up to 128
+        bits, and the fewest bytes above.
         """
         if out is None and dtype is None and threads is None:
             key = self._native.encode(points)
@@ -174,8 +192,9 @@ class Curve(Value):
             and out is None
             and dtype is None
             and threads is None
+            and (point := self._native.decode(keys))
         ):
-            return self._native.decode(keys)
+            return point
         return self._decoder.to_points(read_values(keys, "key"), out, dtype, threads)
 
     def decode_columns(
@@ -191,7 +210,26 @@ class Curve(Value):
 
     def walk(self) -> Iterator[tuple[int, ...]]:
         """Every cell, in key order."""
-        return (self._native.decode(key) for key in range(self.last_key + 1))
+        return map(self.decode, range(self.last_key + 1))
+
+    def cells(self) -> Array:
+        """Every cell, in key order, as an `(n, axes)` array of uint32. There may be up to 2**32.
+
+        `image[tuple(curve.cells().T)]` flattens an array whose shape is the curve's `sides`.
+        """
+        if self.last_key >= 2**32:
+            raise ValueError(
+                f"the curve has over 2**32 cells, as its keys have {self.key_bits} bits"
+            )
+        cells = np.empty((self.last_key + 1, self.axes), UINT32)
+        is_gilbert = self._call.make in (Curve.gilbert, Curve.gilbert3d)
+        for first in range(0, len(cells), DIRECT_ROWS):
+            block = cells[first : first + DIRECT_ROWS]
+            if is_gilbert:
+                self._native.walk_block(first, block)
+            else:
+                self.decode(np.arange(first, first + len(block)), out=block)
+        return cells
 
     def ranges(
         self, lo: Iterable[int], hi: Iterable[int], max_ranges: int | None = DEFAULT_MAX_RANGES
@@ -211,7 +249,9 @@ class Curve(Value):
 
     def cover(self, shape: Shape | Geometry, max_ranges: int = DEFAULT_MAX_RANGES) -> Cover[int]:
         """At most `max_ranges` ranges that hold every cell in a shape, which is given in cells."""
-        return Cover._of(self._native.cover(native_shape(shape), max_ranges))
+        shape = read_shape(shape)
+        native = self._native.cover(shape._native, max_ranges)
+        return Cover._of(native, self.cover, shape, max_ranges)
 
     def bounding_box(self, start: int, end: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The corners of the smallest box that holds the keys from `start` to `end`, included."""

@@ -11,7 +11,7 @@ from . import _native
 from ._batch import Block, Kernel
 from ._numbers import FLOAT64, INT64, UINT32, UINT64, Integers, Reader, read_bounds
 from ._region import DEFAULT_MAX_RANGES, Cover
-from ._shape import native_shape, read_pair
+from ._shape import read_pair, read_shape
 from ._source import read_columns, read_points, read_values
 from ._value import Value, call
 
@@ -149,7 +149,9 @@ class Codec(Value):
         >>> list(Codec("geohash", level=5).cover(Shape.near((-5.6, 42.6), meters=100)))
         [KeyRange(start='ezs42', end='ezs42', is_inside=False)]
         """
-        return Cover._of(self._native.cover(native_shape(shape), max_ranges))
+        shape = read_shape(shape)
+        native = self._native.cover(shape._native, max_ranges)
+        return Cover._of(native, self.cover, shape, max_ranges)
 
     def parent(self, key: int | str) -> int | str | None:
         """The cell one level up that holds this one, or `None` at the top level."""

@@ -13,11 +13,13 @@ from ._numbers import (
     Integers,
     Reader,
     coordinate_types,
+    read_bits,
     read_bounds,
     read_floats,
+    spelt_bits,
 )
 from ._region import DEFAULT_MAX_RANGES, Cover, Region
-from ._shape import native_shape
+from ._shape import read_shape
 from ._source import read_columns, read_points
 from ._value import Value, call
 
@@ -33,7 +35,7 @@ class Grid(Value):
 
     A value's cell is `floor((v - lo) / (hi - lo) * 2**bits)`, and `hi` falls in the last cell. A
     value outside the bounds raises `ValueError`, unless `clamp` puts it in the cell at the edge.
-    Batches work as those of `Curve` do.
+    `bits` may be a list with a number for each axis. Batches work as those of `Curve` do.
 
     >>> Grid([(-180, 180), (-90, 90)], 4).cell([2.35, 48.86])
     (8, 12)
@@ -42,14 +44,16 @@ class Grid(Value):
     __slots__ = ("_bounds", "_cells", "_centers", "_clamp", "_native")
 
     def __init__(
-        self, bounds: Iterable[Iterable[float]], bits: int, *, clamp: bool = False
+        self, bounds: Iterable[Iterable[float]], bits: int | Iterable[int], *, clamp: bool = False
     ) -> None:
         self._bounds, self._clamp = read_bounds(bounds), bool(clamp)
-        self._native = native = _native.Grid(self._bounds, bits, self._clamp)
-        cells = Integers("coordinate", [2**self.bits - 1] * self.axes, COORDINATES)
+        each = read_bits(bits)
+        self._native = native = _native.Grid(self._bounds, each, self._clamp)
+        lasts = [2 ** int(bits) - 1 for bits in each] * (self.axes // len(each))
+        cells = Integers("coordinate", lasts, COORDINATES)
         self._cells = Kernel(native.cell_block, Reader(), coordinate_types(self.bits), self.axes)
         self._centers = Kernel(native.center_block, cells, [FLOAT64], self.axes)
-        self._call = call(Grid, self.bounds, self.bits, clamp=self.clamp)
+        self._call = call(Grid, self.bounds, spelt_bits(each), clamp=self.clamp)
 
     @property
     def axes(self) -> int:
@@ -58,7 +62,7 @@ class Grid(Value):
 
     @property
     def bits(self) -> int:
-        """The bits in a cell's coordinate."""
+        """The bits that hold any coordinate of a cell."""
         return self._native.bits()
 
     @property
@@ -145,7 +149,9 @@ class Grid(Value):
         self, curve: Curve, shape: Shape | Geometry, max_ranges: int = DEFAULT_MAX_RANGES
     ) -> Cover[int]:
         """At most `max_ranges` ranges of `curve` that hold every point of a shape."""
-        return Cover._of(self._native.cover(_native_curve(curve), native_shape(shape), max_ranges))
+        shape = read_shape(shape)
+        native = self._native.cover(_native_curve(curve), shape._native, max_ranges)
+        return Cover._of(native, self.cover, curve, shape, max_ranges)
 
 
 def _native_curve(curve: Curve) -> _native.Curve:

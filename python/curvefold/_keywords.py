@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 Names: TypeAlias = str | Iterable[str]
 CurveName: TypeAlias = Literal["hilbert", "morton"]
-ScaleName: TypeAlias = Literal["rank", "linear"]
+ScaleName: TypeAlias = Literal["rank", "linear", "isotropic"]
 Scales: TypeAlias = ScaleName | Iterable[ScaleName]
 PathName: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathName | Iterable[PathName]

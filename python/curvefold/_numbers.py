@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,11 @@ import numpy as np
 from ._source import EXACT_FLOATS
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from ._types import Array, Bounds, DType, Mask
 
 UINT32, UINT64, INT64, FLOAT64 = map(np.dtype, ("uint32", "uint64", "int64", "float64"))
-WIDE = np.dtype("V16")
-"""A key above 64 bits, as big-endian bytes."""
 COORDINATES = (UINT32, UINT64, INT64, *map(np.dtype, ("int32", "uint16", "uint8")))
 # `float` takes these, but should not.
 _NOT_REAL = (bool, np.bool_, np.complexfloating, np.flexible)
@@ -31,7 +30,22 @@ def coordinate_types(bits: int) -> list[DType]:
 def key_types(bits: int) -> list[DType]:
     """The types that hold every key, with the default first."""
     narrow = [dtype for dtype in (UINT64, INT64, UINT32) if np.iinfo(dtype).max >= 2**bits - 1]
-    return narrow or [WIDE]
+    # A wider key is big-endian bytes.
+    return narrow or [np.dtype(f"V{max(16, (bits + 7) // 8)}")]
+
+
+def read_bits(bits: int | Iterable[int]) -> list[int]:
+    """The bits of all axes, or those of each. The native module checks the numbers."""
+    if not isinstance(bits, Iterable) or isinstance(bits, str) or getattr(bits, "ndim", 1) == 0:
+        return [bits]  # type: ignore[list-item]
+    if not (each := list(bits)):
+        raise ValueError("`bits` is empty")
+    return each
+
+
+def spelt_bits(each: Sequence[int]) -> int | tuple[int, ...]:
+    """The one spelling, by which curves and grids are compared."""
+    return int(each[0]) if len(set(each)) == 1 else tuple(map(int, each))
 
 
 def read_floats(values: Iterable[float]) -> tuple[float, ...]:
@@ -65,10 +79,10 @@ def _is_null(value: object) -> bool:
     return value is None or type(value).__name__ in ("NAType", "MaskedConstant")
 
 
-def _is_wide_key(value: object) -> bool:
-    if isinstance(value, np.void):
-        return bool(value.dtype == WIDE)
-    return isinstance(value, bytes) and len(value) == WIDE.itemsize
+def _shown(value: object) -> str:
+    """Python refuses to write an integer of thousands of digits."""
+    is_huge = isinstance(value, int) and value.bit_length() > 256
+    return f"{value:#x}"[:20] + "…" if is_huge else f"{value!r:.80}"
 
 
 class Reader:
@@ -103,7 +117,7 @@ class Reader:
 
     def place(self, value: object, axis: int, row: int | None) -> str:
         where = f" on axis {axis}" if self.noun == "coordinate" else ""
-        what = f"{self.noun} {value!r:.80}{where}"
+        what = f"{self.noun} {_shown(value)}{where}"
         return what if row is None else f"row {row}: {what}"
 
 
@@ -115,30 +129,42 @@ class Integers(Reader):
 
     def __init__(self, noun: str, lasts: Sequence[int], direct: Sequence[DType]) -> None:
         self.noun, self.first, self.lasts, self.direct = noun, 0, lasts, direct
+        self.wide = next((dtype for dtype in direct if dtype.kind == "V"), None)
+        """The type of a key as bytes, if it may come so."""
 
     def choose(self, dtypes: Sequence[DType]) -> DType:
-        if dtypes[0] in (WIDE, np.dtype("S16")) and WIDE in self.direct:
-            return WIDE
+        if self.wide is not None and dtypes[0].kind in "VS":
+            if (size := dtypes[0].itemsize) != self.wide.itemsize:
+                raise TypeError(f"keys as bytes must have {self.wide.itemsize} each, not {size}")
+            return self.wide
         self.check_kinds(dtypes, "iufO")
-        common = np.result_type(*dtypes).newbyteorder("=")
+        common = np.result_type(*set(dtypes)).newbyteorder("=")
         if common in self.direct:
             return common
-        if common.kind == "O" and self.lasts[0] >= 2**64:
-            return WIDE
+        needs_bytes = UINT64 not in self.direct or (common.kind == "O" and self.lasts[0] >= 2**64)
+        if self.wide is not None and needs_bytes:
+            return self.wide
         return INT64 if self.first < 0 else UINT64
 
     def convert(self, values: Array, dtype: DType, axis: int, first_row: int) -> Array:
-        if values.dtype.kind == "O":
+        if values.dtype.kind in "VS":
+            return values.view(dtype)
+        if values.dtype.kind == "O" or dtype.kind == "V":
             numbers = [self.read_object(v, axis, row) for row, v in enumerate(values, first_row)]
-            if dtype == WIDE:
-                return np.frombuffer(b"".join(number.to_bytes(16) for number in numbers), WIDE)
+            if dtype.kind == "V":
+                return np.frombuffer(b"".join(n.to_bytes(dtype.itemsize) for n in numbers), dtype)
             return np.array(numbers, dtype)
-        if dtype == WIDE:
-            return values.view(WIDE)
         if not np.can_cast(values.dtype, dtype):
             for row in np.flatnonzero(self._suspects(values, axis)).tolist():
                 self.read_object(values[row].item(), axis, first_row + row)
         return values.astype(dtype, copy=False)
+
+    def _is_key_as_bytes(self, value: object) -> bool:
+        if self.wide is None:
+            return False
+        if isinstance(value, np.void):
+            return bool(value.dtype == self.wide)
+        return isinstance(value, bytes) and len(value) == self.wide.itemsize
 
     def _suspects(self, values: Array, axis: int) -> Mask:
         """The rows that `read_object` refuses."""
@@ -165,13 +191,13 @@ class Integers(Reader):
             if not value.is_finite() or value != value.to_integral_value() or abs(value) > 2**128:
                 raise ValueError(f"{self.place(value, axis, row)} is not a whole number in range")
             number = int(value)
-        elif WIDE in self.direct and _is_wide_key(value):
+        elif self._is_key_as_bytes(value):
             number = int.from_bytes(value)
         elif isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
             raise TypeError(f"{self.place(value, axis, row)} is not an integer")
         else:
             number = operator.index(value)
         if not self.first <= number <= self.lasts[axis]:
-            limits = f"{self.first} to {self.lasts[axis]}"
+            limits = f"{self.first} to {_shown(self.lasts[axis])}"
             raise ValueError(f"{self.place(number, axis, row)} is outside {limits}")
         return number

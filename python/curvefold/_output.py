@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from ._source import EXACT_FLOATS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -48,6 +51,25 @@ def check_apart(outputs: Sequence[Array], source: Source) -> None:
             raise ValueError("out overlaps the input")
         if any(np.shares_memory(output, other) for other in outputs[:index]):
             raise ValueError("the columns of out overlap each other")
+
+
+def warn_of_rounding(source: Source, outputs: Sequence[Array], nulls: Mask | None) -> None:
+    """pandas makes floats of an integer array that has a masked row."""
+    if (
+        not source.is_pandas
+        or nulls is None
+        or not nulls.any()
+        or outputs[0].dtype.kind not in "iu"
+    ):
+        return
+    for values in (output[~nulls] for output in outputs):
+        if max(int(values.max(initial=0)), -int(values.min(initial=0))) > EXACT_FLOATS:
+            warnings.warn(
+                "some rows are null, so pandas would round these results to float64 if you put "
+                "them in a frame; curvefold.key gives a nullable column that keeps every digit",
+                stacklevel=4,
+            )
+            return
 
 
 def with_mask(results: Array, nulls: Mask | None) -> Array:

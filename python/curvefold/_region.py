@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import starmap
-from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar, overload
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from ._native import Cover as NativeCover
     from ._native import Region as NativeRegion
+    from ._value import Reduced
 
 DEFAULT_MAX_RANGES = 32
 
@@ -35,19 +38,23 @@ class KeyRange(NamedTuple, Generic[Key]):
 
 
 class Cover(Sequence[KeyRange[Key]]):
-    """Sorted ranges that hold the key of every point of a shape, and few others."""
+    """Sorted ranges that hold the key of every point of a shape, and few others.
 
-    __slots__ = ("_native", "_ranges")
+    `key in cover` tells whether one of them holds a key.
+    """
+
+    __slots__ = ("_native", "_ranges", "_recipe")
     _native: NativeCover
+    _recipe: Reduced
     _ranges: list[KeyRange[Key]] | None
 
     def __init__(self) -> None:
         raise TypeError("make a cover with Curve.cover, Grid.cover or geo.Codec.cover")
 
     @classmethod
-    def _of(cls, native: NativeCover) -> Cover[Key]:
+    def _of(cls, native: NativeCover, make: Callable[..., Any], *arguments: object) -> Cover[Key]:
         cover = object.__new__(cls)
-        cover._native, cover._ranges = native, None
+        cover._native, cover._ranges, cover._recipe = native, None, (make, arguments)
         return cover
 
     def sql(self, *, column: str = "key", dialect: Dialect = "standard") -> str:
@@ -74,6 +81,22 @@ class Cover(Sequence[KeyRange[Key]]):
 
     def __len__(self) -> int:
         return len(self._listed())
+
+    def __contains__(self, key: Any) -> bool:  # noqa: ANN401
+        ranges = self._listed()
+        if isinstance(key, tuple):
+            return key in ranges
+        index = bisect_left(ranges, key, key=attrgetter("end"))
+        return index < len(ranges) and bool(ranges[index].start <= key)
+
+    def __eq__(self, other: object) -> bool:
+        return self._listed() == other._listed() if isinstance(other, Cover) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __reduce__(self) -> Reduced:
+        return self._recipe
 
     def __repr__(self) -> str:
         return f"Cover({self._listed()})"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ._native import Shape as NativeShape
 from ._numbers import read_floats
+from ._value import Call, Reduced, call
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -29,35 +30,40 @@ class Shape:
     '("key" BETWEEN 9 AND 32 OR "key" BETWEEN 51 AND 57)'
     """
 
-    __slots__ = ("_native",)
+    __slots__ = ("_call", "_native")
     _native: NativeShape
+    # Polygons have none, so that their source is not kept alive.
+    _call: Call | None
 
     def __init__(self) -> None:
         raise TypeError("make a shape with Shape.circle, near, rectangle or polygon")
 
     @classmethod
-    def _of(cls, native: NativeShape) -> Shape:
+    def _of(cls, native: NativeShape, made_by: Call | None = None) -> Shape:
         shape = object.__new__(cls)
-        shape._native = native
+        shape._native, shape._call = native, made_by
         return shape
 
     @classmethod
     def circle(cls, center: Iterable[float], radius: float) -> Shape:
         """The points at most `radius` from `center`, in the keys' units and any number of axes."""
-        return cls._of(NativeShape.circle(read_floats(center), radius))
+        center = read_floats(center)
+        return cls._of(NativeShape.circle(center, radius), call(cls.circle, center, radius))
 
     @classmethod
     def near(cls, center: Iterable[float], meters: float) -> Shape:
         """The places at most `meters` from `(longitude, latitude)`, as `geo.distance` measures."""
-        return cls._of(NativeShape.near(read_pair(center), meters))
+        center = read_pair(center)
+        return cls._of(NativeShape.near(center, meters), call(cls.near, center, meters))
 
     @classmethod
-    def rectangle(cls, lo: Iterable[float], hi: Iterable[float]) -> Shape:
+    def rectangle(cls, lo: Iterable[float], hi: Iterable[float], *, wrap: bool = False) -> Shape:
         """The points from corner `lo` to corner `hi`, in two axes.
 
-        If `lo` has the larger x, the rectangle goes round, as one across the antimeridian does.
+        With `wrap`, `lo` may have the larger x, as in a rectangle across the antimeridian.
         """
-        return cls._of(NativeShape.rectangle(read_pair(lo), read_pair(hi)))
+        lo, hi = read_pair(lo), read_pair(hi)
+        return cls._of(NativeShape.rectangle(lo, hi, wrap), call(cls.rectangle, lo, hi, wrap=wrap))
 
     @classmethod
     def polygon(cls, polygons: Geometry | Mapping[str, Any] | str) -> Shape:
@@ -69,9 +75,17 @@ class Shape:
             return cls._of(NativeShape.parse(polygons))
         return cls._of(NativeShape.polygons(list(_geometries(polygons))))
 
+    def __reduce__(self) -> Reduced:
+        if self._call:
+            return self._call.reduced()
+        return Shape.polygon, ({"type": "MultiPolygon", "coordinates": self._native.coordinates()},)
 
-def native_shape(shape: Shape | Geometry) -> NativeShape:
-    return (shape if isinstance(shape, Shape) else Shape.polygon(shape))._native
+    def __repr__(self) -> str:
+        return str(self._call or "Shape.polygon(...)")
+
+
+def read_shape(shape: Shape | Geometry) -> Shape:
+    return shape if isinstance(shape, Shape) else Shape.polygon(shape)
 
 
 def read_pair(point: Iterable[float]) -> tuple[float, ...]:
@@ -96,5 +110,6 @@ def _geometries(source: object) -> Iterator[tuple[str, object]]:
             raise ValueError("the mapping is no GeoJSON geometry, feature or collection")
         case other:
             raise TypeError(
-                f"a shape must be a Shape or have __geo_interface__, not be {type(other).__name__}"
+                f"a polygon must be GeoJSON, WKT or have __geo_interface__, "
+                f"not be {type(other).__name__}"
             )

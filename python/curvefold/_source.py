@@ -42,6 +42,8 @@ class Source(NamedTuple):
     """Whether the input was one point or key, and no batch."""
     interleaved: Array | None = None
     """The same points as one contiguous array without nulls, if they came so."""
+    is_pandas: bool = False
+    """Whether the input came from pandas, where the results are then likely to go."""
 
     @property
     def rows(self) -> int:
@@ -53,14 +55,14 @@ def read_values(data: object, noun: str) -> Source:
     loaded = _load(data)
     if isinstance(loaded, np.ndarray) and loaded.ndim == 0:
         return Source([_to_column(loaded.reshape(1), noun)], is_single=True)
-    return Source([_to_column(loaded, noun)])
+    return Source([_to_column(loaded, noun)], is_pandas=_is_pandas(data))
 
 
 def read_points(data: object, axes: int) -> Source:
     """One point, or a point in each row of an array or a table."""
     loaded = _load(data)
     if isinstance(loaded, list):
-        return _checked(loaded, axes)
+        return _checked(loaded, axes, _is_pandas(data))
     if isinstance(loaded, Column):
         raise ValueError("expected a table of points, not one column; see the `_columns` methods")
     if loaded.shape == (axes,):
@@ -79,20 +81,27 @@ def read_columns(data: object, axes: int) -> Source:
     """A table, or a column for each axis."""
     loaded = data if isinstance(data, list | tuple) else _load(data)
     if loaded is not data and isinstance(loaded, list):
-        return _checked(loaded, axes)
+        return _checked(loaded, axes, _is_pandas(data))
     if isinstance(loaded, Column) or (isinstance(loaded, np.ndarray) and loaded.ndim != 2):
         raise ValueError(f"expected {axes} columns, in a list, a table or an array's rows")
     _check_count(len(loaded), axes)
-    return _checked([_to_column(_load(column), "coordinate") for column in loaded], axes)
+    columns = [_to_column(_load(column), "coordinate") for column in loaded]
+    return _checked(columns, axes, any(map(_is_pandas, loaded)))
+
+
+def _is_pandas(data: object) -> bool:
+    return hasattr(data, "iloc")
 
 
 def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
+    if isinstance(data, Column):
+        return data
     if isinstance(data, np.ndarray) and (type(data) is np.ndarray or np.ma.isMaskedArray(data)):
         return data
     # Through Arrow, pandas would need pyarrow, and a frame's index would become one more column.
     if isinstance(getattr(data, "dtype", None), np.dtype):
         return np.asarray(data)
-    if hasattr(data, "iloc") and data.ndim == 2:
+    if _is_pandas(data) and data.ndim == 2:
         return [_to_column(_load(column), "coordinate") for _, column in data.items()]
     if hasattr(data, "__arrow_c_array__") or hasattr(data, "__arrow_c_stream__"):
         is_table, batches = read_arrow(data)
@@ -132,11 +141,11 @@ def _check_count(columns: int, axes: int) -> None:
         raise ValueError(f"the number of columns is {columns} but must be {axes}")
 
 
-def _checked(columns: list[Column], axes: int) -> Source:
+def _checked(columns: list[Column], axes: int, is_pandas: bool) -> Source:
     _check_count(len(columns), axes)
     for axis, column in enumerate(columns):
         if column.rows != columns[0].rows:
             raise ValueError(
                 f"column {axis} has {column.rows} rows, but column 0 has {columns[0].rows}"
             )
-    return Source(columns)
+    return Source(columns, is_pandas=is_pandas)

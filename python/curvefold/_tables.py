@@ -236,7 +236,7 @@ def argsort(
         threads: The most threads to use. The default is one for each core.
     """
     if is_instance(table, "numpy", "ndarray"):
-        remedy = "for an array of points, use np.argsort(curve.encode(grid.cell(points)))"
+        remedy = "for an array of points, use curvefold.argsort_points"
         raise TypeError(f"expected a pyarrow, Polars or pandas table, not ndarray; {remedy}")
     threads = None if threads is None else count("threads", threads)
     columns = _keywords.names("by", by)

@@ -6,11 +6,20 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
+Reduced = tuple[Callable[..., Any], tuple[Any, ...]]
+
 
 class Call(NamedTuple):
     make: Callable[..., Any]
     arguments: tuple[Hashable, ...]
     keywords: tuple[tuple[str, Hashable], ...]
+
+    def reduced(self) -> Reduced:
+        return partial(self.make, **dict(self.keywords)), self.arguments
+
+    def __str__(self) -> str:
+        keywords = (f"{name}={value!r}" for name, value in self.keywords)
+        return f"{self.make.__qualname__}({', '.join([*map(repr, self.arguments), *keywords])})"
 
 
 def call(make: Callable[..., Any], *arguments: Hashable, **keywords: Hashable) -> Call:
@@ -21,9 +30,8 @@ class Value:
     __slots__ = ("_call",)
     _call: Call
 
-    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Hashable, ...]]:
-        make, arguments, keywords = self._call
-        return partial(make, **dict(keywords)), arguments
+    def __reduce__(self) -> Reduced:
+        return self._call.reduced()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Value):
@@ -34,6 +42,4 @@ class Value:
         return hash(self._call)
 
     def __repr__(self) -> str:
-        make, arguments, keywords = self._call
-        texts = [*map(repr, arguments), *(f"{name}={value!r}" for name, value in keywords)]
-        return f"{make.__qualname__}({', '.join(texts)})"
+        return str(self._call)

@@ -14,7 +14,7 @@ KEYS = np.zeros(4, np.uint64)
 ZEROS = [[0, 0]] * 4
 
 VALUE_ERRORS = {
-    "8 axes of 63 bits exceed the 128-bit limit": lambda: Curve.hilbert(8, 63),
+    "the 65536-bit limit": lambda: Curve.hilbert(2000, 63),
     "bits must not be negative: -1": lambda: Curve.morton(2, -1),
     "axes is too large": lambda: Curve.morton(10**50, 1),
     "the width must be from 1": lambda: Curve.gilbert(0, 1),
@@ -61,7 +61,7 @@ VALUE_ERRORS = {
     "the limit is 17179869184": lambda: count_squares([Dragon(35)]),
 }
 TYPE_ERRORS = {
-    "for an array of points, use np.argsort": lambda: argsort(np.zeros((4, 3))),
+    "for an array of points, use curvefold.argsort_points": lambda: argsort(np.zeros((4, 3))),
     "Curve.hilbert": Curve,
     "Curve.region": Region,
     "bits must be an integer, not 2.0": lambda: Curve.hilbert(2, 2.0),

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 
 import geopandas
 import numpy as np
@@ -73,6 +74,19 @@ def test_a_cover_is_a_sequence_and_a_box_has_sql_too():
     assert curve.region([3, 3], [8, 10]).sql(2, dialect="mysql") == expected
 
 
+@pytest.mark.parametrize("name", SHAPES)
+def test_shapes_and_covers_pickle_and_a_cover_tells_which_keys_it_holds(name):
+    shape, is_in = SHAPES[name]
+    for codec in geo.Codec("s2-signed"), geo.Codec("geohash", level=6):
+        cover = codec.cover(shape)
+        assert codec.cover(pickle.loads(pickle.dumps(shape))) == cover != codec.cover(shape, 1)
+        assert pickle.loads(pickle.dumps(cover)).sql() == cover.sql() and cover[0] in cover
+        keys = codec.encode(POINTS).tolist()
+        held = np.array([key in cover for key in keys])
+        assert held.tolist() == [any(a <= key <= b for a, b, _ in cover) for key in keys]
+        assert held[is_in].all() and not held.all()
+
+
 def test_s2_cells_have_the_relatives_and_bounds_that_s2sphere_gives():
     corners = [(45, 35.2644), (-135, -35.2644), (180, 0), (0, 90), (45, 3)]
     for level in (1, 2, 9, 29):
@@ -106,6 +120,9 @@ def test_relatives_are_spelt_and_sorted_as_the_scheme_stores_them():
         (Shape, TypeError, "Shape.circle"),
         (lambda: Shape.near((1, 2, 3), 5), ValueError, "2 coordinates"),
         (lambda: Shape.near((40, -100), 5), ValueError, "longitude and then a latitude"),
+        (lambda: geo.distance((0, 0), (40, -100)), ValueError, "longitude and then a latitude"),
+        (lambda: Shape.rectangle((9, 0), (1, 1)), ValueError, "does not wrap"),
+        (lambda: Shape.polygon("district.geojson"), ValueError, 'starts with "district.geojson"'),
         (lambda: Shape.polygon(shapely.Point(0, 0)), ValueError, "a Point has no area"),
         (lambda: Shape.polygon({"type": "Topology"}), ValueError, "no GeoJSON"),
         (

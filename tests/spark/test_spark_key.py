@@ -1,6 +1,7 @@
 """`curvefold.spark.key` equals `Curve.encode`, and Spark orders it rightly."""
 
 import re
+from datetime import date
 
 import curvefold
 import pytest
@@ -34,15 +35,28 @@ def test_a_decimal_has_the_key_of_its_float(spark):
     assert row[0] == row[1] > 0
 
 
-@pytest.mark.parametrize(("by", "width"), [("xy", 8), ("xyy", 16)])
+@pytest.mark.parametrize(("by", "width"), [("xy", 8), ("xyy", 16), ("xyyyy", 20)])
 def test_a_key_above_2_to_the_63_sorts_after_0(spark, by, width):
     points = [(LAST, 0), (0, 0), (None, 0), (16, 0), (LAST, LAST), (0, LAST)]
     df = spark.createDataFrame(points, "x long, y long")
     rows = df.select(key(list(by), bits=32).alias("key")).orderBy("key").collect()
     curve = curvefold.Curve.hilbert(len(by), 32)
-    keys = sorted(curve.encode([x, y, y][: len(by)]) for x, y in points if x is not None)
+    keys = sorted(curve.encode([x, *[y] * (len(by) - 1)]) for x, y in points if x is not None)
     assert keys[0] == 0 and keys[-1] > 2**63
     assert [row.key for row in rows] == [None, *(key.to_bytes(width) for key in keys)]
+
+
+def test_dates_and_times_with_unequal_bits(spark):
+    df = spark.sql(
+        "select date'2024-05-01' as day, timestamp'2024-05-01 02:00:00+02:00' as zoned, "
+        "timestamp_ntz'2024-05-01 00:00:00' as plain, 48.86d as lat"
+    )
+    bits, bounds = [40, 12], [(0, date(2038, 1, 1)), (-90, 90)]
+    [row] = df.select(
+        *(key([t, "lat"], bits=bits, bounds=bounds) for t in df.columns[:3])
+    ).collect()
+    cell = curvefold.Grid([(0, 2145916800), (-90, 90)], bits).cell([1714521600, 48.86])
+    assert list(row) == [curvefold.Curve.hilbert(2, bits).encode(cell)] * 3
 
 
 def test_a_value_outside_the_bounds_fails_the_job_with_its_cause(spark):

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use curvefold::Curve;
 use curvefold::geo::Scheme;
 use curvefold::internal::CurveKind;
 use curvefold_base::{Result, Watch};
@@ -13,6 +12,7 @@ use curvefold_csv::Quote;
 use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, quote, stated_type};
 use curvefold_order::QuerySpec;
 use curvefold_table::jobs::{QueryOptions, StoreOptions};
+use curvefold_table::keys::{AnyCurve, Bits};
 
 use crate::failure::usage;
 
@@ -57,22 +57,29 @@ pub fn check_scheme(scheme: Scheme, level: Option<u32>, has_bounds: bool) -> Res
 
 #[derive(Args)]
 pub struct BitsFlag {
-    /// Bits on each axis [default: the most that keep a key within 63 bits]
-    #[arg(long, value_name = "N")]
-    pub bits: Option<u32>,
+    /// Bits on each axis: one number, or one for each, as in 32,12,12 [default: the most that keep
+    /// a key within 63 bits]
+    #[arg(long, value_name = "N", value_parser = bits)]
+    pub bits: Option<Bits>,
 }
 
 impl BitsFlag {
-    pub fn curve(&self, kind: CurveKind, axes: usize) -> Result<Curve> {
-        kind.cube(axes, self.bits).map_err(usage)
+    pub fn curve(&self, kind: CurveKind, axes: usize) -> Result<AnyCurve> {
+        AnyCurve::new(kind, axes, self.bits.as_ref().map_or(&[], Bits::as_slice))
     }
 }
 
-/// Parses `WxH`.
-pub fn size<const MAX_SIDE: u64>(text: &str) -> Result<[u64; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
-    sides.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
+fn bits(text: &str) -> Result<Bits, &'static str> {
+    let each = text.split(',').map(|bits| bits.trim().parse()).collect::<Result<_, _>>();
+    // A list stays one, so that its length is checked even if its numbers are equal.
+    each.map(Bits::Unequal)
+        .map_err(|_| "give a number of bits, or one for each axis, as in 32,12,12")
+}
+
+/// The sides of `WxH` or `WxHxD`, if each is from 1 to `longest`.
+pub fn sides(text: &str, longest: u64) -> Option<Vec<u64>> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=longest).contains(side));
+    text.split(['x', 'X', '×']).map(side).collect()
 }
 
 /// Parses `LO:HI,LO:HI`.

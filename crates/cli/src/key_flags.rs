@@ -7,13 +7,13 @@ use curvefold::geo::{Codec, Scheme};
 use curvefold::internal::CurveKind;
 use curvefold::{Curve, Grid};
 use curvefold_base::{Result, refusal};
-use curvefold_table::keys::{self, Direction, Geo, Mapping, Recipe, System};
+use curvefold_table::keys::{self, AnyCurve, Bits, Direction, Geo, Mapping, Recipe, System};
 
 use crate::failure::usage;
-use crate::flags::{BitsFlag, any_curve, check_scheme, intervals, is_tile, scheme, size};
+use crate::flags::{BitsFlag, any_curve, check_scheme, intervals, is_tile, scheme, sides};
 
 #[derive(Clone)]
-pub enum Bounds {
+enum Bounds {
     Auto,
     Given(Vec<(f64, f64)>),
 }
@@ -28,13 +28,13 @@ pub struct SystemFlags {
     #[command(flatten)]
     bits: BitsFlag,
 
-    /// The rectangle that gilbert fills, in cells
-    #[arg(long, value_name = "WxH", value_parser = size::<{ 1 << 32 }>)]
-    size: Option<[u64; 2]>,
+    /// The rectangle that gilbert fills, in cells, or the cuboid, as WxHxD
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<Size>,
 
     /// The range of each axis, or "auto" to take it from the data [default: values are cells]
     #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true, value_parser = bounds)]
-    pub bounds: Option<Bounds>,
+    bounds: Option<Bounds>,
 
     /// Put values outside the bounds in the cell at the edge
     #[arg(long, requires = "limits")]
@@ -58,6 +58,15 @@ fn bounds(text: &str) -> Result<Bounds, String> {
     }
 }
 
+/// It has a name, as clap would take a `Vec` for a flag that repeats.
+type Size = Vec<u64>;
+
+fn size(text: &str) -> Result<Size, String> {
+    const LONGEST: u64 = 1 << 32;
+    let size = sides(text, LONGEST).filter(|sides| (2..=3).contains(&sides.len()));
+    size.ok_or_else(|| format!("give two or three sides from 1 to {LONGEST}, as in 40x22 or 9x7x5"))
+}
+
 type Intervals = Vec<(f64, f64)>;
 
 impl SystemFlags {
@@ -74,23 +83,32 @@ impl SystemFlags {
             }
             (Some(scheme), _) => System::Geo(self.geo(scheme, direction, measure)?),
             (None, kind) if kind.fills_cube() => self.cube(kind, axes, measure)?,
-            (None, _) => self.rectangle(axes)?,
+            (None, _) => self.gilbert(axes)?,
         };
         Ok(Mapping { system, direction })
     }
 
+    /// The number of axes, if a flag has a value for each.
+    pub fn axes(&self) -> Option<usize> {
+        let of_bits = self.bits.bits.as_ref().map(|bits| bits.as_slice().len());
+        match &self.bounds {
+            Some(Bounds::Given(bounds)) => Some(bounds.len()),
+            _ => self.size.as_ref().map(Vec::len).or(of_bits.filter(|&count| count > 1)),
+        }
+    }
+
     /// What a file is to say of keys that `mapping`, made from these flags, gives.
     pub fn recipe(&self, mapping: &Mapping) -> Recipe {
-        let of_curve = |curve: &Curve, bounds| Recipe {
-            axes: curve.axes(),
+        let of_curve = |curve: &AnyCurve, bounds| Recipe {
+            axes: curve.sides().len(),
             curve: Some(self.curve.unwrap_or_default().name().into()),
-            bits: self.size.is_none().then(|| curve.bits()),
-            size: self.size,
+            bits: self.size.is_none().then(|| Bits::of(curve.bits())),
+            size: self.size.clone(),
             bounds,
             ..Recipe::default()
         };
         match &mapping.system {
-            System::Cells(curve) | System::Rectangle(curve) => of_curve(curve, None),
+            System::Cells(curve) | System::Gilbert(curve) => of_curve(curve, None),
             System::Floats(curve, grid) => of_curve(curve, Some(grid.bounds().collect())),
             System::Geo(Geo { codec, .. }) => Recipe {
                 axes: 2,
@@ -109,18 +127,17 @@ impl SystemFlags {
         let scheme = recipe.scheme.map(|name| name.parse::<Scheme>().map_err(|_| unknown(name)));
         let curve = recipe.curve.map(|name| CurveKind::named(&name).ok_or_else(|| unknown(name)));
         let (scheme, curve) = (scheme.transpose()?, curve.transpose()?);
-        let asks_for_rectangle = self.curve == Some(CurveKind::Gilbert) || self.size.is_some();
-        let asks_for_cube =
-            !asks_for_rectangle && (self.curve.is_some() || self.bits.bits.is_some());
+        let asks_for_gilbert = self.curve == Some(CurveKind::Gilbert) || self.size.is_some();
+        let asks_for_cube = !asks_for_gilbert && (self.curve.is_some() || self.bits.bits.is_some());
         if self.scheme.is_some() && self.scheme != scheme
-            || asks_for_rectangle && recipe.size.is_none()
+            || asks_for_gilbert && recipe.size.is_none()
             || asks_for_cube && recipe.bits.is_none()
         {
             return Ok(());
         }
         self.curve = self.curve.or(curve);
-        self.bits.bits = self.bits.bits.or(recipe.bits);
-        self.size = self.size.or(recipe.size);
+        self.bits.bits = self.bits.bits.take().or(recipe.bits);
+        self.size = self.size.take().or(recipe.size);
         (self.scheme, self.level) = (scheme, self.level.or(recipe.level));
         self.bounds = self.bounds.take().or(recipe.bounds.map(Bounds::Given));
         Ok(())
@@ -137,21 +154,25 @@ impl SystemFlags {
         }
         let curve = self.bits.curve(kind, axes)?;
         let Some(bounds) = self.intervals(axes, measure)? else { return Ok(System::Cells(curve)) };
-        let grid = Grid::new(&bounds, curve.bits()).map_err(usage)?;
+        let grid = Grid::unequal(&bounds, &curve.bits()).map_err(usage)?;
         Ok(System::Floats(curve, grid.with_clamp(self.clamp)))
     }
 
-    fn rectangle(&self, axes: usize) -> Result<System> {
-        let refusal = match self.size {
+    fn gilbert(&self, axes: usize) -> Result<System> {
+        let system = |curve| Ok(System::Gilbert(AnyCurve::Narrow(Result::map_err(curve, usage)?)));
+        let refusal = match (self.size.as_deref(), axes) {
             _ if self.bits.bits.is_some() => "takes --size WxH, not --bits".into(),
             _ if self.bounds.is_some() => {
                 "takes whole cells and no --bounds; for floats, use hilbert".into()
             }
-            _ if axes != 2 => format!("has 2 axes, not {axes}"),
-            None => "needs --size, as in --size 40x22".into(),
-            Some([width, height]) => {
-                return Ok(System::Rectangle(Curve::gilbert(width, height).map_err(usage)?));
+            (Some(&[width, height]), 2) => return system(Curve::gilbert(width, height)),
+            (Some(&[width, height, depth]), 3) => {
+                return system(Curve::gilbert3d(width, height, depth));
             }
+            (Some(size), _) => format!("has {} axes with this --size, not {axes}", size.len()),
+            (None, 2) => "needs --size, as in --size 40x22".into(),
+            (None, 3) => "needs --size, as in --size 9x7x5".into(),
+            (None, _) => format!("has 2 or 3 axes, not {axes}"),
         };
         Err(usage(format!("--curve gilbert {refusal}")))
     }

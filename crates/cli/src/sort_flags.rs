@@ -70,6 +70,8 @@ pub fn scale_kind() -> impl TypedValueParser<Value = ScaleKind> {
     let names = [
         PossibleValue::new("rank").help("By quantile: suits skewed columns and strings"),
         PossibleValue::new("linear").help("By value: suits query boxes of a fixed size"),
+        PossibleValue::new("isotropic")
+            .help("By value, with one unit for all axes: keeps distances"),
     ];
     PossibleValuesParser::new(names).try_map(|name| name.parse::<ScaleKind>())
 }

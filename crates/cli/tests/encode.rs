@@ -38,7 +38,7 @@ fn one_point_and_one_key() {
 #[test]
 fn wrong_usage_exits_with_2_and_a_bad_value_with_1() {
     for (arguments, code, part) in [
-        ("encode --point 1,2,3 --bits 63", 2, "128-bit"),
+        ("encode --point 1,2,3 --bits 63,63,3", 2, "at most 128"),
         ("encode --point 1,2 --bounds 0:9", 2, "each of 2 axes"),
         ("encode --point 1,2 --bounds 9:0,0:9", 2, "the lower first"),
         ("encode --point 1,2 -o out.csv", 2, "cannot be used with"),

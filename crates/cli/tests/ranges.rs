@@ -121,7 +121,7 @@ fn wrong_usage_names_the_cause_and_the_remedy() {
         ("--box 0:1 --bounds auto", &["encode"]),
         ("--box 0:1,0:1 --bounds 0:1", &["--bounds", "2 and 1"]),
         ("--box 0:1 --clamp", &["--bounds"]),
-        ("--box 0:1,0:1,0:1 --bits 63", &["128-bit"]),
+        ("--box 0:1,0:1,0:1 --bits 63", &["at most 128 bits", "--bits"]),
         ("--box 0:1,0:1 --bits 32 --format sql", &["63 bits", "--bits"]),
         ("--box 0:1 --format sql --column=", &["--column"]),
         ("--box 1:99999999,1:99999999 --format sql --max-ranges 0", &["--max-ranges", "1048576"]),

@@ -64,7 +64,10 @@ fn a_polygon_is_read_however_it_was_saved() {
     let texts = [
         format!("\u{feff}\n{geometry}"),
         format!(r#"{{"type": "FeatureCollection", "features": [{feature}, {feature}]}}"#),
+        format!("{feature}\n{feature}\n"),
         feature,
+        format!("'{wkt}';"),
+        format!("\"{wkt}\"\r\n"),
         format!("SRID=4326;{}\n\n", wkt.to_lowercase()),
         "MULTIPOLYGON(((0 0 1,1 0 1,0 1 1,0 0 1)))".into(),
         format!("GEOMETRYCOLLECTION({wkt})"),
@@ -85,6 +88,10 @@ fn a_bad_polygon_is_refused_with_its_cause() {
         ),
         ("POLYGON((0 0,1 0,0 1,0 0))\nPOLYGON((0 0,1 0,0 1,0 0))", "MULTIPOLYGON"),
         ("LINESTRING(0 0,1 1)", "a LineString has no area"),
+        (
+            r#"{"type":"Polygon","coordinates":[]} {"type":"Point","coordinates":[0,0]}"#,
+            "feature 2",
+        ),
         ("POLYGON EMPTY", "the shape is empty"),
         ("", "neither GeoJSON nor WKT"),
         (r#"{"type": "Polygon", "coordinates": [[[0,0"#, "GeoJSON"),
@@ -99,7 +106,6 @@ fn a_bad_polygon_is_refused_with_its_cause() {
 #[test]
 fn a_shape_that_holds_no_key_gets_a_note() {
     for (arguments, hint) in [
-        ("--circle 500000,5000000,10 --scheme s2".into(), "longitude first"),
         (format!("--circle 500,0,1 {WORLD}"), "outside --bounds"),
         ("--circle 0.5,0.5,0.1".into(), "give --bounds"),
     ] {
@@ -110,6 +116,7 @@ fn a_shape_that_holds_no_key_gets_a_note() {
 #[test]
 fn wrong_usage_names_the_cause_and_the_remedy() {
     for (arguments, cause) in [
+        ("--circle 500000,5000000,10 --scheme s2", "in degrees, but the shape reaches"),
         ("", "--circle"),
         ("--box 0:1,0:1 --circle 0,0,1", "cannot be used with"),
         ("--box 0:1,0:1 --within 5km", "cannot be used with"),

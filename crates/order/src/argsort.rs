@@ -42,7 +42,7 @@ pub fn argsort(
             let sizes = Sizes::of_groups(&sample, group_rows);
             Fit::new(&sample, spec, queries, 0, sizes)?.best_order(watch)?.0
         }
-        None => Order::fit(spec, &sample),
+        None => Order::fit(spec, &sample)?,
     };
     let keys = slices.into_par_iter().map(|slice| watch.check().and_then(|()| order.keys(&slice)));
     Ok(Keys::joined(&keys.collect::<Result<Vec<_>>>()?)?.argsort())

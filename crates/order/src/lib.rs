@@ -4,7 +4,7 @@
 //! [`Order`] is fitted to a sample once, can be stored, and gives any batch its [`Keys`]. A
 //! [`Cutter`] cuts sorted rows into groups, and a [`Plan`] shares rows out among Spark's tasks. A
 //! [`Workload`] of random boxes says what share of a [`ZoneMap`]'s rows they read. So do a user's own
-//! [`queries`], and [`fit`] finds the order that those read least of.
+//! [`queries`], and [`fit`] finds the order that those read least of. An array of [`points`] needs none of these.
 //!
 //! This crate is internal: its API may change in any release.
 
@@ -19,6 +19,7 @@ pub mod keyed;
 pub mod keys;
 mod order;
 mod plan;
+pub mod points;
 pub mod queries;
 pub mod ranks;
 pub mod sample;

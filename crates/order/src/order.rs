@@ -5,7 +5,7 @@
 
 use arrow_array::{LargeBinaryArray, RecordBatch};
 use curvefold::internal::CurveKind;
-use curvefold_base::{Result, refusal};
+use curvefold_base::{Result, Setting, refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::axes::{Axes, MAX_AXES};
@@ -41,36 +41,45 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn fit(spec: &OrderSpec, sample: &Sample) -> Self {
+    pub fn fit(spec: &OrderSpec, sample: &Sample) -> Result<Self> {
         let axes = if sample.ranked.len() == 1 { 0 } else { sample.ranked.len() };
         let (columns, curve) = (sample.axes.clone(), spec.curve.name().into());
-        Self {
+        Ok(Self {
             version: 1,
             columns,
             curve,
-            scales: scales(spec, sample, axes, Scale::fit),
+            scales: scales(spec, sample, axes, Scale::fit)?,
             tree: None,
             scale_kinds: scale_kinds(spec, sample),
-        }
+        })
     }
 
     /// As `ORDER BY` on all the sample's columns, of which there are several.
-    pub fn lexical(sample: &Sample) -> Self {
-        Self { version: VERSION, curve: LEXICAL.into(), ..Self::fit(&OrderSpec::default(), sample) }
+    pub fn lexical(sample: &Sample) -> Result<Self> {
+        Ok(Self {
+            version: VERSION,
+            curve: LEXICAL.into(),
+            ..Self::fit(&OrderSpec::default(), sample)?
+        })
     }
 
     /// The rows of a leaf follow a curve through the first `axes`.
-    pub(crate) fn of_tree(spec: &OrderSpec, sample: &Sample, tree: Tree, axes: usize) -> Self {
+    pub(crate) fn of_tree(
+        spec: &OrderSpec,
+        sample: &Sample,
+        tree: Tree,
+        axes: usize,
+    ) -> Result<Self> {
         let (columns, curve) = (sample.axes.clone(), spec.curve.name().into());
-        let scales = scales(spec, sample, axes, Scale::rough);
-        Self {
+        let scales = scales(spec, sample, axes, Scale::rough)?;
+        Ok(Self {
             version: VERSION,
             columns,
             curve,
             scales,
             tree: Some(tree),
             scale_kinds: scale_kinds(spec, sample),
-        }
+        })
     }
 
     /// `tree`, `lexical`, or the name of a curve.
@@ -194,9 +203,30 @@ fn scales(
     sample: &Sample,
     axes: usize,
     fit: fn(ScaleKind, &RankedAxis) -> Scale,
-) -> Vec<Scale> {
-    let owners = sample.axes.columns().enumerate().flat_map(|(i, (_, axes))| axes.map(move |_| i));
-    owners.zip(&sample.ranked[..axes]).map(|(i, axis)| fit(spec.scale_of(i), axis)).collect()
+) -> Result<Vec<Scale>> {
+    let columns = sample.axes.columns().enumerate();
+    let owners =
+        columns.flat_map(|(i, (column, axes))| axes.map(move |_| (column, spec.scale_of(i))));
+    let (mut scales, mut spans) = (Vec::new(), Vec::new());
+    for ((column, kind), axis) in owners.zip(&sample.ranked[..axes]) {
+        let scale = fit(kind, axis);
+        if kind == ScaleKind::Isotropic {
+            let span = scale.half_span(axis.array.data_type()).ok_or_else(|| {
+                let name = column.name();
+                let remedy = "give one scale for each column, and rank for that one";
+                let scale = Setting::SCALE.to("isotropic");
+                refusal!(
+                    scale,
+                    " compares distances, but {name:?} holds no plain numbers; {remedy}"
+                )
+            })?;
+            spans.push((scales.len(), span));
+        }
+        scales.push(scale);
+    }
+    let widest = spans.iter().fold(f64::MIN_POSITIVE, |widest, &(_, span)| widest.max(span));
+    spans.into_iter().for_each(|(axis, span)| scales[axis].shrink(span / widest));
+    Ok(scales)
 }
 
 /// The bits of a cell on each of these many axes.

@@ -57,7 +57,7 @@ impl Plan {
                 let sizes = Sizes::of_shards(sample.rows.len(), shards);
                 Fit::new(&sample, spec, queries, 0, sizes)?.best_order(watch)?.0
             }
-            None => Order::fit(spec, &sample),
+            None => Order::fit(spec, &sample)?,
         };
         let keys = order.keys(rows)?.full(salted(rows.num_rows(), salts)?);
 

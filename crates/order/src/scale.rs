@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 
 use arrow_array::LargeBinaryArray;
+use arrow_schema::DataType;
 use curvefold_base::{Result, refusal};
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +61,39 @@ impl Scale {
         }
     }
 
+    /// Half the distance from the first knot to the last, unless the column holds no numbers.
+    pub(crate) fn half_span(&self, column: &DataType) -> Option<f64> {
+        fn half<T>(knots: &Knots<T>, of: impl Fn(&T, &T) -> f64) -> f64 {
+            knots.values.first().zip(knots.values.last()).map_or(0.0, |(lo, hi)| of(lo, hi))
+        }
+        let unit = match *column {
+            DataType::Decimal32(_, scale)
+            | DataType::Decimal64(_, scale)
+            | DataType::Decimal128(_, scale) => 10f64.powi(-i32::from(scale)),
+            _ if column.is_numeric() || column.is_null() => 1.0,
+            _ => return None,
+        };
+        match self {
+            Self::Integer(knots) => {
+                Some(half(knots, |lo, hi| hi.abs_diff(*lo) as f64 / 2.0 * unit))
+            }
+            Self::Wide(knots) => Some(half(knots, |lo, hi| hi.abs_diff(*lo) as f64 / 2.0 * unit)),
+            Self::Float(knots) => Some(half(knots, |lo, hi| hi / 2.0 - lo / 2.0)),
+            Self::Bytes(_) => None,
+        }
+    }
+
+    /// Moves all values into the first `share` of the axis.
+    pub(crate) fn shrink(&mut self, share: f64) {
+        let places = match self {
+            Self::Integer(knots) => &mut knots.places,
+            Self::Wide(knots) => &mut knots.places,
+            Self::Float(knots) => &mut knots.places,
+            Self::Bytes(knots) => &mut knots.places,
+        };
+        places.iter_mut().for_each(|place| *place *= share);
+    }
+
     /// Whether its knots ascend, which one that was stored has yet to show.
     pub fn is_sound(&self) -> bool {
         fn ascend<T: PartialOrd>(knots: &Knots<T>) -> bool {
@@ -95,8 +129,8 @@ fn fit<T>(kind: ScaleKind, count: usize, runs: &[Run], value_at: impl Fn(usize) 
     for (number, run) in runs.iter().enumerate() {
         let is_last = number + 1 == runs.len();
         let place = match kind {
-            ScaleKind::Linear if number == 0 => Some(0.0),
-            ScaleKind::Linear => is_last.then_some(1.0),
+            ScaleKind::Linear | ScaleKind::Isotropic if number == 0 => Some(0.0),
+            ScaleKind::Linear | ScaleKind::Isotropic => is_last.then_some(1.0),
             ScaleKind::Rank if runs.len() <= FEW_VALUES => Some(number as f64 / runs.len() as f64),
             ScaleKind::Rank => (below >= next_knot || length(run) >= step || is_last)
                 .then(|| below as f64 / rows as f64),

@@ -15,6 +15,8 @@ pub enum ScaleKind {
     #[default]
     Rank,
     Linear,
+    /// Linear, with one unit for all the axes that have this kind.
+    Isotropic,
 }
 
 impl std::str::FromStr for ScaleKind {
@@ -24,7 +26,8 @@ impl std::str::FromStr for ScaleKind {
         match name.to_lowercase().as_str() {
             "rank" => Ok(Self::Rank),
             "linear" => Ok(Self::Linear),
-            _ => Err(r#"give "rank" or "linear""#),
+            "isotropic" => Ok(Self::Isotropic),
+            _ => Err(r#"give "rank", "linear" or "isotropic""#),
         }
     }
 }

@@ -21,6 +21,7 @@ fn fitted(batch: &RecordBatch, by: &[&str]) -> Order {
         &spec,
         &Sample::of_batches(axes, batch.schema_ref(), std::slice::from_ref(batch)).unwrap(),
     )
+    .unwrap()
 }
 
 fn rows(count: i64) -> RecordBatch {

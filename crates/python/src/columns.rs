@@ -2,7 +2,7 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, new_empty_array};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, TimeUnit};
 use curvefold_order::types::{convert, floats};
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
@@ -66,7 +66,20 @@ fn to_chunk<'py>(py: Python<'py>, array: &ArrayRef) -> PyResult<Chunk<'py>> {
         number if number.is_unsigned_integer() => view(py, array, 'u', number.primitive_width()),
         number if number.is_signed_integer() => view(py, array, 'i', number.primitive_width()),
         number if number.is_floating() => view(py, array, 'f', number.primitive_width()),
-        DataType::FixedSizeBinary(16) => view(py, array, 'V', Some(16)),
+        &DataType::FixedSizeBinary(width @ 1..) => view(py, array, 'V', Some(width as usize)),
+        DataType::Date32 | DataType::Date64 => {
+            let instants = convert(array, &DataType::Timestamp(TimeUnit::Millisecond, None));
+            return to_chunk(py, &instants.or_raise()?);
+        }
+        DataType::Timestamp(unit, _) => {
+            let unit = match unit {
+                TimeUnit::Second => "s",
+                TimeUnit::Millisecond => "ms",
+                TimeUnit::Microsecond => "us",
+                TimeUnit::Nanosecond => "ns",
+            };
+            view(py, array, 'i', Some(8))?.call_method1("view", (format!("M8[{unit}]"),))
+        }
         DataType::Null => objects(py, (0..array.len()).map(|_| None::<bool>)),
         DataType::Utf8 => objects(py, array.as_string::<i32>()),
         DataType::LargeUtf8 => objects(py, array.as_string::<i64>()),

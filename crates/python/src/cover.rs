@@ -27,8 +27,10 @@ impl Shape {
     }
 
     #[staticmethod]
-    fn rectangle(lo: [f64; 2], hi: [f64; 2]) -> PyResult<Self> {
-        curvefold::Shape::rectangle(lo, hi).map(Self).or_raise()
+    fn rectangle(lo: [f64; 2], hi: [f64; 2], wrap: bool) -> PyResult<Self> {
+        let make =
+            if wrap { curvefold::Shape::wrapping_rectangle } else { curvefold::Shape::rectangle };
+        make(lo, hi).map(Self).or_raise()
     }
 
     #[staticmethod]
@@ -48,6 +50,11 @@ impl Shape {
             }
         }
         py.detach(|| curvefold::Shape::multipolygon(&polygons)).map(Self).or_raise()
+    }
+
+    /// As GeoJSON's multipolygon has them, if the shape is polygons.
+    fn coordinates(&self) -> Option<Vec<Vec<&[[f64; 2]]>>> {
+        self.0.polygons()
     }
 }
 

@@ -1,7 +1,9 @@
 //! `Curve`, for one point and for blocks.
 
+use curvefold::internal::CurveKind;
 use curvefold::{Coordinate, Error, Key};
-use numpy::Element;
+use curvefold_table::keys::AnyCurve;
+use numpy::{Element, PyReadwriteArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -13,50 +15,65 @@ use crate::region::Region;
 use crate::whole::{whole, wholes};
 
 #[pyclass(frozen, module = "curvefold._native")]
-pub struct Curve(pub curvefold::Curve);
+pub struct Curve(AnyCurve);
 
 #[pymethods]
 impl Curve {
+    /// This and `morton` take a list with the bits of each axis, or of all.
     #[staticmethod]
     fn hilbert(axes: &Bound<PyAny>, bits: &Bound<PyAny>) -> PyResult<Self> {
-        curvefold::Curve::hilbert(whole("axes", axes)?, whole("bits", bits)?).map(Self).or_raise()
+        Self::of_bits(CurveKind::Hilbert, axes, bits)
     }
 
     #[staticmethod]
     fn morton(axes: &Bound<PyAny>, bits: &Bound<PyAny>) -> PyResult<Self> {
-        curvefold::Curve::morton(whole("axes", axes)?, whole("bits", bits)?).map(Self).or_raise()
+        Self::of_bits(CurveKind::Morton, axes, bits)
     }
 
     #[staticmethod]
     fn gilbert(width: &Bound<PyAny>, height: &Bound<PyAny>) -> PyResult<Self> {
         let (width, height) = (whole("the width", width)?, whole("the height", height)?);
-        curvefold::Curve::gilbert(width, height).map(Self).or_raise()
+        curvefold::Curve::gilbert(width, height).map(AnyCurve::Narrow).map(Self).or_raise()
     }
 
-    fn bits(&self) -> u32 {
+    #[staticmethod]
+    fn gilbert3d(
+        width: &Bound<PyAny>,
+        height: &Bound<PyAny>,
+        depth: &Bound<PyAny>,
+    ) -> PyResult<Self> {
+        let (width, height) = (whole("the width", width)?, whole("the height", height)?);
+        let curve = curvefold::Curve::gilbert3d(width, height, whole("the depth", depth)?);
+        curve.map(AnyCurve::Narrow).map(Self).or_raise()
+    }
+
+    fn bits(&self) -> Vec<u32> {
         self.0.bits()
     }
 
-    fn key_bits(&self) -> u32 {
+    fn key_bits(&self) -> usize {
         self.0.key_bits()
     }
 
-    fn last_key(&self) -> u128 {
-        self.0.last_key()
+    fn key_bytes(&self) -> usize {
+        self.0.key_bytes()
     }
 
     fn sides(&self) -> Vec<u128> {
-        self.0.sides().collect()
+        self.0.sides()
     }
 
+    /// This and `decode` leave to the batches what they give `None` for.
     fn encode(&self, point: &Bound<PyAny>) -> PyResult<Option<u128>> {
-        plain_ints(point).map(|point| self.0.encode(&point)).transpose().or_raise()
+        let AnyCurve::Narrow(curve) = &self.0 else { return Ok(None) };
+        plain_ints(point).map(|point| curve.encode(&point)).transpose().or_raise()
     }
 
-    fn decode<'py>(&self, py: Python<'py>, key: u128) -> PyResult<Bound<'py, PyTuple>> {
-        let mut point = vec![0u64; self.0.axes()];
-        self.0.decode(key, &mut point).or_raise()?;
-        PyTuple::new(py, point)
+    fn decode<'py>(&self, py: Python<'py>, key: u128) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let AnyCurve::Narrow(curve) = &self.0 else { return Ok(None) };
+        let mut point = vec![0u64; curve.axes()];
+        curve.decode(key, &mut point).or_raise()?;
+        PyTuple::new(py, point).map(Some)
     }
 
     fn encode_block(&self, block: Block) -> PyResult<()> {
@@ -67,6 +84,16 @@ impl Curve {
         with_coordinate_type!(block.output()?, C => self.decode_into::<C>(&block))
     }
 
+    /// Writes the cells of a curve of two or three axes, from a key on.
+    fn walk_block(&self, first: usize, mut cells: PyReadwriteArray2<u32>) -> PyResult<()> {
+        let (curve, py) = (self.0.narrow("walks").or_raise()?, cells.py());
+        let cells = cells.as_slice_mut()?;
+        match curve.axes() {
+            2 => py.detach(|| walk::<2>(&curve, first, cells)).or_raise(),
+            _ => py.detach(|| walk::<3>(&curve, first, cells)).or_raise(),
+        }
+    }
+
     fn region(
         &self,
         lo: &Bound<PyAny>,
@@ -74,20 +101,20 @@ impl Curve {
         wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
         let (lo, hi) = (wholes("a coordinate", lo)?, wholes("a coordinate", hi)?);
-        self.0
-            .region(&lo, &hi, &wholes("a wrapping axis", wrap)?)
-            .map(|region| Region(region, self.0))
-            .or_raise()
+        let (curve, wrap) = (self.with_ranges()?, wholes("a wrapping axis", wrap)?);
+        Ok(Region(curve.region(&lo, &hi, &wrap).or_raise()?, curve))
     }
 
     fn cover(&self, shape: &Shape, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
-        Cover::on_curve(self.0, max_ranges, |cap| self.0.cover(&shape.0, cap))
+        let curve = self.with_ranges()?;
+        Cover::on_curve(curve, max_ranges, |cap| curve.cover(&shape.0, cap))
     }
 
     fn bounding_box(&self, start: &Bound<PyAny>, end: &Bound<PyAny>) -> PyResult<[Vec<u64>; 2]> {
-        let (mut lo, mut hi) = (vec![0; self.0.axes()], vec![0; self.0.axes()]);
+        let curve = self.with_ranges()?;
+        let (mut lo, mut hi) = (vec![0; curve.axes()], vec![0; curve.axes()]);
         let (start, end): (u128, u128) = (whole("start", start)?, whole("end", end)?);
-        self.0.bounding_box(start, end, &mut lo, &mut hi).or_raise()?;
+        curve.bounding_box(start, end, &mut lo, &mut hi).or_raise()?;
         Ok([lo, hi])
     }
 
@@ -97,64 +124,78 @@ impl Curve {
         axis: &Bound<PyAny>,
         steps: &Bound<PyAny>,
     ) -> PyResult<Option<u128>> {
+        let curve = self.0.narrow("neighbours").or_raise()?;
         let (key, axis) = (whole("the key", key)?, whole("the axis", axis)?);
-        self.0.neighbor(key, axis, whole("steps", steps)?).or_raise()
+        curve.neighbor(key, axis, whole("steps", steps)?).or_raise()
     }
 }
 
-/// numpy has no 128-bit integer, so such keys come and go as 16 big-endian bytes.
+/// numpy has no integer of over 64 bits, so such keys come and go as bytes.
 impl Curve {
+    fn of_bits(kind: CurveKind, axes: &Bound<PyAny>, bits: &Bound<PyAny>) -> PyResult<Self> {
+        AnyCurve::new(kind, whole("axes", axes)?, &wholes("bits", bits)?).map(Self).or_raise()
+    }
+
+    pub fn with_ranges(&self) -> PyResult<curvefold::Curve> {
+        self.0.narrow("ranges").or_raise()
+    }
+
     fn encode_from<C: Coordinate + Element>(&self, block: &Block) -> PyResult<()> {
-        let interleaved = is_interleaved(block.input()?);
         if holds::<u8>(block.output()?) {
-            return block.run::<C, u8>(|points, bytes| {
-                let (bytes, _) = bytes[0].as_chunks_mut();
-                let mut keys = vec![0u128; bytes.len()];
-                self.encode_rows(interleaved, points, &mut keys)?;
-                bytes.iter_mut().zip(keys).for_each(|(bytes, key)| *bytes = key.to_be_bytes());
-                Ok(())
-            });
+            return block.run::<C, u8>(|points, bytes| self.0.encode_bytes(points, bytes[0]));
         }
+        let (curve, interleaved) =
+            (self.0.narrow("integers").or_raise()?, is_interleaved(block.input()?));
         with_type!(block.output()?, K in [u64, u32] else i64 => {
-            block.run::<C, K>(|points, keys| self.encode_rows(interleaved, points, keys[0]))
+            block.run::<C, K>(|points, keys| encode_rows(&curve, interleaved, points, keys[0]))
         })
     }
 
     fn decode_into<C: Coordinate + Element>(&self, block: &Block) -> PyResult<()> {
-        let interleaved = is_interleaved(block.output()?);
         if holds::<u8>(block.input()?) {
-            return block.run::<u8, C>(|bytes, points| {
-                let (bytes, _) = bytes[0].as_chunks();
-                let keys: Vec<_> = bytes.iter().copied().map(u128::from_be_bytes).collect();
-                self.decode_rows(interleaved, &keys, points)
-            });
+            return block.run::<u8, C>(|bytes, points| self.0.decode_bytes(bytes[0], points));
         }
+        let (curve, interleaved) =
+            (self.0.narrow("integers").or_raise()?, is_interleaved(block.output()?));
         with_type!(block.input()?, K in [u64, u32] else i64 => {
-            block.run::<K, C>(|keys, points| self.decode_rows(interleaved, keys[0], points))
+            block.run::<K, C>(|keys, points| decode_rows(&curve, interleaved, keys[0], points))
         })
     }
+}
 
-    fn encode_rows<C: Coordinate>(
-        &self,
-        interleaved: bool,
-        points: &[&[C]],
-        keys: &mut [impl Key],
-    ) -> Result<(), Error> {
-        match interleaved {
-            true => self.0.encode_points(points[0], keys),
-            false => self.0.encode_columns(points, keys),
-        }
+fn encode_rows<C: Coordinate>(
+    curve: &curvefold::Curve,
+    interleaved: bool,
+    points: &[&[C]],
+    keys: &mut [impl Key],
+) -> Result<(), Error> {
+    match interleaved {
+        true => curve.encode_points(points[0], keys),
+        false => curve.encode_columns(points, keys),
     }
+}
 
-    fn decode_rows<C: Coordinate>(
-        &self,
-        interleaved: bool,
-        keys: &[impl Key],
-        points: &mut [&mut [C]],
-    ) -> Result<(), Error> {
-        match interleaved {
-            true => self.0.decode_points(keys, points[0]),
-            false => self.0.decode_columns(keys, points),
-        }
+fn decode_rows<C: Coordinate>(
+    curve: &curvefold::Curve,
+    interleaved: bool,
+    keys: &[impl Key],
+    points: &mut [&mut [C]],
+) -> Result<(), Error> {
+    match interleaved {
+        true => curve.decode_points(keys, points[0]),
+        false => curve.decode_columns(keys, points),
     }
+}
+
+fn walk<const AXES: usize>(
+    curve: &curvefold::Curve,
+    first: usize,
+    cells: &mut [u32],
+) -> Result<(), Error> {
+    let mut walk = curve.walk::<u32, AXES>()?;
+    if let Some(before) = first.checked_sub(1) {
+        walk.nth(before);
+    }
+    cells.as_chunks_mut().0.iter_mut().zip(walk).for_each(|(place, cell)| *place = cell);
+    Ok(())
 }

@@ -140,8 +140,8 @@ impl Codec {
 }
 
 #[pyfunction]
-pub fn distance(start: [f64; 2], end: [f64; 2]) -> f64 {
-    geo::distance(start, end)
+pub fn distance(start: [f64; 2], end: [f64; 2]) -> PyResult<f64> {
+    geo::distance(start, end).or_raise()
 }
 
 #[pyfunction]

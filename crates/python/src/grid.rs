@@ -8,7 +8,7 @@ use crate::curve::Curve;
 use crate::errors::OrRaise;
 use crate::plain::{plain_floats, plain_ints};
 use crate::region::Region;
-use crate::whole::{whole, wholes};
+use crate::whole::wholes;
 
 #[pyclass(frozen, module = "curvefold._native")]
 pub struct Grid(curvefold::Grid);
@@ -17,7 +17,11 @@ pub struct Grid(curvefold::Grid);
 impl Grid {
     #[new]
     fn new(bounds: Vec<(f64, f64)>, bits: &Bound<PyAny>, clamp: bool) -> PyResult<Self> {
-        let grid = curvefold::Grid::new(&bounds, whole("bits", bits)?).or_raise()?;
+        let grid = match wholes("bits", bits)?[..] {
+            [bits] => curvefold::Grid::new(&bounds, bits),
+            ref each => curvefold::Grid::unequal(&bounds, each),
+        };
+        let grid = grid.or_raise()?;
         Ok(Self(grid.with_clamp(clamp)))
     }
 
@@ -56,11 +60,12 @@ impl Grid {
         hi: Vec<f64>,
         wrap: &Bound<PyAny>,
     ) -> PyResult<Region> {
-        let wrap = wholes("a wrapping axis", wrap)?;
-        self.0.region(&curve.0, &lo, &hi, &wrap).map(|region| Region(region, curve.0)).or_raise()
+        let (curve, wrap) = (curve.with_ranges()?, wholes("a wrapping axis", wrap)?);
+        self.0.region(&curve, &lo, &hi, &wrap).map(|region| Region(region, curve)).or_raise()
     }
 
     fn cover(&self, curve: &Curve, shape: &Shape, max_ranges: &Bound<PyAny>) -> PyResult<Cover> {
-        Cover::on_curve(curve.0, max_ranges, |cap| self.0.cover(&curve.0, &shape.0, cap))
+        let curve = curve.with_ranges()?;
+        Cover::on_curve(curve, max_ranges, |cap| self.0.cover(&curve, &shape.0, cap))
     }
 }

@@ -1,8 +1,8 @@
 //! Polygons from GeoJSON or WKT. Heights and measures are dropped.
 
 use curvefold::Shape;
-use curvefold_base::{Error, Result, refusal};
-use geojson::{GeoJson, GeometryValue, PolygonType, Position};
+use curvefold_base::{Error, Result, message, refusal};
+use geojson::{GeoJson, Geometry, GeometryValue, PolygonType, Position};
 use wkt::Wkt;
 use wkt::types::{LineString, Polygon};
 
@@ -14,18 +14,41 @@ type Rings = Vec<Vec<[f64; 2]>>;
 pub fn read_polygons(text: &str) -> Result<Shape> {
     let mut polygons = Vec::new();
     if text.trim_start().starts_with('{') {
-        let geometries = match text.parse().map_err(|cause| refusal!("{cause}"))? {
-            GeoJson::Geometry(geometry) => vec![geometry],
-            GeoJson::Feature(feature) => Vec::from_iter(feature.geometry),
-            GeoJson::FeatureCollection(all) => all.into_iter().filter_map(|f| f.geometry).collect(),
-        };
-        geometries.iter().try_for_each(|geometry| add_geojson(&geometry.value, &mut polygons))?;
+        // Line-delimited GeoJSON is several values.
+        let values = serde_json::Deserializer::from_str(text).into_iter();
+        let mut number = 0;
+        for value in values {
+            for geometry in geometries(value.map_err(|cause| refusal!("invalid GeoJSON: {cause}"))?)
+            {
+                number += 1;
+                let Some(geometry) = geometry else { continue };
+                add_geojson(&geometry.value, &mut polygons).map_err(|fault| match number {
+                    1 => fault,
+                    _ => fault.reworded(|cause| message!("feature {number}: ", cause)),
+                })?;
+            }
+        }
     } else {
-        let (geometry, _) = well_known::parse(text)
-            .map_err(|cause| refusal!("the polygon is neither GeoJSON nor WKT: {cause}"))?;
+        // As it is copied from a database's answer, or from a query.
+        let bare = text.trim().trim_end_matches(';').trim_matches(['"', '\'']);
+        let (geometry, _) = well_known::parse(bare).map_err(|cause| {
+            let start = String::from_iter(bare.chars().take(30));
+            refusal!(
+                "the polygon, which starts with {start:?}, is neither GeoJSON nor WKT: {cause}"
+            )
+        })?;
         add_wkt(&geometry, &mut polygons)?;
     }
     Ok(Shape::multipolygon(&polygons)?)
+}
+
+/// One for each feature.
+fn geometries(value: GeoJson) -> Vec<Option<Geometry>> {
+    match value {
+        GeoJson::Geometry(geometry) => vec![Some(geometry)],
+        GeoJson::Feature(feature) => vec![feature.geometry],
+        GeoJson::FeatureCollection(all) => all.into_iter().map(|each| each.geometry).collect(),
+    }
 }
 
 pub fn not_a_polygon(kind: &str) -> Error {

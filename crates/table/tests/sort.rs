@@ -275,7 +275,7 @@ fn sorted_within(input: &Path, names: &str, change: impl FnOnce(&mut Budget)) ->
     let sample = table
         .sample(Axes::find(&table.description.schema(), &order.by).unwrap(), 2, watch)
         .unwrap();
-    let order = &Order::fit(&order, &sample);
+    let order = &Order::fit(&order, &sample).unwrap();
     let output = input.with_extension("sorted");
     let mut create = || {
         Writer::create(

@@ -5,7 +5,7 @@ use curvefold_table::keys::{Addition, Direction};
 
 use crate::failure::{tell_remarks, usage};
 use crate::flags::CsvFlags;
-use crate::key_flags::{Bounds, SystemFlags, print_one};
+use crate::key_flags::{SystemFlags, print_one};
 use crate::table_flags::TableFlags;
 
 /// Give a key its point, or add the points to a table of keys
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, allow_hyphen_values = true, conflicts_with_all = ["into", "table"])]
     key: Option<String>,
 
-    /// The number of axes [default: as many as --into or --bounds has, or else 2]
+    /// The number of axes [default: as many as --into, --bounds, --bits or --size has, or else 2]
     #[arg(long, value_name = "N")]
     axes: Option<usize>,
 
@@ -44,14 +44,12 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn decode(mut args: Args, watch: &Watch) -> Result<()> {
-    let axes = match (args.axes, args.into.len(), &args.system.bounds) {
-        (Some(axes), 0, _) => axes,
-        (None, 0, Some(Bounds::Given(bounds))) => bounds.len(),
-        (None, 0, _) => 2,
-        (Some(axes), names, _) if axes != names => {
+    let axes = match (args.axes, args.into.len()) {
+        (axes, 0) => axes.or(args.system.axes()).unwrap_or(2),
+        (Some(axes), names) if axes != names => {
             return Err(usage(format!("--axes is {axes}, but --into names {names} columns")));
         }
-        (_, names, _) => names,
+        (_, names) => names,
     };
     let no_data =
         || Err(usage("keys do not tell their bounds; give the --bounds that encode printed"));

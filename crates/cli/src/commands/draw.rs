@@ -12,7 +12,7 @@ use curvefold_picture::{Format, Page, color};
 use curvefold_table::jobs::PictureFile;
 
 use crate::failure::usage;
-use crate::flags::size;
+use crate::flags::sides;
 
 /// A longer side would have several cells to a pixel, however short the other.
 const MAX_SIDE: u64 = 4096;
@@ -34,7 +34,7 @@ pub struct Args {
     order: Option<u32>,
 
     /// The rectangle that gilbert fills
-    #[arg(long, value_name = "WxH", value_parser = size::<MAX_SIDE>)]
+    #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u64; 2]>,
 
     /// Keys to mark, or the dragon's steps
@@ -61,6 +61,11 @@ fn shape() -> impl TypedValueParser<Value = Option<CurveKind>> {
 }
 
 type Shape = Option<CurveKind>;
+
+fn size(text: &str) -> Result<[u64; 2], String> {
+    let size = sides(text, MAX_SIDE).and_then(|sides| sides.try_into().ok());
+    size.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
+}
 
 pub fn run(args: Args) -> Result<()> {
     let (title, curve) = match (args.curve, args.order, args.size) {

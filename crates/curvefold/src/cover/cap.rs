@@ -27,14 +27,19 @@ pub(crate) fn haversine([lon, lat]: [f64; 2], [other_lon, other_lat]: [f64; 2]) 
     of(other_lat - lat) + cosines * of(other_lon - lon)
 }
 
+pub(crate) fn check_place([lon, lat]: [f64; 2]) -> Result<(), Error> {
+    if lon.abs() <= 360.0 && lat.abs() <= 90.0 {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "the place {lon:?},{lat:?} must be a longitude and then a latitude from -90 to 90"
+    )))
+}
+
 impl Cap {
-    pub fn new(center @ [lon, lat]: [f64; 2], meters: f64) -> Result<Self, Error> {
-        if lon.abs() <= 360.0 && lat.abs() <= 90.0 {
-            return Ok(Self { center, radius: (meters / EARTH_RADIUS).min(PI) });
-        }
-        Err(Error::invalid(format!(
-            "the centre {lon:?},{lat:?} must be a longitude and then a latitude from -90 to 90"
-        )))
+    pub fn new(center: [f64; 2], meters: f64) -> Result<Self, Error> {
+        check_place(center)?;
+        Ok(Self { center, radius: (meters / EARTH_RADIUS).min(PI) })
     }
 
     /// How a box of longitudes and latitudes lies to the cap.

@@ -18,7 +18,7 @@ mod shape;
 mod trace;
 
 #[cfg(feature = "std")]
-pub(crate) use cap::{EARTH_RADIUS, haversine};
+pub(crate) use cap::{EARTH_RADIUS, check_place, haversine};
 #[cfg(feature = "std")]
 pub(crate) use cone::Cone;
 pub(crate) use curves::Ruler;

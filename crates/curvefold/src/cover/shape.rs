@@ -1,6 +1,6 @@
 //! The shapes that a query can have.
 
-use alloc::{format, vec::Vec};
+use alloc::{borrow::Cow, format, vec::Vec};
 
 #[cfg(feature = "std")]
 use super::cap::Cap;
@@ -57,13 +57,26 @@ impl Shape {
 
     /// The points from corner `lo` to corner `hi`, which may be infinite.
     ///
-    /// If `lo` has the larger x, the rectangle takes the values from that one up and from the other
-    /// down, as a box across the antimeridian does.
+    /// # Errors
+    ///
+    /// If a value is NaN, or `lo` exceeds `hi` on an axis.
+    pub fn rectangle(lo: [f64; 2], hi: [f64; 2]) -> Result<Self, Error> {
+        if lo[0] > hi[0] {
+            let (lo, hi) = (lo[0], hi[0]);
+            return Err(Error::invalid(format!(
+                "the box runs backwards on axis 0, from {lo:?} to {hi:?}, and does not wrap"
+            )));
+        }
+        Self::wrapping_rectangle(lo, hi)
+    }
+
+    /// A [`rectangle`](Self::rectangle) on an x axis whose ends meet. If `lo` has the larger x, it
+    /// takes the values from that one up and from the other down, as across the antimeridian.
     ///
     /// # Errors
     ///
     /// If a value is NaN, or `lo` has the larger y.
-    pub fn rectangle(lo: [f64; 2], hi: [f64; 2]) -> Result<Self, Error> {
+    pub fn wrapping_rectangle(lo: [f64; 2], hi: [f64; 2]) -> Result<Self, Error> {
         if lo.iter().chain(&hi).any(|value| value.is_nan()) {
             return Err(Error::invalid(format!("the corners {lo:?} and {hi:?} must not hold NaN")));
         }
@@ -149,14 +162,38 @@ impl Shape {
         }
     }
 
-    /// The least and greatest finite x of a flat shape, which on a map may lie past ±180.
-    pub(crate) fn reach_in_x(&self) -> Interval {
-        let finite = |x: f64| if x.is_finite() { x } else { 0.0 };
+    /// The shape as a map in degrees takes it, where a longitude may be a turn too far east or west.
+    pub(crate) fn in_degrees(&self) -> Result<Cow<'_, Self>, Error> {
+        let [(west, east), (south, north)] = self.reach();
+        if east.max(-west) > 540.0 || north.max(-south) > 360.0 || south.max(-north) > 90.0 {
+            return Err(Error::invalid(format!(
+                "the keys are of longitude and then latitude, in degrees, but the shape reaches from \
+                 {west:?},{south:?} to {east:?},{north:?}"
+            )));
+        }
+        let turned = |x: f64| if x.abs() > 180.0 { x - 360.0 * x.signum() } else { x };
+        Ok(match self.0 {
+            Form::Rectangle([(from, to), lats]) if from > to => {
+                Cow::Owned(Self(Form::Rectangle([(turned(from), turned(to)), lats])))
+            }
+            _ => Cow::Borrowed(self),
+        })
+    }
+
+    /// The least and greatest finite x and y of a flat shape of two axes.
+    pub(crate) fn reach(&self) -> [Interval; 2] {
+        let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         match &self.0 {
-            Form::Circle { center, radius } => (center[0] - radius, center[0] + radius),
-            &Form::Rectangle([(lo, hi), _]) if lo <= hi => (finite(lo), finite(hi)),
-            Form::Polygons(polygons) => polygons.bounds()[0],
-            _ => (0.0, 0.0),
+            Form::Circle { center, radius } => {
+                [0, 1].map(|i| (center[i] - radius, center[i] + radius))
+            }
+            Form::Rectangle(sides) => sides.map(|(from, to)| {
+                let (from, to) = (finite(from), finite(to));
+                (from.min(to), from.max(to))
+            }),
+            Form::Polygons(polygons) => polygons.bounds(),
+            #[cfg(feature = "std")]
+            Form::Cap(_) => [(0.0, 0.0); 2],
         }
     }
 

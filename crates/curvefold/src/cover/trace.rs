@@ -1,4 +1,4 @@
-//! The boundary of a shape, for pictures.
+//! The boundary of a shape, for pictures and for copying it.
 
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
@@ -29,11 +29,22 @@ impl Shape {
                 let closed = |x: f64| if x.is_finite() { x } else { x.clamp(min, max) };
                 match from <= to {
                     true => vec![ring((closed(from), closed(to)))],
-                    false if goes_round => vec![ring((from, to + 360.0))],
+                    false if goes_round => {
+                        vec![ring((from, to + 360.0 * ((from - to) / 360.0).ceil()))]
+                    }
                     false => vec![ring((from, max)), ring((min, to))],
                 }
             }
-            Form::Polygons(polygons) => polygons.rings().map(Vec::from).collect(),
+            Form::Polygons(polygons) => polygons.iter().flatten().map(Vec::from).collect(),
+        }
+    }
+
+    /// The rings of each polygon, if the shape is polygons.
+    #[doc(hidden)]
+    pub fn polygons(&self) -> Option<Vec<Vec<&[[f64; 2]]>>> {
+        match &self.0 {
+            Form::Polygons(polygons) => Some(polygons.iter().map(Vec::from_iter).collect()),
+            _ => None,
         }
     }
 }

@@ -4,7 +4,7 @@
 //! schemes that is the order of the library's keys. Signed S2 ids start with the last two faces, and
 //! quadkeys follow the Z-order curve where PMTiles ids follow Hilbert's.
 
-use alloc::vec::Vec;
+use alloc::{borrow::Cow, vec::Vec};
 
 use super::cells::{Cell, Family};
 use super::codec::{AnyProjection, Codec, project};
@@ -48,11 +48,13 @@ impl Codec {
     /// # Errors
     ///
     /// If the scheme is [`Scheme::Tile`], the shape has not two axes, or `max_ranges` is 0 or above
-    /// 2^20. Also for a distance on the globe, if the bounds are not longitudes and then latitudes.
+    /// 2^20. Also if the scheme is in degrees and the shape plainly is not, or the other way round.
     pub fn cover(&self, shape: &Shape, max_ranges: usize) -> Result<Vec<KeyRange<u64>>, Error> {
         shape.check_axes(2)?;
         shape.check_degrees(Some(&self.bounds()))?;
         let order = StoredOrder::of(self)?;
+        let shape =
+            &*if self.scheme().is_planar() { Cow::Borrowed(shape) } else { shape.in_degrees()? };
         let ranges = match self.projection {
             #[cfg(feature = "std")]
             AnyProjection::Sphere(sphere) => match shape.as_cap() {
@@ -74,7 +76,7 @@ impl Codec {
 /// How a box within ±180 lies to a shape, which may run past there.
 fn on_map(shape: &Shape, [(west, east), lats]: Bounds) -> Relation {
     let turned = |turn: f64| shape.relate(&[(west + turn, east + turn), lats]);
-    let (first, last) = shape.reach_in_x();
+    let [(first, last), _] = shape.reach();
     let meets_beyond = |runs_past: bool, turn| runs_past && turned(turn) != Relation::Outside;
     match turned(0.0) {
         Relation::Outside if meets_beyond(last > ANTIMERIDIAN, 360.0) => Relation::Crossed,

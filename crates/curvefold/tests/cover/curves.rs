@@ -66,9 +66,22 @@ fn overlapping_polygons_with_holes_and_points_on_their_edges() {
 }
 
 #[test]
+fn thin_slanting_spikes() {
+    let mut random = Rng::with_seed(6);
+    for points in [40, 400] {
+        let mut ring = oracle::star(&mut random, [31.3, 32.4], (2.0, 31.0), points);
+        ring.push(ring[0]);
+        let rings = [ring];
+        check_every_cell(both(2, 6)[0], &Shape::polygon(&rings).unwrap(), |cell| {
+            polygon_holds(&rings, [cell[0], cell[1]])
+        });
+    }
+}
+
+#[test]
 fn a_rectangle_may_wrap_or_be_open() {
     for curve in both(2, 4) {
-        let wrapped = Shape::rectangle([12.0, 3.5], [2.0, f64::INFINITY]).unwrap();
+        let wrapped = Shape::wrapping_rectangle([12.0, 3.5], [2.0, f64::INFINITY]).unwrap();
         check_every_cell(curve, &wrapped, |at| (at[0] >= 12.0 || at[0] <= 2.0) && at[1] >= 3.5);
     }
 }
@@ -149,7 +162,7 @@ fn cells_that_a_float_cannot_tell_apart_are_kept() {
 }
 
 #[test]
-fn sixteen_ranges_hold_little_more_than_a_circle_and_many_are_inside() {
+fn sixteen_ranges_hold_little_more_than_a_circle() {
     let (curve, mut random) = (Curve::hilbert(2, 31).unwrap(), Rng::with_seed(5));
     let mut shares = 0.0;
     for _ in 0..50 {
@@ -188,7 +201,8 @@ fn what_does_not_fit_is_refused() {
         Shape::circle(&[0.0], -1.0),
         Shape::near([40.0, -100.0], 1.0),
         Shape::near([0.0, 0.0], f64::NAN),
-        Shape::rectangle([0.0, 1.0], [1.0, 0.0]),
+        Shape::rectangle([1.0, 0.0], [0.0, 1.0]),
+        Shape::wrapping_rectangle([0.0, 1.0], [1.0, 0.0]),
         Shape::rectangle([f64::NAN, 0.0], [1.0, 1.0]),
     ] {
         assert!(shape.is_err(), "{shape:?}");

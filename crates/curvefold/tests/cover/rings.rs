@@ -52,10 +52,13 @@ fn a_ring_that_crosses_itself_at_one_of_its_points_loses_neither_lobe() {
     let bow =
         [[0.0, 0.0], [4.0, 4.0], [12.0, 12.0], [12.0, 0.0], [4.0, 4.0], [0.0, 6.0], [0.0, 0.0]];
     let curve = Curve::morton(2, 4).unwrap();
-    let ranges = curve.cover::<u32>(&Shape::polygon(&[bow]).unwrap(), 99).unwrap();
-    for cell in [[1u8, 3], [10, 5]] {
-        let key = curve.encode(&cell).unwrap();
-        assert!(ranges.iter().any(|range| (range.start()..=range.end()).contains(&key)));
+    // The backward lobe must not cancel another polygon that lies over it.
+    for polygons in [vec![[bow.to_vec()]], vec![[bow.to_vec()], [square(0.0, 13.0)]]] {
+        let ranges = curve.cover::<u32>(&Shape::multipolygon(&polygons).unwrap(), 99).unwrap();
+        for cell in [[1u8, 3], [10, 5]] {
+            let key = curve.encode(&cell).unwrap();
+            assert!(ranges.iter().any(|range| (range.start()..=range.end()).contains(&key)));
+        }
     }
 }
 
@@ -77,8 +80,8 @@ fn the_sweep_finds_a_crossing_just_when_some_pair_of_edges_has_one() {
         let parts =
             |a: &[Point], b: &[Point]| cross(a[0], a[1], b[0]) * cross(a[0], a[1], b[1]) < 0.0;
         let expected = ring.windows(2).any(|a| ring.windows(2).any(|b| parts(a, b) && parts(b, a)));
-        let found =
-            Shape::polygon(&[&ring]).is_err_and(|error| error.to_string().contains("crosses"));
+        let found = Shape::polygon(&[&ring])
+            .is_err_and(|error| error.to_string().contains("crosses the edge"));
         assert_eq!(found, expected, "{ring:?}");
         crossed += usize::from(found);
     }

@@ -131,7 +131,7 @@ fn rectangles_that_wrap_or_end_on_a_seam() {
                 [random.usize(..5)]
         };
         let points: Vec<_> = (0..150).map(|_| [value(0), value(1)]).collect();
-        check(random, codec, &Shape::rectangle(lo, hi).unwrap(), &points, |[x, y]| {
+        check(random, codec, &Shape::wrapping_rectangle(lo, hi).unwrap(), &points, |[x, y]| {
             let (from_west, to_east) = (x >= lo[0], x <= hi[0]);
             let has_x = if lo[0] <= hi[0] { from_west && to_east } else { from_west || to_east };
             has_x && (lo[1]..=hi[1]).contains(&y)
@@ -160,7 +160,7 @@ fn polygons_and_flat_circles() {
 }
 
 #[test]
-fn a_cover_leaves_out_what_is_far_and_marks_what_is_deep_within() {
+fn a_cover_leaves_out_what_is_far_and_marks_the_whole_world_inside() {
     let is_fine =
         |codec: &Codec| codec.level() >= if codec.scheme() == Scheme::Geohash { 5 } else { 12 };
     for codec in codecs().filter(is_fine).filter(|codec| codec.scheme() != Scheme::Tile) {
@@ -185,13 +185,30 @@ fn a_shape_that_runs_past_the_antimeridian_goes_on_at_the_other_side() {
         .filter(|c| c.level() == 10 && c.scheme() != Scheme::Tile && !c.scheme().is_planar())
     {
         let find = |west: f64, east: f64, lon: f64| {
-            let shape = Shape::rectangle([west, 0.0], [east, 9.0]).unwrap();
+            let shape = Shape::wrapping_rectangle([west, 0.0], [east, 9.0]).unwrap();
             cover(&codec, &shape, 16)
                 .find(&stored(codec.scheme(), codec.encode([lon, 5.0]).unwrap()))
         };
         assert!(find(170.0, 190.0, -175.0).is_some() && find(-190.0, -170.0, 175.0).is_some());
         assert_eq!((find(170.0, 180.0, -179.0), find(f64::NEG_INFINITY, 0.0, 90.0)), (None, None));
+        assert!(find(350.0, 10.0, -5.0).is_some() && find(-10.0, -350.0, 5.0).is_some());
+        assert_eq!((find(350.0, 10.0, -90.0), find(-10.0, -350.0, 90.0)), (None, None));
     }
+}
+
+#[test]
+fn what_is_not_in_degrees_is_refused() {
+    let projected = Shape::rectangle([2.6e5, 6.2e6], [2.7e5, 6.3e6]);
+    let latitude_first = Shape::rectangle([37.0, -123.0], [38.0, -122.0]);
+    let radius_in_meters = Shape::circle(&[2.35, 48.86], 500.0);
+    for shape in [projected, latitude_first, radius_in_meters].map(Result::unwrap) {
+        for codec in codecs().filter(|codec| codec.scheme() != Scheme::Tile) {
+            assert_eq!(codec.cover(&shape, 8).is_ok(), codec.scheme().is_planar(), "{shape:?}");
+        }
+    }
+    assert!(
+        distance([0.0; 2], [37.0, -123.0]).is_err() && distance([f64::NAN; 2], [0.0; 2]).is_err()
+    );
 }
 
 #[test]
@@ -208,7 +225,7 @@ fn distance_agrees_with_the_definition_at_every_scale() {
         let (from, gap) = (place(&mut random), magnitude(&mut random, 1e-3, 2e7));
         for meters in [gap, std::f64::consts::PI * oracle::EARTH - gap] {
             let to = oracle::travel(&mut random, from, meters);
-            assert!((distance(from, to) - meters).abs() < 1e-6, "{from:?} {to:?}");
+            assert!((distance(from, to).unwrap() - meters).abs() < 1e-6, "{from:?} {to:?}");
         }
     }
 }

@@ -97,10 +97,10 @@ impl<'a> Fit<'a> {
 
     /// The [`order`](Self::order) of the layout that reads least.
     pub fn best_order(&self, watch: &Watch) -> Result<(Order, Sample)> {
-        Ok(self.order(&match self.sizes.leaves_for(self.sample.rows.len()) <= 1.0 {
+        self.order(&match self.sizes.leaves_for(self.sample.rows.len()) <= 1.0 {
             true => self.tree(watch)?,
             false => self.candidates(watch)?.best,
-        }))
+        })
     }
 
     pub fn candidates(&self, watch: &Watch) -> Result<Candidates> {
@@ -161,7 +161,7 @@ impl<'a> Fit<'a> {
     }
 
     /// The order, and the part of the sample that has its columns.
-    pub fn order(&self, layout: &Layout) -> (Order, Sample) {
+    pub fn order(&self, layout: &Layout) -> Result<(Order, Sample)> {
         let columns = match layout {
             Layout::OrderBy(list) | Layout::Curve(list) => list.clone(),
             Layout::Tree(grown) => self.columns_of_tree(grown),
@@ -180,7 +180,7 @@ impl<'a> Fit<'a> {
                 Order::of_tree(&spec, &sample, tree, sample.axes.within(AXES_WITHIN_A_LEAF).count())
             }
         };
-        (order, sample)
+        Ok((order?, sample))
     }
 
     fn axes_of(&self, columns: &[usize]) -> Vec<usize> {
@@ -234,7 +234,7 @@ impl<'a> Fit<'a> {
                 simulator.groups(words, Ends::Full)
             }
             Layout::Tree(grown) => {
-                let (order, sample) = self.order(layout);
+                let (order, sample) = self.order(layout)?;
                 let ends = Ends::Leaves(&order.leaf_starts(), &grown.cells);
                 simulator.groups(order.keys_of_sample(&sample)?.words.to_vec(), ends)
             }

@@ -1,8 +1,9 @@
-//! Sorts and scores tables, for `curvefold._tables` and `curvefold.spark`.
+//! Sorts and scores tables and arrays, for `curvefold._tables`, `_points` and `spark`.
 
 mod job;
 mod options;
 mod plan;
+mod points;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ use crate::arrow::{Table, read_table};
 use crate::errors::{OrRaise, as_keyword};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(points::argsort_points, module)?)?;
     module.add_function(wrap_pyfunction!(sort, module)?)?;
     module.add_function(wrap_pyfunction!(optimize, module)?)?;
     module.add_function(wrap_pyfunction!(score, module)?)?;

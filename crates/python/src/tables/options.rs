@@ -45,7 +45,7 @@ impl Queries {
     }
 }
 
-fn cube_curve(name: &str) -> PyResult<CurveKind> {
+pub fn cube_curve(name: &str) -> PyResult<CurveKind> {
     let cubes = CurveKind::ALL.into_iter().filter(|kind| kind.fills_cube());
     let names = Vec::from_iter(cubes.map(|kind| format!("{:?}", kind.name()))).join(" or ");
     parsed("curve", name, |name| {
@@ -163,7 +163,7 @@ impl FileOptions {
     }
 }
 
-fn parsed<T, E: Display>(
+pub fn parsed<T, E: Display>(
     keyword: &str,
     text: &str,
     parse: impl Fn(&str) -> Result<T, E>,

@@ -94,7 +94,7 @@ impl Job<'_> {
         let (partition, table) = &self.dataset.partitions[self.partitions()[0]];
         let (sample, sizes) = self.sample(table)?;
         warn_of_wkt(&sample, self.watch);
-        let order = Order::fit(&self.options.order, &sample);
+        let order = Order::fit(&self.options.order, &sample)?;
         let groups = RankedZones::predicted(&sample, &order, sizes)?;
         let count = sizes.real_groups(groups.rows.len());
         let (by, is_coarse) = (sample.axes.names(), sizes.is_coarse());
@@ -123,20 +123,17 @@ impl Job<'_> {
             let candidates = fit.candidates(self.watch)?;
             if others.is_empty() {
                 let other = |layout: Layout| {
-                    let prediction = Prediction::of(&layout, fit.order(&layout).0.columns());
-                    (
-                        Some(layout).filter(|own| !matches!(own, Layout::Tree(_))),
-                        prediction,
-                        Zones::default(),
-                    )
+                    let prediction = Prediction::of(&layout, fit.order(&layout)?.0.columns());
+                    let own = Some(layout).filter(|own| !matches!(own, Layout::Tree(_)));
+                    Ok((own, prediction, Zones::default()))
                 };
                 let all = candidates
                     .order_by
                     .clone()
                     .into_iter()
                     .chain([candidates.curve, candidates.tree.clone()]);
-                others = all.map(other).collect();
-                let order = fit.order(&candidates.best).0;
+                others = all.map(other).collect::<Result<_>>()?;
+                let order = fit.order(&candidates.best)?.0;
                 (summary.by, summary.layout) = (order.columns().names(), order.kind().into());
             }
             for (layout, _, zones) in &mut others {

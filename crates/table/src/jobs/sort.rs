@@ -152,7 +152,7 @@ impl Job<'_> {
         let (Input { options, limits, watch, .. }, table) = (*self.input, partition.table);
         let sample = table.sample(self.axes.clone(), self.sorter.budget.readers, watch)?;
         warn_of_wkt(&sample, watch);
-        let fitted = Fitted::of(Order::fit(&options.order, &sample), &sample)?;
+        let fitted = Fitted::of(Order::fit(&options.order, &sample)?, &sample)?;
         let measures = partition.is_largest && limits.has_footer;
         let baseline = table
             .readable_zones()

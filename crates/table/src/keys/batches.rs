@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch};
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::{DataType, Field};
@@ -13,10 +14,11 @@ use curvefold_order::geometry;
 use curvefold_order::types::working_schema;
 use rayon::prelude::*;
 
-use super::column::{Reading, WIDE, complete_rows, reinterpreted, wide_keys};
+use super::column::{Reading, complete_rows, reinterpreted};
 use super::groups::Groups;
 use super::mapping::{Addition, Direction, Mapping};
 use super::refusal::Refusal;
+use super::wide;
 use crate::dataset::{Table, dictionaries};
 use crate::format::{Format, WriteOptions, Writer};
 
@@ -33,7 +35,7 @@ pub fn extend(
     let mut description = table.description.clone();
     let data_type = match mapping.output_type() {
         // CSV would show these bytes in hexadecimal.
-        WIDE if format == Format::Csv => DataType::Utf8,
+        DataType::FixedSizeBinary(_) if format == Format::Csv => DataType::Utf8,
         data_type => data_type,
     };
     for name in added {
@@ -57,9 +59,11 @@ pub fn extend(
         for result in results.map_err(|refusal| inputs.locate(&batch, rows_before, refusal))? {
             arrays.push(match (result.data_type(), &data_type) {
                 (DataType::UInt64, DataType::Int64) => reinterpreted(&result, DataType::Int64)?,
-                (&WIDE, DataType::Utf8) => Arc::new(LargeStringArray::from_iter(
-                    wide_keys(&result).map(|key| Some(key?.to_string())),
-                )),
+                (DataType::FixedSizeBinary(_), DataType::Utf8) => {
+                    Arc::new(LargeStringArray::from_iter(
+                        result.as_fixed_size_binary().iter().map(|key| key.map(wide::to_digits)),
+                    ))
+                }
                 _ => result,
             });
         }
@@ -164,7 +168,7 @@ impl Inputs<'_> {
                 Some(Err((row, fault))) => faults.push(Refusal {
                     row,
                     column,
-                    reason: Mapping::explain(self.mapping, fault),
+                    reason: Mapping::explain(self.mapping, fault, column),
                 }),
                 None => {
                     return Err(refusal!(

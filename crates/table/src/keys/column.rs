@@ -16,13 +16,13 @@ use arrow_select::{filter::filter, nullif::nullif};
 use curvefold_base::Result;
 use curvefold_csv::number::{Fault, Notation, bare, is_null};
 
-/// A key of more than 64 bits, as a big-endian number.
-pub const WIDE: DataType = DataType::FixedSizeBinary(16);
+use super::wide;
 
 /// Collects values one by one, into an array of one of the types that mappings read.
 pub enum Builder {
     Whole(UInt64Builder),
-    Wide(FixedSizeBinaryBuilder),
+    /// With the bytes of a key.
+    Wide(FixedSizeBinaryBuilder, usize),
     Signed(Int64Builder),
     Float(Float64Builder),
     Text(LargeStringBuilder),
@@ -32,7 +32,9 @@ impl Builder {
     pub fn new(data_type: &DataType) -> Self {
         match *data_type {
             DataType::UInt64 => Self::Whole(UInt64Builder::new()),
-            DataType::FixedSizeBinary(width) => Self::Wide(FixedSizeBinaryBuilder::new(width)),
+            DataType::FixedSizeBinary(width) => {
+                Self::Wide(FixedSizeBinaryBuilder::new(width), width as usize)
+            }
             DataType::Int64 => Self::Signed(Int64Builder::new()),
             DataType::Float64 => Self::Float(Float64Builder::new()),
             _ => Self::Text(LargeStringBuilder::new()),
@@ -43,7 +45,10 @@ impl Builder {
     pub fn parse(&mut self, field: &[u8], notation: Notation) -> Result<(), Fault> {
         let text = || (!is_null(field)).then(|| String::from_utf8_lossy(bare(field)));
         match self {
-            Self::Whole(_) | Self::Wide(_) => return self.push_whole(notation.whole(field)?),
+            Self::Whole(_) => return self.push_whole(notation.whole(field)?),
+            &mut Self::Wide(_, width) => {
+                return self.push_bytes(wide::parse(field, notation, width)?.as_deref());
+            }
             Self::Float(values) => values.append_option(notation.float(field)?),
             Self::Signed(values) => values.append_option(
                 text().map(|text| text.parse()).transpose().map_err(|_| Fault::TooLarge)?,
@@ -55,12 +60,25 @@ impl Builder {
 
     #[inline]
     fn push_whole(&mut self, value: Option<u128>) -> Result<(), Fault> {
-        match (self, value) {
-            (Self::Whole(values), _) => values
+        match self {
+            Self::Whole(values) => values
                 .append_option(value.map(u64::try_from).transpose().map_err(|_| Fault::TooLarge)?),
-            (Self::Wide(values), None) => values.append_null(),
-            (Self::Wide(values), Some(value)) => {
-                values.append_value(value.to_be_bytes()).map_err(|_| Fault::TooLarge)?
+            _ => self.push_bytes(value.map(u128::to_be_bytes).as_ref().map(|bytes| &bytes[..]))?,
+        }
+        Ok(())
+    }
+
+    /// Takes a big-endian number of any length.
+    fn push_bytes(&mut self, value: Option<&[u8]>) -> Result<(), Fault> {
+        match (self, value) {
+            (Self::Whole(values), None) => values.append_null(),
+            (Self::Whole(values), Some(value)) => {
+                let bytes = wide::resized(value, size_of::<u64>())?;
+                values.append_value(bytes.iter().fold(0, |key, &byte| key << 8 | u64::from(byte)));
+            }
+            (Self::Wide(values, _), None) => values.append_null(),
+            (Self::Wide(values, width), Some(value)) => {
+                values.append_value(wide::resized(value, *width)?).map_err(|_| Fault::TooLarge)?;
             }
             _ => return Err(Fault::NotNumber),
         }
@@ -70,7 +88,7 @@ impl Builder {
     pub fn finish(self) -> ArrayRef {
         match self {
             Self::Whole(mut values) => Arc::new(values.finish()),
-            Self::Wide(mut values) => Arc::new(values.finish()),
+            Self::Wide(mut values, _) => Arc::new(values.finish()),
             Self::Signed(mut values) => Arc::new(values.finish()),
             Self::Float(mut values) => Arc::new(values.finish()),
             Self::Text(mut values) => Arc::new(values.finish()),
@@ -95,12 +113,23 @@ impl Reading {
     /// Columns of 64-bit integers or floats are not copied. `None` if the type holds no numbers.
     pub fn convert(&self, array: &ArrayRef) -> Result<Option<Converted>> {
         use DataType::*;
-        let (from, is_whole) = (array.data_type(), [UInt64, WIDE].contains(&self.target));
+        let (from, is_whole) =
+            (array.data_type(), matches!(self.target, UInt64 | FixedSizeBinary(_)));
         Ok(Some(match &self.target {
             Float64 if from.is_numeric() => Ok(floats(array)?),
             UInt64 | Int64 if from.is_integer() => self.integers(array)?,
-            &WIDE if *from == WIDE => Ok(array.clone()),
-            _ if is_whole && *from == WIDE => self.collect(wide_keys(array), Builder::push_whole),
+            FixedSizeBinary(_) if *from == self.target => Ok(array.clone()),
+            // Spark and Polars have only binary of any length.
+            _ if is_whole && matches!(from, FixedSizeBinary(_) | LargeBinary) => {
+                let keys = cast(array, &LargeBinary)?;
+                let is_key = |key: &[u8]| {
+                    self.target == FixedSizeBinary(key.len() as i32) || [8, 16].contains(&key.len())
+                };
+                self.collect(keys.as_binary::<i64>().iter(), |to, key| match key {
+                    Some(key) if !is_key(key) => Err(Fault::NotWhole),
+                    _ => to.push_bytes(key),
+                })
+            }
             _ if is_whole && from.is_floating() => {
                 let floats = floats(array)?;
                 let push = |to: &mut Builder, float: Option<f64>| {
@@ -177,13 +206,6 @@ fn floats(array: &ArrayRef) -> Result<ArrayRef> {
 /// The same 64 bits, with or without a sign.
 pub fn reinterpreted(array: &ArrayRef, data_type: DataType) -> Result<ArrayRef> {
     Ok(make_array(array.to_data().into_builder().data_type(data_type).build()?))
-}
-
-pub fn wide_keys(array: &ArrayRef) -> impl Iterator<Item = Option<u128>> {
-    array
-        .as_fixed_size_binary()
-        .iter()
-        .map(|bytes| Some(u128::from_be_bytes(*bytes?.first_chunk()?)))
 }
 
 /// Some columns in the rows that have a value in each, and those rows unless they are all.

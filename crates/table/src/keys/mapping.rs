@@ -9,15 +9,16 @@ use arrow_array::{
 };
 use arrow_schema::DataType;
 use arrow_select::take::take;
+use curvefold::Grid;
 use curvefold::geo::Scheme;
 use curvefold::internal::KeyType;
-use curvefold::{Curve, Grid};
 use curvefold_base::{Message, Setting, message, names, refusal};
 use curvefold_csv::number::Fault;
 
-use super::column::{WIDE, complete_rows, wide_keys};
+use super::any_curve::AnyCurve;
+use super::column::complete_rows;
 use super::geo::Geo;
-use super::recipe::Recipe;
+use super::recipe::{Bits, Recipe};
 use super::refusal::{Refusal, outside};
 
 /// Makes the columns `added` from the columns `read`.
@@ -34,11 +35,11 @@ pub struct Addition<'a> {
 #[derive(Clone, Debug)]
 pub enum System {
     /// Coordinates are the curve's cells.
-    Cells(Curve),
-    /// Coordinates are the cells of gilbert's rectangle, which has a size and no bits.
-    Rectangle(Curve),
+    Cells(AnyCurve),
+    /// Coordinates are the cells of gilbert's rectangle or cuboid, which has a size and no bits.
+    Gilbert(AnyCurve),
     /// Coordinates are floats within the grid's bounds.
-    Floats(Curve, Grid),
+    Floats(AnyCurve, Grid),
     /// The keys are another system's.
     Geo(Geo),
 }
@@ -64,9 +65,9 @@ impl Mapping {
                 KeyType::I64 => DataType::Int64,
                 _ => DataType::LargeUtf8,
             },
-            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
+            (_, System::Cells(curve) | System::Gilbert(curve) | System::Floats(curve, _)) => {
                 if curve.key_bits() > 64 {
-                    WIDE
+                    bytes_of(curve)
                 } else {
                     DataType::UInt64
                 }
@@ -81,23 +82,23 @@ impl Mapping {
     }
 
     pub(crate) fn reads_keys_as_text(&self) -> bool {
-        [WIDE, DataType::LargeUtf8].contains(&self.input_type())
+        matches!(self.input_type(), DataType::FixedSizeBinary(_) | DataType::LargeUtf8)
     }
 
     /// The type of the new columns: signed wherever that holds every value, as Spark needs.
     pub(super) fn output_type(&self) -> DataType {
-        let integers_of = |bits| match bits {
+        let integers_of = |curve, bits| match bits {
             ..64 => DataType::Int64,
             64 => DataType::UInt64,
-            _ => WIDE,
+            _ => bytes_of(curve),
         };
         match (self.direction, &self.system) {
-            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
-                integers_of(curve.bits())
+            (Direction::Decode, System::Cells(curve) | System::Gilbert(curve)) => {
+                integers_of(curve, curve.bits().into_iter().fold(0, u32::max) as usize)
             }
             (Direction::Decode, _) => DataType::Float64,
-            (_, System::Cells(curve) | System::Rectangle(curve) | System::Floats(curve, _)) => {
-                integers_of(curve.key_bits())
+            (_, System::Cells(curve) | System::Gilbert(curve) | System::Floats(curve, _)) => {
+                integers_of(curve, curve.key_bits())
             }
             (_, System::Geo(geo)) => match geo.codec.scheme() {
                 Scheme::S2 => DataType::UInt64,
@@ -108,14 +109,14 @@ impl Mapping {
     }
 
     /// Why a value cannot be read. With no mapping, it was to be a float.
-    pub(super) fn explain(mapping: Option<&Self>, fault: Fault) -> Message {
+    pub(super) fn explain(mapping: Option<&Self>, fault: Fault, column: usize) -> Message {
         const WHOLE: &str = "which is a whole number from 0, written in full";
         match (fault, mapping) {
-            (Fault::TooLarge, Some(mapping)) => mapping.too_large(),
+            (Fault::TooLarge, Some(mapping)) => mapping.too_large(column),
             (Fault::NotWhole, Some(Self { direction: Direction::Decode, .. })) => {
                 message!("is not a key, {WHOLE}")
             }
-            (Fault::NotWhole, Some(Self { system: System::Rectangle(_), .. })) => {
+            (Fault::NotWhole, Some(Self { system: System::Gilbert(_), .. })) => {
                 message!("is not a cell, {WHOLE}")
             }
             (Fault::NotWhole, Some(_)) => {
@@ -139,20 +140,23 @@ impl Mapping {
     }
 
     /// Why a whole number is past the curve's last cell or key.
-    fn too_large(&self) -> Message {
+    fn too_large(&self, axis: usize) -> Message {
         let (curve, shape, setting) = match &self.system {
             System::Geo(geo) => return geo.not_a_key(),
-            System::Rectangle(curve) => {
-                let size = Setting::SIZE
-                    .to(Vec::from_iter(curve.sides().map(|side| side.to_string())).join("x"));
+            System::Gilbert(curve) => {
+                let size =
+                    Setting::SIZE
+                        .to(Vec::from_iter(curve.sides().iter().map(|side| side.to_string()))
+                            .join("x"));
                 if self.direction == Direction::Encode {
                     return message!("is outside ", size, ", whose cells count from 0");
                 }
                 (curve, message!(size), Setting::SIZE)
             }
             System::Cells(curve) | System::Floats(curve, _) => {
-                let (axes, bits) = (curve.axes(), curve.bits());
+                let each = curve.bits();
                 if self.direction == Direction::Encode {
+                    let bits = each[axis];
                     let remedy = message!("raise ", Setting::BITS, ", or give ", Setting::BOUNDS);
                     return message!(
                         "is above ",
@@ -161,11 +165,17 @@ impl Mapping {
                         remedy
                     );
                 }
-                (curve, message!("{axes} axes of {bits} bits"), Setting::BITS)
+                let bits =
+                    Vec::from_iter(Bits::of(each.clone()).as_slice().iter().map(u32::to_string));
+                (curve, message!(each.len(), " axes of ", bits.join(","), " bits"), Setting::BITS)
             }
         };
         let remedy = message!("give the ", setting, " that it was encoded with");
-        message!("is above ", curve.last_key(), ", the last key of ", shape, "; ", remedy)
+        let last_key = match curve {
+            AnyCurve::Narrow(curve) => curve.last_key().to_string(),
+            AnyCurve::Wide(_) => format!("2^{} - 1", curve.key_bits()),
+        };
+        message!("is above {last_key}, the last key of ", shape, "; ", remedy)
     }
 
     /// Refuses a new column's name if the table has one like it.
@@ -206,7 +216,9 @@ impl Mapping {
     }
 
     fn apply_to_all(&self, columns: &[ArrayRef]) -> Result<Vec<ArrayRef>, Refusal> {
-        let refusal = |error| Refusal::of(&error, self.too_large());
+        let refusal = |error: curvefold::Error| {
+            Refusal::of(&error, self.too_large(error.axis().unwrap_or(0)))
+        };
         match (self.direction, &self.system) {
             (Direction::Encode, System::Geo(geo)) => {
                 Ok(vec![geo.encode(&values::<Float64Type>(columns))?])
@@ -214,13 +226,13 @@ impl Mapping {
             (Direction::Decode, System::Geo(geo)) => {
                 Ok(arrays::<Float64Type>(geo.decode(&columns[0])?))
             }
-            (Direction::Encode, System::Cells(curve) | System::Rectangle(curve)) => {
+            (Direction::Encode, System::Cells(curve) | System::Gilbert(curve)) => {
                 encode(curve, &values::<UInt64Type>(columns)).map_err(refusal)
             }
             (Direction::Encode, System::Floats(curve, grid)) => {
                 encode(curve, &slices(&cells_of(grid, columns)?)).map_err(refusal)
             }
-            (Direction::Decode, System::Cells(curve) | System::Rectangle(curve)) => {
+            (Direction::Decode, System::Cells(curve) | System::Gilbert(curve)) => {
                 decode(curve, &columns[0]).map(arrays::<UInt64Type>).map_err(refusal)
             }
             (Direction::Decode, System::Floats(curve, grid)) => {
@@ -234,27 +246,33 @@ impl Mapping {
     }
 }
 
-fn encode(curve: &Curve, cells: &[&[u64]]) -> Result<Vec<ArrayRef>, curvefold::Error> {
-    if curve.key_bits() <= 64 {
+fn bytes_of(curve: &AnyCurve) -> DataType {
+    DataType::FixedSizeBinary(curve.key_bytes() as i32)
+}
+
+fn encode(curve: &AnyCurve, cells: &[&[u64]]) -> Result<Vec<ArrayRef>, curvefold::Error> {
+    if let AnyCurve::Narrow(curve) = curve
+        && curve.key_bits() <= 64
+    {
         let mut keys = vec![0; cells[0].len()];
         curve.encode_columns(cells, &mut keys)?;
         return Ok(arrays::<UInt64Type>(vec![keys]));
     }
-    let mut keys = vec![0u128; cells[0].len()];
-    curve.encode_columns(cells, &mut keys)?;
-    keys.iter_mut().for_each(|key| *key = key.to_be());
-    Ok(vec![Arc::new(FixedSizeBinaryArray::new(size_of::<u128>() as i32, keys.into(), None))])
+    let mut keys = vec![0; cells[0].len() * curve.key_bytes()];
+    curve.encode_bytes(cells, &mut keys)?;
+    Ok(vec![Arc::new(FixedSizeBinaryArray::new(curve.key_bytes() as i32, keys.into(), None))])
 }
 
-fn decode(curve: &Curve, keys: &ArrayRef) -> Result<Vec<Vec<u64>>, curvefold::Error> {
-    let mut cells = vec![vec![0; keys.len()]; curve.axes()];
-    match keys.as_primitive_opt::<UInt64Type>() {
-        Some(keys) => curve.decode_columns(keys.values(), &mut slices_mut(&mut cells)),
-        None => curve.decode_columns(
-            &Vec::from_iter(wide_keys(keys).flatten()),
-            &mut slices_mut(&mut cells),
-        ),
-    }?;
+fn decode(curve: &AnyCurve, keys: &ArrayRef) -> Result<Vec<Vec<u64>>, curvefold::Error> {
+    let mut cells = vec![vec![0; keys.len()]; curve.sides().len()];
+    let columns = &mut slices_mut(&mut cells);
+    match (curve, keys.as_primitive_opt::<UInt64Type>()) {
+        (AnyCurve::Narrow(curve), Some(keys)) => curve.decode_columns(keys.values(), columns)?,
+        _ => {
+            let bytes = keys.as_fixed_size_binary().value_data();
+            curve.decode_bytes(&bytes[..keys.len() * curve.key_bytes()], columns)?;
+        }
+    }
     Ok(cells)
 }
 

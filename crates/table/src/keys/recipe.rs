@@ -14,15 +14,40 @@ pub struct Recipe {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub curve: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bits: Option<u32>,
+    pub bits: Option<Bits>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub size: Option<[u64; 2]>,
+    pub size: Option<Vec<u64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scheme: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bounds: Option<Vec<(f64, f64)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Bits {
+    Equal(u32),
+    /// One number for each axis.
+    Unequal(Vec<u32>),
+}
+
+impl Bits {
+    /// Equal bits are always one number, so that one curve has one recipe.
+    pub fn of(each: Vec<u32>) -> Self {
+        match each[..] {
+            [first, ..] if each.iter().all(|&bits| bits == first) => Self::Equal(first),
+            _ => Self::Unequal(each),
+        }
+    }
+
+    pub fn as_slice(&self) -> &[u32] {
+        match self {
+            Self::Equal(bits) => std::slice::from_ref(bits),
+            Self::Unequal(each) => each,
+        }
+    }
 }
 
 impl Recipe {
@@ -33,7 +58,8 @@ impl Recipe {
         };
         let recipe = Self::deserialize(entry).map_err(unreadable)?;
         // A flag's default must never stand in for a member that is missing.
-        match (&recipe.curve, recipe.bits.is_some() != recipe.size.is_some(), &recipe.scheme) {
+        let has_bits = recipe.bits.as_ref().is_some_and(|bits| !bits.as_slice().is_empty());
+        match (&recipe.curve, has_bits != recipe.size.is_some(), &recipe.scheme) {
             (Some(_), true, None) => Ok(Some(recipe)),
             (None, false, Some(_)) if recipe.level.is_some() => Ok(Some(recipe)),
             _ => Err(unreadable(format!("it does not say how the keys of {column:?} were made"))),

@@ -11,9 +11,10 @@ use curvefold_base::{Error, Result, refusal};
 use curvefold_csv::number::{Fault, Notation, is_null};
 use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
 
-use super::column::{Builder, complete_rows, wide_keys};
+use super::column::{Builder, complete_rows};
 use super::mapping::{Addition, Mapping};
 use super::refusal::Refusal;
+use super::wide;
 
 pub fn extend(
     reader: Reader,
@@ -88,13 +89,13 @@ pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
         value.map_err(|fault| Refusal {
             row: 0,
             column,
-            reason: Mapping::explain(Some(mapping), fault),
+            reason: Mapping::explain(Some(mapping), fault, column),
         })
     };
     let values = texts.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
     let results = values.and_then(|values| mapping.apply(&values));
     let results = results.map_err(|Refusal { column, reason, .. }| {
-        refusal!(format!("{:?} ", texts[column]), reason)
+        refusal!(format!("{:?} ", format!("{:.60}", texts[column])), reason)
     })?;
     let text = append(
         b"",
@@ -140,7 +141,7 @@ impl Parser<'_> {
             for (column, (builder, &position)) in builders.iter_mut().zip(wanted).enumerate() {
                 builder.parse(record.field(position), self.notations[position]).map_err(
                     |fault| {
-                        let reason = Mapping::explain(self.mapping, fault);
+                        let reason = Mapping::explain(self.mapping, fault, column);
                         self.locate(chunk, &rows, Refusal { row: rows.len() - 1, column, reason })
                     },
                 )?;
@@ -187,16 +188,14 @@ fn append(
 type WriteRow<'a> = Box<dyn Fn(&mut Vec<u8>, usize) + 'a>;
 
 fn writer(column: &ArrayRef, dialect: Dialect, notation: Notation) -> WriteRow<'_> {
-    fn digits<'a, T: itoa::Integer + 'a>(values: impl AsRef<[T]> + 'a) -> WriteRow<'a> {
-        Box::new(move |out, row| {
-            out.extend_from_slice(itoa::Buffer::new().format(values.as_ref()[row]).as_bytes())
-        })
-    }
     match column.data_type() {
-        DataType::UInt64 => digits(column.as_primitive::<UInt64Type>().values()),
-        DataType::FixedSizeBinary(_) => {
-            digits(Vec::from_iter(wide_keys(column).map(Option::unwrap_or_default)))
+        DataType::UInt64 => {
+            let keys = column.as_primitive::<UInt64Type>().values();
+            Box::new(move |out, row| out.extend(itoa::Buffer::new().format(keys[row]).as_bytes()))
         }
+        DataType::FixedSizeBinary(_) => Box::new(move |out, row| {
+            out.extend(wide::to_digits(column.as_fixed_size_binary().value(row)).as_bytes())
+        }),
         // A minus sign can be the delimiter.
         DataType::Int64 => Box::new(move |out, row| {
             let key = column.as_primitive::<Int64Type>().value(row);

@@ -56,10 +56,7 @@ fn why_empty(query: &Query) -> &'static str {
             "the shape lies outside --bounds, so no key is in it; check that both have the same \
              units, and the axes in the same order"
         }
-        Query::Scheme(..) => {
-            "the shape lies off the map, so no key is in it; check that it is in degrees, with \
-             longitude first"
-        }
+        Query::Scheme(..) => "the shape lies off the map, so no key is in it",
     }
 }
 

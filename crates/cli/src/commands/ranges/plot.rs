@@ -18,10 +18,13 @@ use crate::failure::usage;
 const MAX_RANGES: usize = 1024;
 
 pub fn draw(args: &Args, path: &Path, query: &Query) -> Result<()> {
-    if let Query::Box(keys, _) | Query::Shape(keys, _) = query
-        && keys.curve.axes() != 2
-    {
-        return Err(usage(format!("--plot needs a shape of two axes, not {}", keys.curve.axes())));
+    if let Query::Box(Keys { curve, .. }, _) | Query::Shape(Keys { curve, .. }, _) = query {
+        if curve.axes() != 2 {
+            return Err(usage(format!("--plot needs a shape of two axes, not {}", curve.axes())));
+        }
+        if curve.key_bits() != 2 * curve.bits() {
+            return Err(usage("--plot needs the same --bits on both axes"));
+        }
     }
     let (file, title, cap) = (PictureFile::create(path, args.force)?, title(args), args.max_ranges);
     let (curve, outline, ranges) = match query {

@@ -77,8 +77,9 @@ pub fn box_ranges(region: &Region, cap: usize) -> Result<Ranges<KeyRange<u128>>>
 
 impl Keys {
     fn new(args: &Args, axes: usize) -> Result<Self> {
-        let curve = args.bits.curve(args.curve, axes)?;
-        let grid = bounds(args, axes)?.map(|bounds| Grid::new(&bounds, curve.bits()));
+        let any = args.bits.curve(args.curve, axes)?;
+        let curve = any.narrow("ranges")?;
+        let grid = bounds(args, axes)?.map(|bounds| Grid::unequal(&bounds, &any.bits()));
         let grid = grid.transpose().map_err(usage)?.map(|grid| grid.with_clamp(args.clamp));
         Ok(Self { curve, grid })
     }
@@ -92,8 +93,10 @@ impl Keys {
 }
 
 fn codec(args: &Args, scheme: Scheme) -> Result<Codec> {
-    check_scheme(scheme, args.level, args.bounds.is_some())?;
-    Codec::new(scheme, args.level, bounds(args, 2)?.map(|pair| [pair[0], pair[1]])).map_err(usage)
+    // Tiles have no ranges at any zoom, which is the first thing to say about them.
+    let level = args.level.or((scheme == Scheme::Tile).then_some(0));
+    check_scheme(scheme, level, args.bounds.is_some())?;
+    Codec::new(scheme, level, bounds(args, 2)?.map(|pair| [pair[0], pair[1]])).map_err(usage)
 }
 
 fn bounds(args: &Args, axes: usize) -> Result<Option<Vec<(f64, f64)>>> {
@@ -161,7 +164,7 @@ fn rectangle(args: &Args, text: &str) -> Result<Shape> {
     }
     // A scheme without bounds is in degrees, and longitude always goes round.
     let (lo, hi) = corners(sides, if args.bounds.is_none() { &[0] } else { &args.wrap })?;
-    Shape::rectangle([lo[0], lo[1]], [hi[0], hi[1]]).map_err(usage)
+    Shape::wrapping_rectangle([lo[0], lo[1]], [hi[0], hi[1]]).map_err(usage)
 }
 
 fn polygons(path: &Path) -> Result<Shape> {

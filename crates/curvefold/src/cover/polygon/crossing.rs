@@ -8,7 +8,7 @@ use alloc::{collections::BTreeSet, vec::Vec};
 use core::cmp::Ordering;
 use core::ops::Bound::{Excluded, Unbounded};
 
-use super::edges::Point;
+use super::plane::Point;
 
 /// The index of a ring, and that of an edge's first point in it.
 pub(super) type EdgeId = (usize, usize);

@@ -2,6 +2,7 @@
 
 mod crossing;
 mod edges;
+mod plane;
 mod rings;
 
 pub(super) use edges::Polygons;

@@ -3,7 +3,8 @@
 use alloc::{format, string::String, vec::Vec};
 
 use super::crossing;
-use super::edges::{Point, Polygons};
+use super::edges::Polygons;
+use super::plane::Point;
 use crate::error::Error;
 
 const MAX_POINTS: usize = 10_000_000;
@@ -31,7 +32,7 @@ impl Polygons {
                 })
             })?;
         }
-        Ok(Self::of_rings(polygons.iter().flat_map(|rings| directed(rings))))
+        Ok(Self::of(polygons.iter().filter(|rings| !rings.is_empty()).map(|rings| directed(rings))))
     }
 }
 
@@ -51,10 +52,10 @@ fn check(rings: &[&[Point]]) -> Result<(), Fault> {
         return Err((ring, format!("crosses {crossed}: {place}")));
     }
     if let Some(flat) = rings.iter().position(|ring| double_area(ring) == 0.0) {
-        return Err((flat, "encloses no area".into()));
+        return Err((flat, "encloses no area, or crosses itself at one of its points".into()));
     }
     if rings.len() > 1 {
-        let polygon = Polygons::of_rings(directed(rings));
+        let polygon = Polygons::of([directed(rings)]);
         let is_astray = |&hole: &usize| polygon.winding_round(hole).is_some_and(|turns| turns < 1);
         if let Some(hole) = (1..rings.len()).find(is_astray) {
             let fault = "is a hole, but lies outside ring 1 or in another hole; separate areas \

@@ -249,9 +249,9 @@ impl Job<'_> {
         watch: &Watch,
     ) -> Result<Fitted> {
         let sample = |axes| opened.dataset.partitions[number].1.sample(axes, readers, watch);
-        let of_columns = |order: &dyn Fn(&_) -> Order| {
+        let of_columns = |order: &dyn Fn(&_) -> Result<Order>| {
             let sample = sample(opened.axes[number].clone())?;
-            Fitted::of(order(&sample), &sample)
+            Fitted::of(order(&sample)?, &sample)
         };
         match &*plan.goal.layout {
             Layout::Curve(spec) => of_columns(&|sample| Order::fit(spec, sample)),
@@ -259,7 +259,7 @@ impl Job<'_> {
             Layout::Tree(order, _) => order
                 .clone()
                 .renamed(opened.axes[number].clone())
-                .and_then(|order| of_columns(&|_| order.clone()))
+                .and_then(|order| of_columns(&|_| Ok(order.clone())))
                 .map_err(|error| {
                     let remedy = message!(Setting::FULL, " and ", Setting::QUERIES);
                     error.reworded(|cause| message!(cause, "; to fit a new tree, pass ", remedy))
