@@ -62,7 +62,7 @@ class Kernel(NamedTuple):
         if source.is_single and out is None:
             return _first(values, nulls)
         warn_of_rounding(source, [values], nulls)
-        return with_mask(values, nulls)
+        return with_mask(values, nulls, source)
 
     def to_points(
         self, source: Source, out: Array | None, dtype: Wanted, threads: int | None
@@ -73,7 +73,7 @@ class Kernel(NamedTuple):
         nulls = _Batch(self, source, outputs, out is not None).run(threads)
         if source.is_single and out is None:
             return _first(points, nulls)
-        return with_mask(points, nulls)
+        return with_mask(points, nulls, source)
 
     def to_columns(
         self, source: Source, out: Sequence[Array] | None, dtype: Wanted, threads: int | None
@@ -86,7 +86,7 @@ class Kernel(NamedTuple):
             raise TypeError("the columns of out must all have one type")
         nulls = _Batch(self, source, columns, out is not None).run(threads)
         warn_of_rounding(source, columns, nulls)
-        return tuple(with_mask(column, nulls) for column in columns)
+        return tuple(with_mask(column, nulls, source) for column in columns)
 
 
 def _first(results: Array, nulls: Mask | None) -> object:

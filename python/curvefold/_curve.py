@@ -50,7 +50,7 @@ class Curve(Value):
     __slots__ = ("_decoder", "_encoder", "_native", "_sides")
 
     def __init__(self) -> None:
-        raise TypeError("make a curve with Curve.hilbert, Curve.morton or Curve.gilbert")
+        raise TypeError("make a curve with Curve.hilbert, morton, gilbert or gilbert3d")
 
     @staticmethod
     def hilbert(axes: int, bits: int | Iterable[int]) -> Curve:

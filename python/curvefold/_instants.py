@@ -1,4 +1,4 @@
-"""Dates and times as axes: their seconds since 1970 UTC. One without a zone is taken as UTC."""
+"""Dates and timestamps as axes: seconds since 1970 UTC. One without a zone is taken as UTC."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._source import Column
+from ._source import EXACT_FLOATS, Column
 
 if TYPE_CHECKING:
     from ._types import Array
 
-_EPOCH, _SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
+_SECOND = np.timedelta64(1, "s")
 
 
 def holds_instants(column: Column) -> bool:
@@ -43,7 +43,15 @@ def seconds_of(value: object) -> object:
 
 
 def _seconds(instants: Array) -> Array:
-    """The fraction is added last, so that an instant is the same float in every unit."""
-    whole = instants.astype("M8[s]")
-    seconds: Array = (whole - _EPOCH) / _SECOND + (instants - whole) / _SECOND
-    return seconds
+    """The nearest floats, so that an instant is the same in every unit."""
+    instants = instants.astype(np.promote_types(instants.dtype, "M8[s]"), copy=False)
+    unit, count = np.datetime_data(instants.dtype)
+    ticks, per_second = (
+        instants.view(np.int64) * count,
+        int(_SECOND.astype(f"m8[{unit}]").view(np.int64)),
+    )
+    whole, rest = np.divmod(ticks, per_second)
+    # Few ticks are exact as floats. With more, the fraction's own rounding is too small to matter.
+    are_few = abs(whole) < EXACT_FLOATS // per_second
+    seconds = np.where(are_few, ticks / per_second, whole + rest / per_second)
+    return np.where(np.isnat(instants), np.nan, seconds)

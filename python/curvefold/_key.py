@@ -9,6 +9,7 @@ import numpy as np
 from ._keyer import Bits, KeyBounds, Keyer, axes_of
 from ._keywords import CurveName, wrong_type
 from ._lakes import is_instance
+from ._source import read_axes
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable
@@ -41,11 +42,12 @@ def key(
 
     Args:
         table: A pandas, Polars or pyarrow table.
-        by: A column of numbers, dates or times for each axis.
+        by: A column of numbers, dates or timestamps for each axis. A column of fixed-size lists
+            gives several axes.
         curve: The curve.
         bits: Bits on each axis, or a list of them. The default keeps a key within 63 bits.
         bounds: `(lo, hi)` for each axis. Without them, values are cells: whole numbers from 0.
-            A date or a time counts as its seconds since 1970 UTC, here and in a column.
+            A date or a timestamp counts as its seconds since 1970 UTC, here and in a column.
         clamp: A value outside the bounds goes to the cell at the edge, and is no error.
         scheme: Another system's keys, as in `geo.Codec`, in place of a curve's.
         level: The scheme's level, length or zoom.
@@ -63,11 +65,18 @@ def key(
         if (found := present.count(name)) != 1:
             fault = f"{found} columns" if found else "no column"
             raise ValueError(f"the table has {fault} {name!r}; its columns are {present!r:.200}")
-    keyer = Keyer(len(names), curve, bits, bounds, clamp, scheme, level)
-    keys, nulls = keyer.keys([table[name] for name in names], threads)
+    columns = [axis for name in names for axis in read_axes(_without_periods(table[name]))]
+    keyer = Keyer(len(columns), curve, bits, bounds, clamp, scheme, level)
+    keys, nulls = keyer.keys(columns, threads)
     if is_pandas:
         return _to_pandas(keys, nulls, table.index)
     return to_arrow(keys, nulls) if is_arrow else to_polars(keys, nulls)
+
+
+def _without_periods(column: Any) -> object:  # noqa: ANN401
+    """A pandas period counts as its start. Through Arrow it would be a mere ordinal."""
+    is_periods = is_instance(getattr(column, "dtype", None), "pandas", "PeriodDtype")
+    return column.dt.to_timestamp() if is_periods else column
 
 
 def to_arrow(keys: Array, nulls: Array) -> pa.Array:

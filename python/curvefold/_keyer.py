@@ -14,7 +14,7 @@ from ._geo import Codec
 from ._grid import Grid
 from ._instants import holds_instants, in_seconds, seconds_of
 from ._keywords import typed, wrong_type
-from ._numbers import INT64, UINT64, Reader, key_types, read_bounds
+from ._numbers import INT64, UINT64, as_floats, key_types, read_bounds
 from ._source import Column, read_values
 
 if TYPE_CHECKING:
@@ -82,25 +82,31 @@ class Keyer:
     def keys(self, data: Sequence[object], threads: int | None) -> tuple[Array, Array]:
         """The keys of a column for each axis, and which of them are null."""
         columns = [read_values(column, "coordinate").columns[0] for column in data]
-        for axis in [axis for axis, column in enumerate(columns) if holds_instants(column)]:
+        dated = [axis for axis, column in enumerate(columns) if holds_instants(column)]
+        for axis in dated:
             if not self.has_bounds:
-                raise ValueError(f"axis {axis} holds dates or times, and so needs `bounds`")
+                raise ValueError(f"axis {axis} holds dates or timestamps, and so needs `bounds`")
             columns[axis] = in_seconds(columns[axis])
-        inputs: Sequence[object] = columns
-        if self.grid is not None:
-            inputs = self.grid.cell_columns(columns, threads=threads)
-        elif isinstance(self.encoder, Codec) and self.clamp:
-            inputs = list(map(_clipped, columns, self.encoder.bounds))
-        elif isinstance(self.encoder, Codec):
-            # Most schemes would take a latitude of 100, though it comes from swapped columns.
-            Grid(self.encoder.bounds, 1).cell_columns(columns, dtype=np.uint8, threads=threads)
+        try:
+            inputs = self._within_bounds(columns, threads)
+        except ValueError as error:
+            for axis in dated:
+                error.add_note(f"Axis {axis} holds dates or timestamps, as seconds since 1970 UTC.")
+            raise
         keys = self.encoder.encode_columns(inputs, dtype=self.dtype, threads=threads)
         return np.asarray(keys), np.ma.getmaskarray(keys)
 
-
-def _clipped(column: Column, ends: tuple[float, float]) -> Column:
-    floats = Reader().choose([column.dtype])
-    return Column((values.astype(floats).clip(*ends), mask) for values, mask in column.chunks)
+    def _within_bounds(self, columns: list[Column], threads: int | None) -> Sequence[object]:
+        """What the encoder takes: a curve's cells, or a scheme's coordinates."""
+        if self.grid is not None:
+            return self.grid.cell_columns(columns, threads=threads)
+        if isinstance(self.encoder, Codec):
+            bounds = self.encoder.bounds
+            if self.clamp:
+                return [as_floats(columns[axis], axis).clip(*bounds[axis]) for axis in (0, 1)]
+            # Most schemes would take a latitude of 100, though it comes from swapped columns.
+            Grid(bounds, 1).cell_columns(columns, dtype=np.uint8, threads=threads)
+        return columns
 
 
 def _ends_in_seconds(ends: Iterable[object]) -> Iterable[float]:

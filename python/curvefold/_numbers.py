@@ -14,6 +14,7 @@ from ._source import EXACT_FLOATS
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from ._source import Column
     from ._types import Array, Bounds, DType, Mask
 
 UINT32, UINT64, INT64, FLOAT64 = map(np.dtype, ("uint32", "uint64", "int64", "float64"))
@@ -71,6 +72,19 @@ def find_nulls(values: Array) -> Mask | None:
     if values.dtype.kind == "O":
         return np.fromiter(map(_is_null, values), bool, len(values))
     return None
+
+
+def as_floats(column: Column, axis: int) -> Array:
+    """A copy of a column, with NaN for its nulls."""
+    reader = Reader()
+    floats = np.empty(column.rows, reader.choose([column.dtype]))
+    for start, (values, mask) in zip(column.starts, column.chunks, strict=True):
+        nulls = np.zeros(len(values), bool)
+        for found in (mask, find_nulls(values)):
+            nulls |= False if found is None else found
+        numbers = reader.convert(np.where(nulls, 0, values), FLOAT64, axis, start)
+        floats[start : start + len(values)] = np.where(nulls, np.nan, numbers)
+    return floats
 
 
 def _is_null(value: object) -> bool:
@@ -193,6 +207,9 @@ class Integers(Reader):
             number = int(value)
         elif self._is_key_as_bytes(value):
             number = int.from_bytes(value)
+        elif self.wide is not None and isinstance(value, bytes):
+            fault = f"has {len(value)} bytes, but must have {self.wide.itemsize}"
+            raise TypeError(f"{self.place(value, axis, row)} {fault}")
         elif isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
             raise TypeError(f"{self.place(value, axis, row)} is not an integer")
         else:

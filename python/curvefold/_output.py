@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._source import EXACT_FLOATS
+from ._source import EXACT_FLOATS, FROM_PANDAS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -72,11 +72,14 @@ def warn_of_rounding(source: Source, outputs: Sequence[Array], nulls: Mask | Non
             return
 
 
-def with_mask(results: Array, nulls: Mask | None) -> Array:
+def with_mask(results: Array, nulls: Mask | None, source: Source) -> Array:
     """Masks the null rows, and blanks them for those who drop the mask."""
     if nulls is None:
         return results
     blanks = {"f": np.nan, "O": None}
     results[nulls] = blanks.get(results.dtype.kind, np.zeros((), results.dtype))
     mask = nulls.repeat(results.shape[1]).reshape(results.shape) if results.ndim == 2 else nulls
-    return np.ma.MaskedArray(results, mask.copy())
+    masked = np.ma.MaskedArray(results, mask.copy())
+    if source.is_pandas:
+        setattr(masked, FROM_PANDAS, True)
+    return masked

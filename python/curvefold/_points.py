@@ -8,6 +8,8 @@ import numpy as np
 
 from . import _native
 from ._keywords import count, typed
+from ._numbers import as_floats
+from ._source import read_axes
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -31,12 +33,15 @@ def argsort_points(
     [0, 3, 2, 1]
 
     Args:
-        points: An `(n, axes)` array of numbers, with any number of axes.
+        points: An `(n, axes)` array of numbers with any number of axes, or a table of numbers.
         curve: The curve.
         scale: `isotropic` keeps distances. `linear` and `rank` stretch each axis by itself, which
             suits axes in different units.
         threads: The most threads to use. The default is one for each core.
     """
+    if any(hasattr(points, name) for name in ("iloc", "__arrow_c_stream__", "__arrow_c_array__")):
+        columns = read_axes(points)
+        points = np.column_stack([as_floats(column, axis) for axis, column in enumerate(columns)])
     array = _floats("points", points)
     if array.ndim != 2 or array.shape[1] == 0:
         raise ValueError(f"`points` must have the shape (n, axes), not {array.shape}")

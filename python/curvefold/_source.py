@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 EXACT_FLOATS = 2**53
 """From here up, a float may be the rounded form of another integer."""
+FROM_PANDAS = "_curvefold_from_pandas"
+"""An attribute of masked results, such as a grid's cells, that tells the next call their origin."""
 
 
 class Column:
@@ -74,7 +76,9 @@ def read_points(data: object, axes: int) -> Source:
             f"not shape {points.shape}"
         )
     is_plain = type(points) is np.ndarray and points.flags.c_contiguous
-    return Source(_split(points), interleaved=points if is_plain else None)
+    return Source(
+        _split(points), interleaved=points if is_plain else None, is_pandas=_is_pandas(data)
+    )
 
 
 def read_columns(data: object, axes: int) -> Source:
@@ -89,8 +93,14 @@ def read_columns(data: object, axes: int) -> Source:
     return _checked(columns, axes, any(map(_is_pandas, loaded)))
 
 
+def read_axes(data: object) -> list[Column]:
+    """The columns of a table, a struct or a fixed-size list, or else the one column."""
+    loaded = _load(data)
+    return loaded if isinstance(loaded, list) else [_to_column(loaded, "coordinate")]
+
+
 def _is_pandas(data: object) -> bool:
-    return hasattr(data, "iloc")
+    return hasattr(data, "iloc") or hasattr(data, FROM_PANDAS)
 
 
 def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
@@ -101,7 +111,7 @@ def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
     # Through Arrow, pandas would need pyarrow, and a frame's index would become one more column.
     if isinstance(getattr(data, "dtype", None), np.dtype):
         return np.asarray(data)
-    if _is_pandas(data) and data.ndim == 2:
+    if hasattr(data, "iloc") and data.ndim == 2:
         return [_to_column(_load(column), "coordinate") for _, column in data.items()]
     if hasattr(data, "__arrow_c_array__") or hasattr(data, "__arrow_c_stream__"):
         is_table, batches = read_arrow(data)

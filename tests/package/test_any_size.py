@@ -3,6 +3,7 @@
 import itertools
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -91,6 +92,7 @@ def test_a_whole_gilbert_curve_flattens_an_array_in_one_step(sides):
         (lambda: Curve.hilbert(64, 8).neighbor(0, 0, 1), ValueError, "at most 128 bits"),
         (lambda: Curve.hilbert(64, 8).encode([[0] * 64], dtype="u8"), TypeError, "V64"),
         (lambda: Curve.hilbert(64, 8).decode(np.zeros(1, "V16")), TypeError, "64 each"),
+        (lambda: Curve.hilbert(64, 8).decode([bytes(63)]), TypeError, "63 bytes, but must have 64"),
         (lambda: Curve.hilbert(1024, 16).decode(1 << 16384), ValueError, "is outside 0 to 0xfff"),
         (lambda: Curve.hilbert(3, 43).decode([b"\xff" * 17]), ValueError, "row 0"),
         (lambda: Curve.gilbert3d(4, 4, 4).ranges([0] * 3, [1] * 3), ValueError, "gilbert"),
@@ -166,6 +168,33 @@ def test_the_command_makes_the_same_keys_and_reads_them_back(curve, flags, recor
 )
 def test_the_command_names_what_is_wrong(arguments, code, message):
     assert message in run(arguments, code).stderr
+
+
+@pytest.mark.usefixtures("fresh_folder")
+@pytest.mark.parametrize("bits", [32, 50])
+def test_stored_keys_reach_csv_as_decimal_numbers(bits):
+    key = Curve.hilbert(3, bits).encode([1, 2, 3])
+    pq.write_table(pa.table({"x": [1], "y": [2], "z": [3], "raw": [b"\x16"]}), "in.parquet")
+    run(f"encode in.parquet --by x,y,z --bits {bits} -o keys.parquet")
+    table = pq.read_table("keys.parquet").replace_schema_metadata()
+    pq.write_table(table.set_column(4, "key", table["key"].cast(pa.binary())), "bare.parquet")
+    for command in (
+        "decode keys.parquet --into a,b,c",
+        f"decode bare.parquet --into a,b,c --bits {bits}",
+        "encode keys.parquet --by x,y --column other",
+        "sort keys.parquet --by key",
+    ):
+        run(f"{command} -o out.csv --force")
+        assert Path("out.csv").read_text().splitlines()[1].startswith(f"1,2,3,16,{key}")
+    if bits == 50:
+        assert "has 19 bytes" in run("decode bare.parquet --into a,b,c --bits 64", 1).stderr
+
+
+def test_a_wide_key_may_be_padded_signed_or_have_a_point():
+    key = Curve.hilbert(3, 50).encode([2**49, 2, 3])
+    for text in (f"{key:080}", f"+{key}", f"{key}.0"):
+        assert run(f"decode --key {text} --axes 3 --bits 50").stdout == f"{2**49},2,3\n"
+    assert run(f"decode --key {0:080} --axes 3 --bits 32").stdout == "0,0,0\n"
 
 
 def test_the_command_gives_ranges_for_unequal_bits():

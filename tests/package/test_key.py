@@ -97,6 +97,37 @@ def test_a_time_is_its_seconds_in_any_unit_and_zone():
         )
 
 
+def test_seconds_are_the_nearest_float_near_1970_and_at_the_ends_of_time():
+    spread = np.random.default_rng(1).integers(-(2**62), 2**62, 300) >> np.arange(300) % 60
+    for unit, per_second in [("ms", 10**3), ("ns", 10**9)]:
+        for tick in [-1, 1 - 2**63, 2**63 - 1, *spread.tolist()]:
+            # Bounds of no width take just one float.
+            table, exact = pa.table({"t": pa.array([tick], pa.timestamp(unit))}), tick / per_second
+            assert curvefold.key(table, "t", bounds=[(exact, exact)]).to_pylist() == [0]
+
+
+def test_a_period_is_its_start():
+    frame = pd.DataFrame({"t": pd.PeriodIndex(["2024-01-01", None, "2024-01-06"], freq="D")})
+    keys = curvefold.key(frame, "t", bits=3, bounds=[(date(2024, 1, 1), date(2024, 1, 9))])
+    assert keys.tolist() == [0, pd.NA, 5]
+
+
+def test_a_column_of_lists_has_an_axis_for_each_place():
+    points = np.random.default_rng(1).integers(0, 256, (9, 64))
+    table = pa.table({"embedding": pa.FixedSizeListArray.from_arrays(points.ravel(), 64)})
+    expected = Curve.hilbert(64, 8).encode(points).tolist()
+    assert curvefold.key(table, "embedding", bits=8).to_pylist() == expected
+    assert curvefold.key(pl.from_arrow(table), "embedding", bits=8).to_list() == expected
+
+
+def test_each_polars_expression_is_one_axis():
+    frame = pl.DataFrame({"a": [0, 1], "b": [1, 1]})
+    assert frame.select(curvefold.polars.key(["a", pl.lit(1)], bits=1))["key"].to_list() == [1, 2]
+    for several in (pl.all(), pl.col("a", "b"), "*"):
+        with pytest.raises(ValueError, match="one by one"):
+            curvefold.polars.key(several)
+
+
 def test_bounds_may_be_dates_and_times():
     table = pa.table({"day": [date(2024, 1, 1), date(2024, 1, 3), None, date(2024, 1, 9)]})
     for end in (
@@ -120,6 +151,8 @@ def test_bounds_may_be_dates_and_times():
         (PLACES, ["x", "y"], {"scheme": "s2", "bits": 9}, ValueError, "no `bits`"),
         (PLACES, ["x", "y"], {"level": 9}, ValueError, "needs a `scheme`"),
         (PLACES, ["x"], {"bounds": WORLD}, ValueError, "`bounds` has 2 axes"),
+        (pa.table({"x": ["1"]}), ["x", "x"], {"scheme": "s2", "clamp": True}, TypeError, "number"),
+        (pa.table({"t": [date(2024, 1, 1)]}), "t", {"bounds": [(0, 1)]}, ValueError, "since 1970"),
         (PLACES, {"x", "y"}, {}, TypeError, "have an order"),
         (pl.LazyFrame(), "x", {}, TypeError, "curvefold.polars.key"),
         (np.zeros((2, 2)), "x", {}, TypeError, "pandas, Polars or pyarrow"),
@@ -132,7 +165,13 @@ def test_a_refusal_names_the_cause(table, by, keywords, error, message):
 
 def test_encode_warns_just_where_pandas_would_lose_digits():
     frame, fine = PLACES.to_pandas()[["x", "y"]], geo.Codec("s2-signed")
-    for call in (lambda: fine.encode(frame), lambda: fine.encode_columns([frame.x, frame.y])):
+    curve, grid = Curve.hilbert(2, 31), Grid(WORLD, 31)
+    for call in (
+        lambda: fine.encode(frame),
+        lambda: fine.encode_columns([frame.x, frame.y]),
+        lambda: curve.encode(grid.cell(frame)),
+        lambda: curve.encode_columns(grid.cell_columns(frame)),
+    ):
         with pytest.warns(UserWarning, match=r"curvefold\.key") as caught:
             call()
         assert caught[0].filename == __file__

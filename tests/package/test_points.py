@@ -53,6 +53,18 @@ def test_nan_comes_last_and_extremes_keep_their_place():
     assert argsort_points(np.empty((0, 2))).tolist() == []
 
 
+def test_rows_without_a_place_do_not_set_the_scale_in_any_kind_of_table():
+    points = cloud(5000, 2)
+    expected = [*argsort_points(points), 5000]
+    table = pa.table({"x": [*points[:, 0], -3e38], "y": [*points[:, 1], None]})
+    array = np.vstack([points, [-3e38, np.nan]])
+    lists = pa.FixedSizeListArray.from_arrays(array.ravel(), 2)
+    for form in (array, table, table.to_pandas().astype("Float64"), lists):
+        assert argsort_points(form).tolist() == expected
+    with pytest.raises(TypeError, match="number"):
+        argsort_points(pa.table({"x": ["3"], "y": [1]}))
+
+
 def test_isotropic_keeps_the_steps_of_a_flat_cloud_short():
     points = np.random.default_rng(1).uniform(0, [1000, 1000, 1], (50_000, 3))
     table = pa.table(list(points.T), ["x", "y", "z"])

@@ -32,3 +32,11 @@ pub fn some_of(items: impl IntoIterator<Item = impl ToString>) -> String {
         more => format!("{} and {more} more", listed.join(", ")),
     }
 }
+
+/// A value for a message, which shows where it is cut.
+pub fn shortened(value: &str) -> String {
+    match value.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &value[..end]),
+        None => value.into(),
+    }
+}

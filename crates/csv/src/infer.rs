@@ -1,6 +1,7 @@
 //! Decides a CSV column's type from all of its values.
 
 use chrono::Timelike;
+use curvefold_base::words::shortened;
 use curvefold_base::{Message, Phrase, Setting, message};
 
 use crate::date::Moment;
@@ -129,8 +130,7 @@ impl Evidence {
             return;
         }
         let text = bare(field);
-        let witness =
-            || Witness { part, offset, value: format!("{:.60}", String::from_utf8_lossy(text)) };
+        let witness = || Witness { part, offset, value: shortened(&String::from_utf8_lossy(text)) };
         self.count(text);
 
         let number = if thorough || self.number.all() {

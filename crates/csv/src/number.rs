@@ -15,6 +15,8 @@ pub enum Fault {
     Ambiguous,
     NotWhole,
     TooLarge,
+    /// A key of this many bytes, where the curve's have another number.
+    Width(usize),
 }
 
 /// What is known of a file's decimal mark.

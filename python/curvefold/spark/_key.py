@@ -26,11 +26,11 @@ def key(
     sorts rightly: 8 big-endian bytes for 64 bits, 16 up to 128 bits, and the fewest above.
 
     Args:
-        by: A column of numbers, dates or times, or its name, for each axis.
+        by: A column of numbers, dates or timestamps, or its name, for each axis.
         curve: The curve.
         bits: Bits on each axis, or a list of them. The default keeps a key within 63 bits.
         bounds: `(lo, hi)` for each axis. Without them, values are cells: whole numbers from 0.
-            A date or a time counts as its seconds since 1970 UTC, here and in a column.
+            A date or a timestamp counts as its seconds since 1970 UTC, here and in a column.
         clamp: A value outside the bounds goes to the cell at the edge, and is no error.
     """
     columns = axes_of(by, (str, Column))

@@ -1,5 +1,6 @@
 //! From an array of points to columns of cells.
 
+use std::iter::zip;
 use std::sync::Arc;
 
 use arrow_array::Float64Array;
@@ -13,7 +14,7 @@ use crate::spec::ScaleKind;
 use crate::values::Values;
 
 /// The values that one thread takes at a time.
-const TASK_VALUES: usize = 1 << 18;
+const TASK_VALUES: usize = 1 << 16;
 const SAMPLED_ROWS: u64 = 16_384;
 
 /// A point in each row. A point with a NaN has no place.
@@ -38,36 +39,44 @@ impl<'a, T: Copy + Into<f64> + Sync> Points<'a, T> {
     }
 
     pub(super) fn rows_with_nan(&self) -> impl Iterator<Item = usize> {
-        let is_nan = |&value: &T| value.into().is_nan();
-        let has_any = self.values.iter().fold(false, |any, value| any | is_nan(value));
-        (0..if has_any { self.rows() } else { 0 })
-            .filter(move |&row| self.row(row).iter().any(is_nan))
+        (0..if has_nan(self.values) { self.rows() } else { 0 })
+            .filter(move |&row| has_nan(self.row(row)))
     }
 
-    /// The least and the greatest finite value on each axis.
+    /// The least and the greatest finite value on each axis, among the points that have a place.
     fn bounds(&self) -> Vec<(f64, f64)> {
         // Several rows side by side make a loop that vectorises, however few the axes.
         let lanes = self.axes * 64usize.div_ceil(self.axes);
         let of_task = |values: &[T]| {
             let (mut los, mut his) = (vec![f64::INFINITY; lanes], vec![f64::NEG_INFINITY; lanes]);
-            for values in values.chunks(lanes) {
+            let add = |values: &[T]| {
                 for ((&value, lo), hi) in values.iter().zip(&mut los).zip(&mut his) {
                     // The product makes an infinity NaN, which no comparison picks.
                     let value = value.into() + 0.0 * value.into();
                     *lo = if value < *lo { value } else { *lo };
                     *hi = if value > *hi { value } else { *hi };
                 }
+            };
+            match has_nan(values) {
+                true => values.chunks(self.axes).filter(|point| !has_nan(point)).for_each(add),
+                false => values.chunks(lanes).for_each(add),
             }
             Vec::from_iter(los.into_iter().zip(his))
         };
+        let hull = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
         let tasks = self.values.par_chunks(TASK_VALUES.next_multiple_of(lanes)).map(of_task);
+        let of_lanes = tasks.reduce_with(|a, b| zip(a, b).map(|(a, b)| hull(a, b)).collect());
         let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); self.axes];
-        for (lane, (lo, hi)) in tasks.collect::<Vec<_>>().into_iter().flatten().enumerate() {
-            let both = &mut bounds[lane % self.axes];
-            *both = (both.0.min(lo), both.1.max(hi));
+        for (lane, ends) in of_lanes.into_iter().flatten().enumerate() {
+            bounds[lane % self.axes] = hull(bounds[lane % self.axes], ends);
         }
         bounds
     }
+}
+
+fn has_nan<T: Copy + Into<f64>>(values: &[T]) -> bool {
+    // Without an early exit, it vectorises.
+    values.iter().fold(false, |any, &value| any | value.into().is_nan())
 }
 
 /// The axes on which the points differ, each with its scale. The others would only make the curve

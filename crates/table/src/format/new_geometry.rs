@@ -7,6 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array};
 use arrow_schema::{DataType, Field};
+use curvefold_base::words::shortened;
 use curvefold_base::{Error, Message, Result, Setting, message, names, refusal, usage};
 use curvefold_csv::Angles;
 use curvefold_csv::number::{Notation, is_null};
@@ -224,7 +225,7 @@ fn shapes(values: &ArrayRef, rows: &[u64], name: &str, is_degrees: bool) -> Resu
         let problem = match extras {
             None => message!(format!(
                 "{:?} is not WKT or WKB of a point, line, polygon or collection",
-                format!("{:.60}", String::from_utf8_lossy(value))
+                shortened(&String::from_utf8_lossy(value))
             )),
             Some(wkb::Extras { is_broken: true, .. }) => {
                 message!("the geometry has a line of one point, or a ring that is not closed")

@@ -41,6 +41,13 @@ pub fn sort_columns(metadata: &Metadata) -> Result<Vec<String>> {
     columns.map(Option::unwrap_or_default).map_err(unreadable)
 }
 
+pub fn key_columns(metadata: &Metadata) -> Result<Vec<String>> {
+    Ok(match read(metadata)?.remove(KEYS) {
+        Some(Value::Object(keys)) => keys.into_iter().map(|(name, _)| name).collect(),
+        _ => Vec::new(),
+    })
+}
+
 pub fn write(metadata: &mut Metadata, provenance: Provenance) {
     metadata.insert(METADATA_KEY.into(), Value::Object(provenance).to_string());
 }

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, LargeStringArray, RecordBatch};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::{DataType, Field};
+use curvefold_base::words::shortened;
 use curvefold_base::{Error, Result, Watch, names, refusal};
 use curvefold_csv::Angles;
 use curvefold_csv::number::Notation;
@@ -17,8 +17,8 @@ use rayon::prelude::*;
 use super::column::{Reading, complete_rows, reinterpreted};
 use super::groups::Groups;
 use super::mapping::{Addition, Direction, Mapping};
+use super::recipe::Recipe;
 use super::refusal::Refusal;
-use super::wide;
 use crate::dataset::{Table, dictionaries};
 use crate::format::{Format, WriteOptions, Writer};
 
@@ -33,11 +33,12 @@ pub fn extend(
     let Addition { mapping, read, added, recipe } = *addition;
     table.check_fits(format)?;
     let mut description = table.description.clone();
-    let data_type = match mapping.output_type() {
-        // CSV would show these bytes in hexadecimal.
-        DataType::FixedSizeBinary(_) if format == Format::Csv => DataType::Utf8,
-        data_type => data_type,
-    };
+    let data_type = mapping.output_type();
+    if format == Format::Csv && mapping.direction == Direction::Decode {
+        // The column holds keys even if no footer says so, and CSV is to show them as numbers.
+        let key = &table.description.fields[names::find(&table.description.names(), &read[0])?];
+        Recipe::default().write(&mut description.metadata, key.name())?;
+    }
     for name in added {
         mapping.check_free(&table.description.names(), name)?;
         description.push(Field::new(name, data_type.clone(), true));
@@ -59,11 +60,6 @@ pub fn extend(
         for result in results.map_err(|refusal| inputs.locate(&batch, rows_before, refusal))? {
             arrays.push(match (result.data_type(), &data_type) {
                 (DataType::UInt64, DataType::Int64) => reinterpreted(&result, DataType::Int64)?,
-                (DataType::FixedSizeBinary(_), DataType::Utf8) => {
-                    Arc::new(LargeStringArray::from_iter(
-                        result.as_fixed_size_binary().iter().map(|key| key.map(wide::to_digits)),
-                    ))
-                }
                 _ => result,
             });
         }
@@ -187,7 +183,7 @@ impl Inputs<'_> {
         let (position, values) = (self.axes[column].0, self.values(batch, column).ok());
         let value =
             values.and_then(|values| array_value_to_string(&values, row).ok()).unwrap_or_default();
-        let (name, value) = (batch.schema_ref().field(position).name(), format!("{value:.60}"));
+        let (name, value) = (batch.schema_ref().field(position).name(), shortened(&value));
         refusal!("row ", rows_before + row + 1, ", column {name:?}: {value:?} ", reason)
     }
 }

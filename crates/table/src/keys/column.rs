@@ -126,7 +126,7 @@ impl Reading {
                     self.target == FixedSizeBinary(key.len() as i32) || [8, 16].contains(&key.len())
                 };
                 self.collect(keys.as_binary::<i64>().iter(), |to, key| match key {
-                    Some(key) if !is_key(key) => Err(Fault::NotWhole),
+                    Some(key) if !is_key(key) => Err(Fault::Width(key.len())),
                     _ => to.push_bytes(key),
                 })
             }

@@ -113,6 +113,10 @@ impl Mapping {
         const WHOLE: &str = "which is a whole number from 0, written in full";
         match (fault, mapping) {
             (Fault::TooLarge, Some(mapping)) => mapping.too_large(column),
+            (Fault::Width(bytes), Some(Self { direction: Direction::Decode, .. })) => {
+                let remedy = message!("give the ", Setting::BITS, " that it was encoded with");
+                message!("has {bytes} bytes, which this curve's keys do not; ", remedy)
+            }
             (Fault::NotWhole, Some(Self { direction: Direction::Decode, .. })) => {
                 message!("is not a key, {WHOLE}")
             }

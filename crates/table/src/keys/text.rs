@@ -7,6 +7,7 @@ use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 use curvefold_base::threads::map_in_order;
+use curvefold_base::words::shortened;
 use curvefold_base::{Error, Result, refusal};
 use curvefold_csv::number::{Fault, Notation, is_null};
 use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
@@ -14,7 +15,7 @@ use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
 use super::column::{Builder, complete_rows};
 use super::mapping::{Addition, Mapping};
 use super::refusal::Refusal;
-use super::wide;
+use crate::format::csv::key_digits;
 
 pub fn extend(
     reader: Reader,
@@ -95,7 +96,7 @@ pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
     let values = texts.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
     let results = values.and_then(|values| mapping.apply(&values));
     let results = results.map_err(|Refusal { column, reason, .. }| {
-        refusal!(format!("{:?} ", format!("{:.60}", texts[column])), reason)
+        refusal!(format!("{:?} ", shortened(&texts[column])), reason)
     })?;
     let text = append(
         b"",
@@ -154,7 +155,7 @@ impl Parser<'_> {
         let (start, column) = (rows[refusal.row].start, self.header.wanted[refusal.column]);
         let mut records = Records::new(&chunk.text[start..], chunk.dialect);
         let field = records.next().map_or(&[][..], |record| record.field(column));
-        let value = format!("{:.60}", String::from_utf8_lossy(field).trim());
+        let value = shortened(String::from_utf8_lossy(field).trim());
         let (line, name) = (chunk.line_at(start), &self.header.names[column]);
         refusal!("line {line}, column {name:?}: {value:?} ", refusal.reason)
     }
@@ -194,7 +195,7 @@ fn writer(column: &ArrayRef, dialect: Dialect, notation: Notation) -> WriteRow<'
             Box::new(move |out, row| out.extend(itoa::Buffer::new().format(keys[row]).as_bytes()))
         }
         DataType::FixedSizeBinary(_) => Box::new(move |out, row| {
-            out.extend(wide::to_digits(column.as_fixed_size_binary().value(row)).as_bytes())
+            out.extend(key_digits(column.as_fixed_size_binary().value(row)).as_bytes())
         }),
         // A minus sign can be the delimiter.
         DataType::Int64 => Box::new(move |out, row| {

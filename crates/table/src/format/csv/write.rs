@@ -1,16 +1,21 @@
 //! Writes rows as CSV: their own records if they came from CSV, and else RFC 4180 in UTF-8.
 
 use std::io::Write;
+use std::sync::Arc;
 
-use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
+use arrow_array::{LargeStringArray, RecordBatch};
+use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_schema::DataType;
 use curvefold_base::{Result, refusal};
 use curvefold_csv::Dialect;
 use curvefold_order::Group;
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use crate::format::description::{CsvStyle, Description, Metadata};
+use crate::format::provenance;
 use crate::format::sink::{Sink, Statistics};
 
 pub struct CsvSink<W> {
@@ -18,6 +23,9 @@ pub struct CsvSink<W> {
     style: Option<CsvStyle>,
     /// The header, until it goes out with the first rows.
     top: Vec<u8>,
+    /// The columns of keys that are held as bytes. They are numbers, where other bytes are written
+    /// in hexadecimal.
+    wide_keys: Vec<usize>,
 }
 
 impl<W: Write> CsvSink<W> {
@@ -45,7 +53,13 @@ impl<W: Write> CsvSink<W> {
                 top
             }
         };
-        Ok(Self { out, style: description.csv.clone(), top })
+        let keys = provenance::key_columns(&description.metadata)?;
+        let is_wide_key = |&column: &usize| {
+            let field = &description.fields[column];
+            field.data_type().is_binary() && keys.contains(field.name())
+        };
+        let wide_keys = (0..description.fields.len()).filter(is_wide_key).collect();
+        Ok(Self { out, style: description.csv.clone(), top, wide_keys })
     }
 }
 
@@ -53,10 +67,10 @@ impl<W: Write + Send> Sink for CsvSink<W> {
     fn write(&mut self, groups: &[Group]) -> Result<()> {
         let batches: Vec<_> = groups.iter().flatten().collect();
         for batches in batches.chunks(rayon::current_num_threads()) {
-            let style = self.style.as_ref();
-            let texts = batches
-                .par_iter()
-                .map(|batch| style.map_or_else(|| formatted(batch), |s| own_records(batch, s)));
+            let (style, keys) = (self.style.as_ref(), &self.wide_keys);
+            let texts = batches.par_iter().map(|batch| {
+                style.map_or_else(|| formatted(batch, keys), |s| own_records(batch, s))
+            });
             let texts = texts.collect::<Result<Vec<_>>>()?;
             self.out.write_all(&std::mem::take(&mut self.top))?;
             texts.iter().try_for_each(|text| self.out.write_all(text))?;
@@ -80,9 +94,23 @@ fn own_records(batch: &RecordBatch, style: &CsvStyle) -> Result<Vec<u8>> {
     style.encoding.encode(text)
 }
 
-fn formatted(batch: &RecordBatch) -> Result<Vec<u8>> {
+/// A big-endian number in decimal.
+pub fn key_digits(key: &[u8]) -> String {
+    match key.try_into() {
+        Ok(narrow) => itoa::Buffer::new().format(u128::from_be_bytes(narrow)).into(),
+        Err(_) => BigUint::from_bytes_be(key).to_string(),
+    }
+}
+
+fn formatted(batch: &RecordBatch, wide_keys: &[usize]) -> Result<Vec<u8>> {
+    let mut arrays = batch.columns().to_vec();
+    for &column in wide_keys {
+        let keys = cast(&arrays[column], &DataType::LargeBinary)?;
+        let digits = keys.as_binary::<i64>().iter().map(|key| key.map(key_digits));
+        arrays[column] = Arc::new(LargeStringArray::from_iter(digits));
+    }
     let options = FormatOptions::default().with_display_error(false);
-    let columns = batch.columns().iter().map(|column| ArrayFormatter::try_new(column, &options));
+    let columns = arrays.iter().map(|column| ArrayFormatter::try_new(column, &options));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
     let (mut text, mut value) = (Vec::new(), String::new());
     for row in 0..batch.num_rows() {
