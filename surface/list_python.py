@@ -6,7 +6,7 @@ import importlib
 import inspect
 import pkgutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import MagicMock
@@ -41,7 +41,11 @@ def members(path: str, kind: type) -> Iterator[str]:
     else:
         yield function(f"{path}.__init__", kind.__init__)
         special = [name for name in SPECIAL if getattr(kind, name) is not getattr(object, name)]
-        for name in special + public(dir(kind)):
+        names = set(dir(kind))
+        if issubclass(kind, Sequence):
+            yield f"{path} is a sequence"
+            names -= set(dir(Sequence))
+        for name in special + public(names):
             member, member_path = getattr(kind, name), f"{path}.{name}"
             yield function(member_path, member) if callable(member) else member_path
 

@@ -24,7 +24,8 @@ fn theirs([lon, lat]: [f64; 2]) -> CellUnion {
 
 fn circles(codec: &Codec) {
     let mut random = fastrand::Rng::with_seed(1891);
-    let mut place = || [360.0 * random.f64() - 180.0, (2.0 * random.f64() - 1.0).asin().to_degrees()];
+    let mut place =
+        || [360.0 * random.f64() - 180.0, (2.0 * random.f64() - 1.0).asin().to_degrees()];
     let places: Vec<_> = (0..1000).map(|_| place()).collect();
     let ours = |place| codec.cover(&Shape::near(place, METERS).unwrap(), CAP).unwrap();
     let times = race(&mut [
