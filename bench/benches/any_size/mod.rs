@@ -19,6 +19,9 @@ pub fn run() {
     wide("Hilbert 16 × 32", Key16x32::hilbert_index, Key16x32::from_hilbert_index);
 
     unequal::<u32, u64>(&[32, 16]);
+    unequal::<u64, u64>(&[63, 1]);
+    unequal::<u64, u64>(&[59, 2, 2]);
+    unequal::<u64, u64>(&[49, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]);
     unequal::<u32, u64>(&[32, 12, 12]);
     unequal::<u32, u64>(&[24, 16, 16, 8]);
     unequal::<u32, u64>(&[20, 10, 10, 10, 5, 5]);

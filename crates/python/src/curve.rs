@@ -192,10 +192,14 @@ fn walk<const AXES: usize>(
     first: usize,
     cells: &mut [u32],
 ) -> Result<(), Error> {
-    let mut walk = curve.walk::<u32, AXES>()?;
+    let (mut walk, (cells, _)) = (curve.walk::<u32, AXES>()?, cells.as_chunks_mut());
     if let Some(before) = first.checked_sub(1) {
         walk.nth(before);
     }
-    cells.as_chunks_mut().0.iter_mut().zip(walk).for_each(|(place, cell)| *place = cell);
+    // Cut from both ends, as `take` or `zip` would make it go by `next`, which is slower.
+    if let Some(after) = (curve.last_key() as usize).checked_sub(first + cells.len()) {
+        walk.nth_back(after);
+    }
+    walk.enumerate().for_each(|(index, cell)| cells[index] = cell);
     Ok(())
 }
