@@ -72,7 +72,7 @@ TYPE_ERRORS = {
     "row 0: coordinate '1' on axis 1 is not an integer": lambda: CURVE.encode([[0, "1"]]),
     "row 0: coordinate '1' on axis 0 is not a real number": lambda: GRID.cell([["1", 0]]),
     "on axis 1 is not a real number": lambda: GRID.cell([[None, 0], [0, np.complex64(1j)]]),
-    "is not an integer": lambda: WIDE.decode([b"short"]),
+    "has 5 bytes, but must have 16": lambda: WIDE.decode([b"short"]),
     "not a column of Boolean": lambda: CURVE.decode(pa.array([True])),
     "need uint64 to hold them all, not uint32": lambda: CURVE.encode(ZEROS, dtype=np.uint32),
     "not float64": lambda: CURVE.encode(ZEROS, out=np.zeros(4)),
