@@ -32,8 +32,10 @@ def wide_keys(rows: int, axes: int, bits: int) -> None:
 
 
 def whole_curve(curve: Curve) -> None:
-    keys = np.arange(curve.last_key + 1)
+    keys, used = np.arange(curve.last_key + 1), curve.cells()
     name = f"cells of {' x '.join(map(str, curve.sides))}"
+    # One native call, which is Rust's walk into an array that is already there.
+    report(name, len(keys), curve.cells, "Rust's walk", lambda: curve._native.walk_block(0, used))
     report(name, len(keys), curve.cells, "our decode", lambda: curve.decode(keys, threads=1))
 
 
