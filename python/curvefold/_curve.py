@@ -210,7 +210,8 @@ class Curve(Value):
 
     def walk(self) -> Iterator[tuple[int, ...]]:
         """Every cell, in key order."""
-        return map(self.decode, range(self.last_key + 1))
+        decode = self._native.decode
+        return (decode(key) or self.decode(key) for key in range(self.last_key + 1))
 
     def cells(self) -> Array:
         """Every cell, in key order, as an `(n, axes)` array of uint32. There may be up to 2**32.

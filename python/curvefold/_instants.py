@@ -46,10 +46,8 @@ def _seconds(instants: Array) -> Array:
     """The nearest floats, so that an instant is the same in every unit."""
     instants = instants.astype(np.promote_types(instants.dtype, "M8[s]"), copy=False)
     unit, count = np.datetime_data(instants.dtype)
-    ticks, per_second = (
-        instants.view(np.int64) * count,
-        int(_SECOND.astype(f"m8[{unit}]").view(np.int64)),
-    )
+    ticks = instants.view(np.int64) * count
+    per_second = int(_SECOND.astype(f"m8[{unit}]").view(np.int64))
     whole, rest = np.divmod(ticks, per_second)
     # Few ticks are exact as floats. With more, the fraction's own rounding is too small to matter.
     are_few = abs(whole) < EXACT_FLOATS // per_second

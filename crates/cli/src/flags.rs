@@ -72,8 +72,7 @@ impl BitsFlag {
 fn bits(text: &str) -> Result<Bits, &'static str> {
     let each = text.split(',').map(|bits| bits.trim().parse()).collect::<Result<_, _>>();
     // A list stays one, so that its length is checked even if its numbers are equal.
-    each.map(Bits::Unequal)
-        .map_err(|_| "give a number of bits, or one for each axis, as in 32,12,12")
+    each.map(Bits::Each).map_err(|_| "give a number of bits, or one for each axis, as in 32,12,12")
 }
 
 /// The sides of `WxH` or `WxHxD`, if each is from 1 to `longest`.

@@ -4,7 +4,7 @@
 
 use curvefold::Error;
 use curvefold::internal::in_row;
-use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -56,11 +56,6 @@ pub fn after_rows(rows: usize, error: Error) -> Error {
 
 pub fn holds<T: Element>(array: &Array<'_>) -> bool {
     array.is_instance_of::<PyArrayDyn<T>>()
-}
-
-/// Whether the array has a point in each row, rather than one coordinate.
-pub fn is_interleaved(array: &Array<'_>) -> bool {
-    array.ndim() == 2
 }
 
 /// Evaluates the body with a name for the array's type. The last type is the one left over, which

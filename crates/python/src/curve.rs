@@ -1,13 +1,13 @@
 //! `Curve`, for one point and for blocks.
 
 use curvefold::internal::CurveKind;
-use curvefold::{Coordinate, Error, Key};
+use curvefold::{Coordinate, Error};
 use curvefold_table::keys::AnyCurve;
 use numpy::{Element, PyReadwriteArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::block::{Block, holds, is_interleaved, with_coordinate_type, with_type};
+use crate::block::{Block, holds, with_coordinate_type, with_type};
 use crate::cover::{Cover, Shape};
 use crate::errors::OrRaise;
 use crate::plain::plain_ints;
@@ -144,10 +144,9 @@ impl Curve {
         if holds::<u8>(block.output()?) {
             return block.run::<C, u8>(|points, bytes| self.0.encode_bytes(points, bytes[0]));
         }
-        let (curve, interleaved) =
-            (self.0.narrow("integers").or_raise()?, is_interleaved(block.input()?));
+        let curve = self.0.narrow("integers").or_raise()?;
         with_type!(block.output()?, K in [u64, u32] else i64 => {
-            block.run::<C, K>(|points, keys| encode_rows(&curve, interleaved, points, keys[0]))
+            block.run::<C, K>(|points, keys| AnyCurve::encode_numbers(&curve, points, keys[0]))
         })
     }
 
@@ -155,35 +154,10 @@ impl Curve {
         if holds::<u8>(block.input()?) {
             return block.run::<u8, C>(|bytes, points| self.0.decode_bytes(bytes[0], points));
         }
-        let (curve, interleaved) =
-            (self.0.narrow("integers").or_raise()?, is_interleaved(block.output()?));
+        let curve = self.0.narrow("integers").or_raise()?;
         with_type!(block.input()?, K in [u64, u32] else i64 => {
-            block.run::<K, C>(|keys, points| decode_rows(&curve, interleaved, keys[0], points))
+            block.run::<K, C>(|keys, points| AnyCurve::decode_numbers(&curve, keys[0], points))
         })
-    }
-}
-
-fn encode_rows<C: Coordinate>(
-    curve: &curvefold::Curve,
-    interleaved: bool,
-    points: &[&[C]],
-    keys: &mut [impl Key],
-) -> Result<(), Error> {
-    match interleaved {
-        true => curve.encode_points(points[0], keys),
-        false => curve.encode_columns(points, keys),
-    }
-}
-
-fn decode_rows<C: Coordinate>(
-    curve: &curvefold::Curve,
-    interleaved: bool,
-    keys: &[impl Key],
-    points: &mut [&mut [C]],
-) -> Result<(), Error> {
-    match interleaved {
-        true => curve.decode_points(keys, points[0]),
-        false => curve.decode_columns(keys, points),
     }
 }
 

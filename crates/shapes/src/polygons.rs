@@ -1,6 +1,7 @@
 //! Polygons from GeoJSON or WKT. Heights and measures are dropped.
 
 use curvefold::Shape;
+use curvefold_base::words::shortened;
 use curvefold_base::{Error, Result, message, refusal};
 use geojson::{GeoJson, Geometry, GeometryValue, PolygonType, Position};
 use wkt::Wkt;
@@ -32,7 +33,7 @@ pub fn read_polygons(text: &str) -> Result<Shape> {
         // As it is copied from a database's answer, or from a query.
         let bare = text.trim().trim_end_matches(';').trim_matches(['"', '\'']);
         let (geometry, _) = well_known::parse(bare).map_err(|cause| {
-            let start = String::from_iter(bare.chars().take(30));
+            let start = shortened(bare);
             refusal!(
                 "the polygon, which starts with {start:?}, is neither GeoJSON nor WKT: {cause}"
             )

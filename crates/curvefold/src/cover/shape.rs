@@ -13,10 +13,10 @@ use crate::error::Error;
 /// [`Curve::cover`](crate::Curve::cover), [`Grid::cover`](crate::Grid::cover) and
 /// [`Codec::cover`](crate::geo::Codec::cover) turn it into ranges of keys.
 #[derive(Clone, Debug)]
-pub struct Shape(pub(super) Form);
+pub struct Shape(pub(super) Figure);
 
 #[derive(Clone, Debug)]
-pub(super) enum Form {
+pub(super) enum Figure {
     Circle {
         center: Vec<f64>,
         radius: f64,
@@ -40,7 +40,7 @@ impl Shape {
             return Err(Error::invalid(message));
         }
         check_length_of("the radius", radius)?;
-        Ok(Self(Form::Circle { center: center.into(), radius }))
+        Ok(Self(Figure::Circle { center: center.into(), radius }))
     }
 
     /// The places at most `meters` from `[longitude, latitude]`, as
@@ -52,7 +52,7 @@ impl Shape {
     #[cfg(feature = "std")]
     pub fn near(center: [f64; 2], meters: f64) -> Result<Self, Error> {
         check_length_of("the distance", meters)?;
-        Ok(Self(Form::Cap(Cap::new(center, meters)?)))
+        Ok(Self(Figure::Cap(Cap::new(center, meters)?)))
     }
 
     /// The points from corner `lo` to corner `hi`, which may be infinite.
@@ -85,7 +85,7 @@ impl Shape {
             let message = format!("the box runs backwards on axis 1, from {lo:?} to {hi:?}");
             return Err(Error::invalid(message));
         }
-        Ok(Self(Form::Rectangle([(lo[0], hi[0]), (lo[1], hi[1])])))
+        Ok(Self(Figure::Rectangle([(lo[0], hi[0]), (lo[1], hi[1])])))
     }
 
     /// A polygon with straight edges: its outer ring, and then its holes. A ring ends on its first
@@ -115,12 +115,12 @@ impl Shape {
     pub fn multipolygon<R: AsRef<[[f64; 2]]>>(polygons: &[impl AsRef<[R]>]) -> Result<Self, Error> {
         let rings = |polygon| Vec::from_iter(<[R]>::iter(polygon).map(R::as_ref));
         let polygons: Vec<_> = polygons.iter().map(AsRef::as_ref).map(rings).collect();
-        Ok(Self(Form::Polygons(Polygons::new(&polygons)?)))
+        Ok(Self(Figure::Polygons(Polygons::new(&polygons)?)))
     }
 
     pub(crate) fn check_axes(&self, of_keys: usize) -> Result<(), Error> {
         let axes = match &self.0 {
-            Form::Circle { center, .. } => center.len(),
+            Figure::Circle { center, .. } => center.len(),
             _ => 2,
         };
         if axes == of_keys {
@@ -149,7 +149,7 @@ impl Shape {
     fn is_spherical(&self) -> bool {
         match self.0 {
             #[cfg(feature = "std")]
-            Form::Cap(_) => true,
+            Figure::Cap(_) => true,
             _ => false,
         }
     }
@@ -157,7 +157,7 @@ impl Shape {
     #[cfg(feature = "std")]
     pub(crate) fn as_cap(&self) -> Option<&Cap> {
         match &self.0 {
-            Form::Cap(cap) => Some(cap),
+            Figure::Cap(cap) => Some(cap),
             _ => None,
         }
     }
@@ -173,8 +173,8 @@ impl Shape {
         }
         let turned = |x: f64| if x.abs() > 180.0 { x - 360.0 * x.signum() } else { x };
         Ok(match self.0 {
-            Form::Rectangle([(from, to), lats]) if from > to => {
-                Cow::Owned(Self(Form::Rectangle([(turned(from), turned(to)), lats])))
+            Figure::Rectangle([(from, to), lats]) if from > to => {
+                Cow::Owned(Self(Figure::Rectangle([(turned(from), turned(to)), lats])))
             }
             _ => Cow::Borrowed(self),
         })
@@ -184,16 +184,16 @@ impl Shape {
     pub(crate) fn reach(&self) -> [Interval; 2] {
         let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         match &self.0 {
-            Form::Circle { center, radius } => {
+            Figure::Circle { center, radius } => {
                 [0, 1].map(|i| (center[i] - radius, center[i] + radius))
             }
-            Form::Rectangle(sides) => sides.map(|(from, to)| {
+            Figure::Rectangle(sides) => sides.map(|(from, to)| {
                 let (from, to) = (finite(from), finite(to));
                 (from.min(to), from.max(to))
             }),
-            Form::Polygons(polygons) => polygons.bounds(),
+            Figure::Polygons(polygons) => polygons.bounds(),
             #[cfg(feature = "std")]
-            Form::Cap(_) => [(0.0, 0.0); 2],
+            Figure::Cap(_) => [(0.0, 0.0); 2],
         }
     }
 
@@ -203,11 +203,11 @@ impl Shape {
             return Relation::Outside;
         }
         match &self.0 {
-            Form::Circle { center, radius } => relate_circle(center, *radius, sides),
+            Figure::Circle { center, radius } => relate_circle(center, *radius, sides),
             #[cfg(feature = "std")]
-            Form::Cap(cap) => cap.relate([sides[0], sides[1]]),
-            Form::Rectangle(rectangle) => relate_rectangle(*rectangle, [sides[0], sides[1]]),
-            Form::Polygons(polygons) => polygons.relate([sides[0], sides[1]]),
+            Figure::Cap(cap) => cap.relate([sides[0], sides[1]]),
+            Figure::Rectangle(rectangle) => relate_rectangle(*rectangle, [sides[0], sides[1]]),
+            Figure::Polygons(polygons) => polygons.relate([sides[0], sides[1]]),
         }
     }
 }

@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 
 use super::cap::Cap;
-use super::shape::{Form, Shape};
+use super::shape::{Figure, Shape};
 
 const STEPS: u32 = 720;
 
@@ -15,12 +15,12 @@ impl Shape {
     pub fn trace(&self, bounds: [(f64, f64); 2], goes_round: bool) -> Vec<Vec<[f64; 2]>> {
         let angles = (0..=STEPS).map(|step| (TAU * f64::from(step) / f64::from(STEPS)).sin_cos());
         match &self.0 {
-            Form::Circle { center, radius } => {
+            Figure::Circle { center, radius } => {
                 let at = |(sin, cos)| [center[0] + radius * cos, center[1] + radius * sin];
                 vec![angles.map(at).collect()]
             }
-            Form::Cap(cap) => vec![trace_cap(cap, angles)],
-            &Form::Rectangle([(from, to), (south, north)]) => {
+            Figure::Cap(cap) => vec![trace_cap(cap, angles)],
+            &Figure::Rectangle([(from, to), (south, north)]) => {
                 let [(min, max), (lowest, highest)] = bounds;
                 let (south, north) = (south.max(lowest), north.min(highest));
                 let ring = |(west, east): (f64, f64)| {
@@ -35,7 +35,7 @@ impl Shape {
                     false => vec![ring((from, max)), ring((min, to))],
                 }
             }
-            Form::Polygons(polygons) => polygons.iter().flatten().map(Vec::from).collect(),
+            Figure::Polygons(polygons) => polygons.iter().flatten().map(Vec::from).collect(),
         }
     }
 
@@ -43,7 +43,7 @@ impl Shape {
     #[doc(hidden)]
     pub fn polygons(&self) -> Option<Vec<Vec<&[[f64; 2]]>>> {
         match &self.0 {
-            Form::Polygons(polygons) => Some(polygons.iter().map(Vec::from_iter).collect()),
+            Figure::Polygons(polygons) => Some(polygons.iter().map(Vec::from_iter).collect()),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! A curve whose keys may be of any width. Those of over 64 bits are big-endian bytes.
 
 use curvefold::internal::{CurveKind, MAX_KEY_BITS};
-use curvefold::{Coordinate, Curve, Error, WideCurve};
+use curvefold::{Coordinate, Curve, Error, Key, WideCurve};
 use curvefold_base::{Result, Setting, usage};
 
 #[derive(Clone, Copy, Debug)]
@@ -73,24 +73,46 @@ impl AnyCurve {
     }
 
     /// `points` has a column for each axis, or a single slice with each point's coordinates together.
+    pub fn encode_numbers<C: Coordinate>(
+        curve: &Curve,
+        points: &[&[C]],
+        keys: &mut [impl Key],
+    ) -> Result<(), Error> {
+        match points {
+            [points] => curve.encode_points(points, keys),
+            columns => curve.encode_columns(columns, keys),
+        }
+    }
+
+    /// The reverse of [`encode_numbers`](Self::encode_numbers).
+    pub fn decode_numbers<C: Coordinate>(
+        curve: &Curve,
+        keys: &[impl Key],
+        points: &mut [&mut [C]],
+    ) -> Result<(), Error> {
+        match points {
+            [points] => curve.decode_points(keys, points),
+            columns => curve.decode_columns(keys, columns),
+        }
+    }
+
+    /// As [`encode_numbers`](Self::encode_numbers), for keys as bytes.
     pub fn encode_bytes<C: Coordinate>(
         &self,
         points: &[&[C]],
         bytes: &mut [u8],
     ) -> Result<(), Error> {
-        let curve = match (self, points) {
-            (Self::Wide(curve), [points]) => return curve.encode_points(points, bytes),
-            (Self::Wide(curve), columns) => return curve.encode_columns(columns, bytes),
-            (Self::Narrow(curve), _) => curve,
-        };
-        let (bytes, _) = bytes.as_chunks_mut();
-        let mut keys = vec![0u128; bytes.len()];
-        match points {
-            [points] => curve.encode_points(points, &mut keys)?,
-            columns => curve.encode_columns(columns, &mut keys)?,
+        match (self, points) {
+            (Self::Wide(curve), [points]) => curve.encode_points(points, bytes),
+            (Self::Wide(curve), columns) => curve.encode_columns(columns, bytes),
+            (Self::Narrow(curve), _) => {
+                let (bytes, _) = bytes.as_chunks_mut();
+                let mut keys = vec![0u128; bytes.len()];
+                Self::encode_numbers(curve, points, &mut keys)?;
+                bytes.iter_mut().zip(keys).for_each(|(bytes, key)| *bytes = key.to_be_bytes());
+                Ok(())
+            }
         }
-        bytes.iter_mut().zip(keys).for_each(|(bytes, key)| *bytes = key.to_be_bytes());
-        Ok(())
     }
 
     /// The reverse of [`encode_bytes`](Self::encode_bytes).
@@ -99,12 +121,13 @@ impl AnyCurve {
         bytes: &[u8],
         points: &mut [&mut [C]],
     ) -> Result<(), Error> {
-        let keys = || Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u128::from_be_bytes));
         match (self, points) {
             (Self::Wide(curve), [points]) => curve.decode_points(bytes, points),
             (Self::Wide(curve), columns) => curve.decode_columns(bytes, columns),
-            (Self::Narrow(curve), [points]) => curve.decode_points(&keys(), points),
-            (Self::Narrow(curve), columns) => curve.decode_columns(&keys(), columns),
+            (Self::Narrow(curve), points) => {
+                let keys = bytes.as_chunks().0.iter().copied().map(u128::from_be_bytes);
+                Self::decode_numbers(curve, &Vec::from_iter(keys), points)
+            }
         }
     }
 }

@@ -21,8 +21,8 @@ use super::wide;
 /// Collects values one by one, into an array of one of the types that mappings read.
 pub enum Builder {
     Whole(UInt64Builder),
-    /// With the bytes of a key.
-    Wide(FixedSizeBinaryBuilder, usize),
+    /// With room for one key.
+    Wide(FixedSizeBinaryBuilder, Vec<u8>),
     Signed(Int64Builder),
     Float(Float64Builder),
     Text(LargeStringBuilder),
@@ -33,7 +33,7 @@ impl Builder {
         match *data_type {
             DataType::UInt64 => Self::Whole(UInt64Builder::new()),
             DataType::FixedSizeBinary(width) => {
-                Self::Wide(FixedSizeBinaryBuilder::new(width), width as usize)
+                Self::Wide(FixedSizeBinaryBuilder::new(width), vec![0; width as usize])
             }
             DataType::Int64 => Self::Signed(Int64Builder::new()),
             DataType::Float64 => Self::Float(Float64Builder::new()),
@@ -46,8 +46,11 @@ impl Builder {
         let text = || (!is_null(field)).then(|| String::from_utf8_lossy(bare(field)));
         match self {
             Self::Whole(_) => return self.push_whole(notation.whole(field)?),
-            &mut Self::Wide(_, width) => {
-                return self.push_bytes(wide::parse(field, notation, width)?.as_deref());
+            Self::Wide(_, key) => {
+                return match wide::parse_long(field, key.len()) {
+                    Some(long) => self.push_bytes(Some(&long?)),
+                    None => self.push_whole(notation.whole(field)?),
+                };
             }
             Self::Float(values) => values.append_option(notation.float(field)?),
             Self::Signed(values) => values.append_option(
@@ -73,12 +76,14 @@ impl Builder {
         match (self, value) {
             (Self::Whole(values), None) => values.append_null(),
             (Self::Whole(values), Some(value)) => {
-                let bytes = wide::resized(value, size_of::<u64>())?;
-                values.append_value(bytes.iter().fold(0, |key, &byte| key << 8 | u64::from(byte)));
+                let mut key = [0; _];
+                wide::resize(value, &mut key)?;
+                values.append_value(u64::from_be_bytes(key));
             }
             (Self::Wide(values, _), None) => values.append_null(),
-            (Self::Wide(values, width), Some(value)) => {
-                values.append_value(wide::resized(value, *width)?).map_err(|_| Fault::TooLarge)?;
+            (Self::Wide(values, key), Some(value)) => {
+                wide::resize(value, key)?;
+                values.append_value(key).map_err(|_| Fault::TooLarge)?;
             }
             _ => return Err(Fault::NotNumber),
         }

@@ -28,24 +28,24 @@ pub struct Recipe {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Bits {
-    Equal(u32),
+    All(u32),
     /// One number for each axis.
-    Unequal(Vec<u32>),
+    Each(Vec<u32>),
 }
 
 impl Bits {
     /// Equal bits are always one number, so that one curve has one recipe.
     pub fn of(each: Vec<u32>) -> Self {
         match each[..] {
-            [first, ..] if each.iter().all(|&bits| bits == first) => Self::Equal(first),
-            _ => Self::Unequal(each),
+            [first, ..] if each.iter().all(|&bits| bits == first) => Self::All(first),
+            _ => Self::Each(each),
         }
     }
 
     pub fn as_slice(&self) -> &[u32] {
         match self {
-            Self::Equal(bits) => std::slice::from_ref(bits),
-            Self::Unequal(each) => each,
+            Self::All(bits) => std::slice::from_ref(bits),
+            Self::Each(each) => each,
         }
     }
 }

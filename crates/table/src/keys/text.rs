@@ -15,7 +15,7 @@ use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
 use super::column::{Builder, complete_rows};
 use super::mapping::{Addition, Mapping};
 use super::refusal::Refusal;
-use crate::format::csv::key_digits;
+use crate::format::csv::push_key;
 
 pub fn extend(
     reader: Reader,
@@ -194,9 +194,10 @@ fn writer(column: &ArrayRef, dialect: Dialect, notation: Notation) -> WriteRow<'
             let keys = column.as_primitive::<UInt64Type>().values();
             Box::new(move |out, row| out.extend(itoa::Buffer::new().format(keys[row]).as_bytes()))
         }
-        DataType::FixedSizeBinary(_) => Box::new(move |out, row| {
-            out.extend(key_digits(column.as_fixed_size_binary().value(row)).as_bytes())
-        }),
+        DataType::FixedSizeBinary(_) => {
+            let keys = column.as_fixed_size_binary();
+            Box::new(move |out, row| push_key(out, keys.value(row)))
+        }
         // A minus sign can be the delimiter.
         DataType::Int64 => Box::new(move |out, row| {
             let key = column.as_primitive::<Int64Type>().value(row);

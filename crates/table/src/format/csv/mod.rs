@@ -14,4 +14,4 @@ pub use read::open;
 pub use scan::CsvOptions;
 pub use text::{decoded, is_compressed, reader};
 pub(super) use write::CsvSink;
-pub use write::key_digits;
+pub use write::push_key;

@@ -1,10 +1,9 @@
 //! Writes rows as CSV: their own records if they came from CSV, and else RFC 4180 in UTF-8.
 
 use std::io::Write;
-use std::sync::Arc;
 
+use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
-use arrow_array::{LargeStringArray, RecordBatch};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
@@ -94,30 +93,35 @@ fn own_records(batch: &RecordBatch, style: &CsvStyle) -> Result<Vec<u8>> {
     style.encoding.encode(text)
 }
 
-/// A big-endian number in decimal.
-pub fn key_digits(key: &[u8]) -> String {
+/// Appends a big-endian number in decimal.
+pub fn push_key(text: &mut Vec<u8>, key: &[u8]) {
     match key.try_into() {
-        Ok(narrow) => itoa::Buffer::new().format(u128::from_be_bytes(narrow)).into(),
-        Err(_) => BigUint::from_bytes_be(key).to_string(),
+        Ok(narrow) => {
+            text.extend(itoa::Buffer::new().format(u128::from_be_bytes(narrow)).as_bytes())
+        }
+        Err(_) => text.extend(BigUint::from_bytes_be(key).to_string().as_bytes()),
     }
 }
 
 fn formatted(batch: &RecordBatch, wide_keys: &[usize]) -> Result<Vec<u8>> {
-    let mut arrays = batch.columns().to_vec();
-    for &column in wide_keys {
-        let keys = cast(&arrays[column], &DataType::LargeBinary)?;
-        let digits = keys.as_binary::<i64>().iter().map(|key| key.map(key_digits));
-        arrays[column] = Arc::new(LargeStringArray::from_iter(digits));
-    }
+    let keys = |(position, column)| {
+        wide_keys.contains(&position).then(|| cast(column, &DataType::LargeBinary)).transpose()
+    };
+    let arrays = batch.columns().iter().map(AsRef::as_ref);
+    let keys = arrays.enumerate().map(keys).collect::<Result<Vec<_>, _>>()?;
     let options = FormatOptions::default().with_display_error(false);
-    let columns = arrays.iter().map(|column| ArrayFormatter::try_new(column, &options));
+    let columns = batch.columns().iter().map(|column| ArrayFormatter::try_new(column, &options));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
     let (mut text, mut value) = (Vec::new(), String::new());
     for row in 0..batch.num_rows() {
-        for column in &columns {
-            value.clear();
-            column.value(row).write(&mut value)?;
-            Dialect::COMMAS.push_field(&mut text, value.as_bytes());
+        for (column, keys) in columns.iter().zip(&keys) {
+            if let Some(keys) = keys.as_ref().filter(|keys| keys.is_valid(row)) {
+                push_key(&mut text, keys.as_binary::<i64>().value(row));
+            } else {
+                value.clear();
+                column.value(row).write(&mut value)?;
+                Dialect::COMMAS.push_field(&mut text, value.as_bytes());
+            }
             text.push(b',');
         }
         end_row(&mut text);
