@@ -75,7 +75,9 @@ def test_a_wrong_example_fails(python, tmp_path, language, block, right, wrong):
 @pytest.mark.parametrize("page", PAGES)
 def test_no_block_escapes_the_tests(page):
     languages = set(BLOCK.findall(read(page)))
-    assert languages <= {"sh", "console", "python", "rust", "json", "text"}
+    # test_contest.py runs that page's programs.
+    programs = {"rust,no_run"} if page == "docs/contest.md" else set()
+    assert languages <= {"sh", "console", "python", "rust", "json", "text"} | programs
     assert ("rust" in languages) == (f'../{page}"' in read("crates/cli/src/manual.rs"))
 
 

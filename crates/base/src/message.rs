@@ -44,6 +44,19 @@ pub enum Mention {
     TypeOf(String),
 }
 
+impl Mention {
+    /// As the command line spells it.
+    pub fn as_flag(&self) -> String {
+        match self {
+            Self::Name(Setting::OUTPUT) => "OUT".into(),
+            Self::Name(setting) => format!("--{}", setting.name),
+            Self::Value(Setting::OUTPUT, path) => format!("-o {path}"),
+            Self::Value(setting, value) => format!("--{} {value}", setting.name),
+            Self::TypeOf(column) => format!("--type '{column}=TYPE'"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
     Text(String),

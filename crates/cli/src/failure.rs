@@ -3,21 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use curvefold_base::{Error, Kind, Mention, Remark, Setting, Watch};
+use curvefold_base::{Error, Kind, Mention, Remark, Watch};
 
 /// An error for flags that are wrong whatever the data. It exits with 2.
 pub fn usage(message: impl Display) -> Error {
     curvefold_base::usage!(message)
-}
-
-pub fn as_flag(mention: &Mention) -> String {
-    match mention {
-        Mention::Name(Setting::OUTPUT) => "OUT".into(),
-        Mention::Name(setting) => format!("--{}", setting.name),
-        Mention::Value(Setting::OUTPUT, path) => format!("-o {path}"),
-        Mention::Value(setting, value) => format!("--{} {value}", setting.name),
-        Mention::TypeOf(column) => format!("--type '{column}=TYPE'"),
-    }
 }
 
 /// Writes a line to standard error. The work matters more, and goes on even if that is closed.
@@ -28,7 +18,7 @@ pub fn tell(line: impl Display) {
 pub fn tell_remarks(watch: &Watch) {
     for (kind, remark) in watch.remarks() {
         let label = if kind == Remark::Note { "note" } else { "warning" };
-        tell(format_args!("{label}: {}", remark.spelt(as_flag)));
+        tell(format_args!("{label}: {}", remark.spelt(Mention::as_flag)));
     }
 }
 
@@ -40,6 +30,6 @@ pub fn report(error: &Error) -> u8 {
         Kind::Usage => 2,
         _ => 1,
     };
-    tell(format_args!("error: {}", error.spelt(as_flag)));
+    tell(format_args!("error: {}", error.spelt(Mention::as_flag)));
     code
 }

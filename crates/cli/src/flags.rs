@@ -1,7 +1,6 @@
 //! Flags and values that several commands share.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -73,22 +72,6 @@ fn bits(text: &str) -> Result<Bits, &'static str> {
     let each = text.split(',').map(|bits| bits.trim().parse()).collect::<Result<_, _>>();
     // A list stays one, so that its length is checked even if its numbers are equal.
     each.map(Bits::Each).map_err(|_| "give a number of bits, or one for each axis, as in 32,12,12")
-}
-
-/// The sides of `WxH` or `WxHxD`, if each is from 1 to `longest`.
-pub fn sides(text: &str, longest: u64) -> Option<Vec<u64>> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=longest).contains(side));
-    text.split(['x', 'X', '×']).map(side).collect()
-}
-
-/// Parses `LO:HI,LO:HI`.
-pub fn intervals<T: FromStr>(text: &str) -> Result<Vec<(T, T)>, String> {
-    let interval = |part: &str| {
-        let (lo, hi) = part.split_once(':')?;
-        Some((lo.trim().parse().ok()?, hi.trim().parse().ok()?))
-    };
-    let refusal = |part| format!("{part:?} is not LO:HI; give one for each axis, as in 0:10,0:20");
-    text.split(',').map(|part| interval(part).ok_or_else(|| refusal(part))).collect()
 }
 
 #[derive(Args)]

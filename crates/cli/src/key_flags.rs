@@ -7,10 +7,11 @@ use curvefold::geo::{Codec, Scheme};
 use curvefold::internal::CurveKind;
 use curvefold::{Curve, Grid};
 use curvefold_base::{Result, refusal};
+use curvefold_shapes::typed::{intervals, sides};
 use curvefold_table::keys::{self, AnyCurve, Bits, Direction, Geo, Mapping, Recipe, System};
 
 use crate::failure::usage;
-use crate::flags::{BitsFlag, any_curve, check_scheme, intervals, is_tile, scheme, sides};
+use crate::flags::{BitsFlag, any_curve, check_scheme, is_tile, scheme};
 
 #[derive(Clone)]
 enum Bounds {

@@ -42,6 +42,7 @@ fn labels_stand_in_the_order_of_the_curve() {
     for (arguments, curve, y_sign) in [
         ("hilbert --order 3", Curve::hilbert(2, 3), -1.0),
         ("morton --order 3", Curve::morton(2, 3), 1.0),
+        ("Z --order 3", Curve::morton(2, 3), 1.0),
         ("gilbert --size 8x5", Curve::gilbert(8, 5), -1.0),
     ] {
         let svg = svg(&format!("draw {arguments} --mark 7 -o"), "");
@@ -101,6 +102,71 @@ fn answers_are_marked_at_any_order() {
     let houses = marks("streets", "2  3 4 33  1 1 1");
     assert_eq!((houses[1][0] - houses[0][0]).hypot(houses[1][1] - houses[0][1]), 5.0 * 64.0);
     assert_eq!(houses[2], houses[3]);
+}
+
+/// Each text, with its x and y, in the order of painting.
+fn texts(svg: &str) -> Vec<(String, f64, f64)> {
+    let document = roxmltree::Document::parse(svg).unwrap();
+    let texts = document.descendants().filter(|node| node.has_tag_name("text"));
+    let at = |node: roxmltree::Node, name| node.attribute(name).unwrap().parse().unwrap();
+    texts.map(|node| (node.text().unwrap().into(), at(node, "x"), at(node, "y"))).collect()
+}
+
+#[test]
+fn the_axes_number_the_answer_as_the_contest_does() {
+    let far = (1i64 << 62) - 8;
+    for (problem, input, [across, up]) in [
+        ("z", "3 5 2".into(), ["2".into(), "5".into()]),
+        ("walk", "8 19".into(), ["2".into(), "6".into()]),
+        (
+            "z",
+            format!("64 {} {}", 1u64 << 62, 1u64 << 63),
+            [1u64 << 63, 1 << 62].map(|at| at.to_string()),
+        ),
+        ("dragon", format!("1 -7 {far} 0 2"), ["-7".into(), far.to_string()]),
+    ] {
+        let svg = svg(&format!("solve {problem} --plot"), &input);
+        let ([x, y], texts) = (shapes(&svg, "circle", INK, ["cx", "cy"])[0], texts(&svg));
+        // A text's y is its baseline, 5 below its middle.
+        assert!(
+            texts.iter().any(|text| text.0 == across && text.1 == x && text.2 > y + 20.0),
+            "{input}"
+        );
+        assert!(
+            texts.iter().any(|text| text.0 == up && text.1 < x && (text.2 - y - 5.0).abs() < 0.1),
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn dragons_have_a_legend_and_show_the_edges_that_they_share() {
+    let shared = "an edge that dragons share";
+    let apart = svg("solve dragon --plot", "2  0 0 0 0  0 0 1 1");
+    assert_mentions(
+        &apart,
+        &["1: from 0, 0 heading right, generation 0", "2: from 0, 0 heading up"],
+    );
+    assert!(!apart.contains(shared));
+    // The second runs back along the first's one edge, of 256 pixels, which shows both by halves.
+    let together = svg("solve dragon --plot", "2  0 0 0 0  1 0 2 1");
+    assert_mentions(&together, &[shared, &format!("h256\" stroke=\"{INK}\"")]);
+    assert_eq!(together.matches("h128\"").count(), 2);
+}
+
+#[test]
+fn the_tags_of_close_houses_keep_apart() {
+    let texts = texts(&svg("solve streets --plot", "1  64 123 456"));
+    let [a, b] = ["123", "456"].map(|name| texts.iter().find(|text| text.0 == name).unwrap().2);
+    assert!((a - b).abs() >= 30.0);
+}
+
+#[test]
+fn no_line_is_painted_over_a_label() {
+    for (problem, input) in [("streets", "1  3 4 33"), ("walk", "8 19"), ("z", "3 5 2")] {
+        let svg = svg(&format!("solve {problem} --plot"), input);
+        assert!(svg.rfind("<path").unwrap() < svg.find("<circle").unwrap(), "{problem}");
+    }
 }
 
 #[test]

@@ -62,6 +62,21 @@ fn a_file_is_read_and_named_in_errors() {
 }
 
 #[test]
+fn the_numbers_may_follow_the_problem() {
+    assert_eq!(output(&mut curvefold("solve z 3 7 7")), "63\n");
+    assert_eq!(output(curvefold("solve z").arg("3 7 7")), "63\n");
+    assert_eq!(output(&mut curvefold("solve dragon 1 -5 -5 2 3")), "3\n");
+    assert_mentions(&refusal(&mut curvefold("solve z 3"), 1), &["where the row r should follow"]);
+    assert_mentions(&refusal(&mut curvefold("solve z 3,7,7"), 1), &["a whole number, not \"3,7,7"]);
+    assert_mentions(&refusal(&mut curvefold("solve z a.txt b.txt"), 2), &["one file, or else"]);
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("1"), "2 3 1").unwrap();
+    assert_eq!(output(curvefold("solve z 1").current_dir(&folder)), "11\n");
+    assert_eq!(output(curvefold("solve z 1 1 0").current_dir(&folder)), "2\n");
+}
+
+#[test]
 fn errors_give_the_line_the_value_and_the_limit_and_no_answer() {
     let long = "9".repeat(1_000_000);
     for (problem, input, message) in [

@@ -4,6 +4,7 @@ use crate::form::Rule;
 use crate::geo::Scheme;
 pub use crate::kernel::Backend;
 pub use crate::kind::CurveKind;
+pub use crate::stretch::Stretch;
 use crate::{Curve, Error, Grid, WideCurve, dragon, number, wide};
 
 /// The widest key of a [`Curve`].

@@ -26,6 +26,8 @@ mod kind;
 mod number;
 mod point;
 mod ranges;
+#[cfg(feature = "internal")]
+mod stretch;
 mod walk;
 mod wide;
 mod widths;

@@ -41,6 +41,21 @@ impl Rect {
         (enters <= leaves && ends.as_flattened().iter().all(|at| at.is_finite())).then_some(ends)
     }
 
+    pub fn grown(self, by: f64) -> Self {
+        Self { min: self.min.map(|at| at - by), max: self.max.map(|at| at + by) }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+    }
+
+    /// The part that lies in both.
+    pub fn common(self, other: Self) -> Option<Self> {
+        let min = [0, 1].map(|axis| self.min[axis].max(other.min[axis]));
+        let max = [0, 1].map(|axis| self.max[axis].min(other.max[axis]));
+        self.meets(other).then_some(Self { min, max })
+    }
+
     pub fn size(self) -> Point {
         [self.max[0] - self.min[0], self.max[1] - self.min[1]]
     }

@@ -41,6 +41,13 @@ pub fn distinct(index: usize) -> Color {
     ramp((0.2 + index as f64 * GOLDEN_SECTION).fract())
 }
 
+/// The colour of a line over [`HIGHLIGHT`], which no yellow would stand out from.
+pub fn bold(index: usize) -> Color {
+    const COLORS: [u32; 8] =
+        [0x2378d8, 0xe5383b, 0x1f9d55, 0x7b3fc4, 0x0fb0c4, 0xe0559f, 0x8a5a2b, 0x5b6b8c];
+    hex(COLORS[index % COLORS.len()])
+}
+
 impl Color {
     /// A light, opaque shade, to lie behind lines of this colour.
     pub fn tint(self) -> Self {

@@ -5,12 +5,14 @@
 
 use curvefold::{Curve, Error, KeyRange};
 
+use crate::axes::Axes;
 use crate::canvas::{Canvas, Point, Rect};
 use crate::color::{self, Color};
-use crate::curves::{CLEAR_ORDER, Pen, grid, has_labels, label};
+use crate::curves::{CLEAR_ORDER, Labels, grid};
 use crate::format::Format;
 use crate::layout::{Page, View};
 use crate::map;
+use crate::pen::Pen;
 
 /// A first and a last cell, on each of the two axes.
 pub type Cells = [(u64, u64); 2];
@@ -21,9 +23,6 @@ pub enum Query {
     /// The boundary of a shape, where cell `n` reaches from `n` to `n + 1`.
     Shape(Vec<Vec<Point>>),
 }
-
-/// A label has room for three digits.
-const MAX_LABEL: u128 = 999;
 
 pub fn draw(
     format: Format,
@@ -38,23 +37,22 @@ pub fn draw(
         Query::Shape(_) => map::note(ranges.len()),
     };
     let (page, view) = window.page(title, note);
-    format.render(&page, |canvas| {
-        for (index, range) in ranges.iter().enumerate() {
-            for square in squares(curve, range) {
-                canvas.fill(window.rect(&view, square?), color::distinct(index).tint());
-            }
-        }
-        grid(canvas, &view, window.size);
-        match query {
-            Query::Boxes(boxes) => {
-                for &cells in boxes {
-                    canvas.outline(window.rect(&view, cells), 4.0, color::INK);
-                }
-            }
-            Query::Shape(lines) => map::boundary(canvas, &window.in_cells(view), lines),
-        }
-        Ok(window.paths(canvas, &view, ranges)?)
-    })
+    format.render(&page, |canvas| Ok(window.paint(canvas, &view, query, ranges)?))
+}
+
+/// Paints the whole grid and its axes within `room`. Gives a view whose data is in cells.
+pub fn paint_whole(
+    canvas: &mut dyn Canvas,
+    room: Rect,
+    curve: Curve,
+    query: &Query,
+    ranges: &[KeyRange<u128>],
+) -> Result<View, Error> {
+    let window = Window::around(curve, &[])?;
+    let data = Rect { min: [0.0; 2], max: window.size.map(|tiles| tiles as f64) };
+    let view = View::fitted(data, Axes::within(room), true);
+    window.paint(canvas, &view, query, ranges)?;
+    Ok(window.in_cells(view))
 }
 
 fn note(boxes: &[Cells], ranges: &[KeyRange<u128>]) -> String {
@@ -123,6 +121,40 @@ impl Window {
         (page, view)
     }
 
+    fn paint(
+        &self,
+        canvas: &mut dyn Canvas,
+        view: &View,
+        query: &Query,
+        ranges: &[KeyRange<u128>],
+    ) -> Result<(), Error> {
+        for (index, range) in ranges.iter().enumerate() {
+            for square in squares(self.curve, range) {
+                canvas.fill(self.rect(view, square?), color::distinct(index).tint());
+            }
+        }
+        grid(canvas, view, view.data);
+        let origin = self.corner.map(|tile| i128::from(tile) << self.level);
+        Axes { origin, unit_bits: self.level, ..Axes::CELLS }.draw(canvas, view);
+        let tiles = self.tiles()?;
+        let colors = self.paths(canvas, view, &tiles, ranges);
+        match query {
+            Query::Boxes(boxes) => {
+                for &cells in boxes {
+                    canvas.outline(self.rect(view, cells), 4.0, color::INK);
+                }
+            }
+            Query::Shape(lines) => map::boundary(canvas, &self.in_cells(*view), lines),
+        }
+        let last = tiles.last().filter(|_| self.level == 0);
+        if let Some(labels) = last.and_then(|&(key, _)| Labels::up_to(view, key)) {
+            for ((key, center), color) in tiles.into_iter().zip(colors) {
+                labels.draw(canvas, view.point(center), key, color);
+            }
+        }
+        Ok(())
+    }
+
     /// The same view, with data in cells rather than tiles.
     fn in_cells(&self, view: View) -> View {
         let cells = |tiles: Point| {
@@ -154,13 +186,14 @@ impl Window {
         Ok(tiles)
     }
 
+    /// Gives each tile's colour.
     fn paths(
         &self,
         canvas: &mut dyn Canvas,
         view: &View,
+        tiles: &[(u128, Point)],
         ranges: &[KeyRange<u128>],
-    ) -> Result<(), Error> {
-        let tiles = self.tiles()?;
+    ) -> Vec<Color> {
         let mut colors = vec![color::PALE; tiles.len()];
         let mut join = |stretch: &[(u128, Point)], color: Color| {
             let centers = stretch.iter().map(|&(_, center)| center);
@@ -173,11 +206,6 @@ impl Window {
             join(&tiles[first..end], color::distinct(index));
             colors[first..end].fill(color::distinct(index));
         }
-        if has_labels(view) && self.level == 0 && tiles.iter().all(|&(key, _)| key <= MAX_LABEL) {
-            for ((key, center), color) in tiles.into_iter().zip(colors) {
-                label(canvas, view, view.point(center), key, color);
-            }
-        }
-        Ok(())
+        colors
     }
 }

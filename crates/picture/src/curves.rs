@@ -1,83 +1,15 @@
-//! Paints curves and dragons, and marks places on them.
+//! Paints a curve's cells, path and keys, and marks places on it.
 
-use std::iter;
-
-use curvefold::dragon::Dragon;
 use curvefold::{Curve, Error};
 
 use crate::canvas::{Anchor, Canvas, Point, Rect, Stroke};
 use crate::color::{self, Color};
 use crate::font::text_width;
-use crate::layout::{Page, View};
+use crate::layout::View;
+use crate::pen::Pen;
 
-/// A path changes colour in this many stages, which the eye takes for a gradient.
-const STAGES: u64 = 256;
-const ANIMATION_SECONDS: f64 = 8.0;
-/// With smaller steps, in pixels, the gaps between lines only flicker, so a path is drawn solid.
-const MIN_OPEN_STEP: f64 = 4.0;
-const MIN_GRID_STEP: f64 = 24.0;
-const MIN_LABEL_STEP: f64 = 48.0;
+const MIN_GRID_STEP: f64 = 16.0;
 const MARK_TEXT: f64 = 20.0;
-
-/// How to paint a path.
-#[derive(Clone, Copy, Default)]
-pub struct Pen {
-    /// One colour, in place of the ramp from start to end.
-    pub color: Option<Color>,
-    pub animated: bool,
-}
-
-impl Pen {
-    pub fn plain(color: Color) -> Self {
-        Self { color: Some(color), animated: false }
-    }
-
-    /// Joins `count` points of data, where a step of the curve is about one unit.
-    pub fn draw(
-        self,
-        canvas: &mut dyn Canvas,
-        view: &View,
-        count: u64,
-        points: impl Iterator<Item = Point>,
-    ) {
-        let step = view.scale()[0];
-        // Solid lines overlap by more than their soft edges, or the paper shows through as moiré.
-        let width = if is_solid(view) { 1.5 * step.max(0.5) + 0.5 } else { 0.5 * step.powf(0.7) };
-        let mut points = points.map(|point| view.point(point));
-        let Some(mut from) = points.next() else { return };
-        if count == 1 {
-            return canvas.dot(from, width, self.color.unwrap_or(color::ramp(0.0)));
-        }
-        // A short path has its steps cut into pieces, so that there are enough for every stage.
-        let stages = if self.color.is_some() && !self.animated { 1 } else { STAGES };
-        let cuts = stages.div_ceil(count - 1);
-        let (pieces, mut last) = ((count - 1) * cuts, from);
-        let mut ends = points.flat_map(|to| {
-            let from = std::mem::replace(&mut from, to);
-            (1..=cuts).map(move |cut| between(from, to, cut as f64 / cuts as f64))
-        });
-        let mut strokes = (0..stages).map(|stage| {
-            let [start, end] = [stage, stage + 1].map(|stage| stage * pieces / stages);
-            let points: Vec<_> =
-                iter::once(last).chain(ends.by_ref().take((end - start) as usize)).collect();
-            last = points[points.len() - 1];
-            let shares = [start, end].map(|piece| piece as f64 / pieces as f64);
-            let color = self.color.unwrap_or(color::ramp(shares[0].midpoint(shares[1])));
-            let during = self.animated.then(|| shares.map(|share| share * ANIMATION_SECONDS));
-            Stroke { points, color, during }
-        });
-        canvas.strokes(width, &mut strokes);
-    }
-}
-
-/// Whether a path in this view covers all that is behind it.
-pub fn is_solid(view: &View) -> bool {
-    view.scale()[0] < MIN_OPEN_STEP
-}
-
-fn between(from: Point, to: Point, share: f64) -> Point {
-    [from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share]
-}
 
 /// The highest order whose path is still easy to follow behind an answer.
 pub const CLEAR_ORDER: u32 = 6;
@@ -90,10 +22,13 @@ pub struct Board {
 
 impl Board {
     pub fn new(curve: Curve, frame: Rect) -> Self {
-        // The Morton curve is a Z only if y grows downwards.
-        let y_up = Curve::morton(2, curve.bits()) != Ok(curve);
         let data = Rect { min: [0.0; 2], max: Self::cells(&curve) };
-        Self { curve, view: View { data, frame, y_up } }
+        Self { curve, view: View { data, frame, y_up: Self::is_y_up(curve) } }
+    }
+
+    /// The Morton curve is a Z only if y grows downwards.
+    pub fn is_y_up(curve: Curve) -> bool {
+        Curve::morton(2, curve.bits()) != Ok(curve)
     }
 
     pub fn cells(curve: &Curve) -> Point {
@@ -104,10 +39,6 @@ impl Board {
     /// Where a cell's centre is on the page.
     pub fn center(&self, cell: [u64; 2]) -> Point {
         self.view.point(center(cell))
-    }
-
-    pub fn grid(&self, canvas: &mut dyn Canvas) {
-        grid(canvas, &self.view, self.view.data.max.map(|count| count as u64));
     }
 
     /// The path from key `start` to key `end`.
@@ -133,122 +64,117 @@ impl Board {
         first: u64,
         ring: impl Fn(u64) -> Color,
     ) -> Result<(), Error> {
-        if has_labels(&self.view) {
+        if let Some(labels) = Labels::up_to(&self.view, self.curve.last_key() + u128::from(first)) {
             for (key, cell) in (0..).zip(self.curve.walk()?) {
-                label(canvas, &self.view, self.center(cell), (first + key).into(), ring(key));
+                labels.draw(canvas, self.center(cell), (first + key).into(), ring(key));
             }
         }
         Ok(())
     }
 
-    /// Picks out a cell, in place of its label if it has one.
-    pub fn mark(&self, canvas: &mut dyn Canvas, cell: [u64; 2], label: &str) {
-        let at = self.center(cell);
-        if !has_labels(&self.view) {
-            return mark(canvas, &self.view, at, label);
+    /// Picks out these points of the page. Each takes the place of its cell's label, if cells have any.
+    pub fn marks(&self, canvas: &mut dyn Canvas, picked: &[(Point, String)]) {
+        match Labels::up_to(&self.view, self.curve.last_key()) {
+            Some(labels) => picked.iter().for_each(|(at, text)| labels.pick(canvas, *at, text)),
+            None => marks(canvas, &self.view, picked),
         }
-        let radius = 1.15 * label_radius(&self.view);
-        canvas.dot(at, radius, color::INK);
-        canvas.text(label, at, 0.76 * radius, Anchor::Middle, color::PAPER);
     }
 }
 
-fn center(cell: [u64; 2]) -> Point {
+pub fn center(cell: [u64; 2]) -> Point {
     cell.map(|coordinate| coordinate as f64 + 0.5)
 }
 
-/// Whether the view's cells are large enough to be labelled.
-pub fn has_labels(view: &View) -> bool {
-    view.scale()[0] >= MIN_LABEL_STEP
+/// Keys in rings, one in each cell. Long keys stretch their rings sideways.
+#[derive(Clone, Copy)]
+pub struct Labels {
+    radius: f64,
+    stretch: f64,
 }
 
-/// A key in a ring, at a point of the page.
-pub fn label(canvas: &mut dyn Canvas, view: &View, at: Point, key: u128, ring: Color) {
-    let radius = label_radius(view);
-    canvas.dot(at, radius, ring);
-    canvas.dot(at, 0.86 * radius, color::PAPER);
-    canvas.text(&key.to_string(), at, 0.76 * radius, Anchor::Middle, color::INK);
+impl Labels {
+    /// The text's size, as a share of the radius.
+    const TEXT: f64 = 0.76;
+    const MIN_TEXT: f64 = 9.5;
+
+    /// `None` if the view's cells have no room for keys as long as this one.
+    pub fn up_to(view: &View, key: u128) -> Option<Self> {
+        let step = view.scale()[0];
+        // A circle has room for three digits.
+        let width = |text: &str| text_width(text, Self::TEXT);
+        let stretch = (width(&key.to_string()) - width("000")).max(0.0) / 2.0;
+        let radius = (0.95 * step.powf(0.73)).min(0.42 * step / (1.0 + stretch));
+        (Self::TEXT * radius >= Self::MIN_TEXT)
+            .then_some(Self { radius, stretch: stretch * radius })
+    }
+
+    pub fn draw(self, canvas: &mut dyn Canvas, at: Point, key: u128, ring: Color) {
+        self.disc(canvas, at, 1.0, ring);
+        self.disc(canvas, at, 0.86, color::PAPER);
+        canvas.text(&key.to_string(), at, Self::TEXT * self.radius, Anchor::Middle, color::INK);
+    }
+
+    /// A dark label, which covers the plain one.
+    pub fn pick(self, canvas: &mut dyn Canvas, at: Point, text: &str) {
+        self.disc(canvas, at, 1.15, color::INK);
+        canvas.text(text, at, Self::TEXT * self.radius, Anchor::Middle, color::PAPER);
+    }
+
+    fn disc(self, canvas: &mut dyn Canvas, [x, y]: Point, share: f64, color: Color) {
+        let (radius, ends) = (share * self.radius, [[x - self.stretch, y], [x + self.stretch, y]]);
+        match self.stretch > 0.0 {
+            true => canvas.line(&ends, 2.0 * radius, color),
+            false => canvas.dot([x, y], radius, color),
+        }
+    }
 }
 
-/// It grows more slowly than the cells, as the width of a path does.
-fn label_radius(view: &View) -> f64 {
-    0.95 * view.scale()[0].powf(0.73)
-}
-
-/// The borders of this many unit squares from the origin, if they are large enough.
-pub fn grid(canvas: &mut dyn Canvas, view: &View, [columns, rows]: [u64; 2]) {
+/// The borders of the unit squares within `area` of the data, if they are large enough.
+pub fn grid(canvas: &mut dyn Canvas, view: &View, Rect { min, max }: Rect) {
     if view.scale()[0] >= MIN_GRID_STEP {
-        let upright = (0..=columns).map(|x| [[x, 0], [x, rows]]);
-        let level = (0..=rows).map(|y| [[0, y], [columns, y]]);
+        let whole = |axis: usize| min[axis].ceil() as i64..=max[axis].floor() as i64;
+        let upright = whole(0).map(|x| [[x as f64, min[1]], [x as f64, max[1]]]);
+        let level = whole(1).map(|y| [[min[0], y as f64], [max[0], y as f64]]);
         let mut lines = upright.chain(level).map(|ends| {
-            let points = ends.map(|[x, y]| view.point([x as f64, y as f64])).into();
+            let points = ends.map(|end| view.point(end)).into();
             Stroke { points, color: color::FAINT, during: None }
         });
         canvas.strokes(1.0, &mut lines);
     }
 }
 
-/// A pin at a point of the page, with a tag that keeps inside the view's frame.
-pub fn mark(canvas: &mut dyn Canvas, view: &View, at: Point, label: &str) {
+/// A pin at each of these points of the page, with a tag. Where they can, tags keep inside the
+/// view's frame and clear of the other pins and tags, and of a line between the first two pins.
+pub fn marks(canvas: &mut dyn Canvas, view: &View, marks: &[(Point, String)]) {
+    const STEM: f64 = 32.0;
+    /// Each tag is tried against those before it, so only so many are.
+    const MAX_AVOIDED: usize = 256;
     let Rect { min, max } = view.frame;
-    let size =
-        MARK_TEXT * (0.9 * view.frame.size()[0] / text_width(label, MARK_TEXT)).clamp(0.3, 1.0);
-    let half = text_width(label, size) / 2.0;
-    let x = at[0].min(max[0] - half).max(min[0] + half);
-    let y = at[1] + if at[1] - min[1] < 48.0 { 32.0 } else { -32.0 };
-    canvas.dot(at, 11.0, color::PAPER);
-    canvas.line(&[at, [at[0], y]], 3.0, color::INK);
-    canvas.dot(at, 8.0, color::INK);
-    canvas.tag(label, [x, y], size);
-}
-
-/// The part of the plane that some dragons touch.
-pub struct Field {
-    /// The top left vertex. Points are taken from here, as a float cannot hold a far one exactly.
-    pub corner: [i64; 2],
-    /// The vertices along each axis.
-    pub size: [u64; 2],
-}
-
-impl Field {
-    /// `None` if there are no dragons.
-    pub fn around(dragons: &[Dragon]) -> Option<Self> {
-        let [corner, far] = dragons.iter().map(Dragon::bounding_box).reduce(|a, b| {
-            [[0, 1].map(|i| a[0][i].min(b[0][i])), [0, 1].map(|i| a[1][i].max(b[1][i]))]
-        })?;
-        Some(Self { corner, size: [0, 1].map(|axis| far[axis].abs_diff(corner[axis]) + 1) })
-    }
-
-    pub fn page(&self, title: String, note: String) -> (Page, View) {
-        let cells = self.size.map(|count| count as f64);
-        let page = Page::of_cells(title, note, cells);
-        let data = Rect { min: [-0.5; 2], max: cells.map(|count| count - 0.5) };
-        let view = View { data, frame: page.panel(0), y_up: false };
-        (page, view)
-    }
-
-    /// A vertex as a point of the view's data.
-    pub fn place(&self, vertex: [i64; 2]) -> Point {
-        [0, 1].map(|axis| (vertex[axis] - self.corner[axis]) as f64)
-    }
-
-    /// Corners are rounded where they can be seen, to show that the curve never crosses itself.
-    pub fn path(&self, canvas: &mut dyn Canvas, view: &View, pen: Pen, dragon: Dragon) {
-        let vertices = dragon.vertices().map(|vertex| self.place(vertex));
-        let shares: &[f64] = match view.scale()[0] {
-            ..MIN_OPEN_STEP => return pen.draw(canvas, view, dragon.steps() + 1, vertices),
-            ..12.0 => &[0.0, 1.0],
-            ..48.0 => &[0.0, 0.3, 0.7, 1.0],
-            _ => &[0.0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0],
+    let pin = |&(at, _): &(Point, String)| Rect { min: at, max: at }.grown(8.0);
+    let mut taken = Vec::from_iter(marks.iter().take(MAX_AVOIDED).map(pin));
+    let mut tags = Vec::new();
+    for (index, (at, text)) in marks.iter().enumerate() {
+        let size =
+            MARK_TEXT * (0.9 * view.frame.size()[0] / text_width(text, MARK_TEXT)).clamp(0.3, 1.0);
+        let half = (text_width(text, size) + size) / 2.0;
+        let x = at[0].min(max[0] - half).max(min[0] + half);
+        let tag =
+            |y: f64| Rect { min: [x - half, y - 0.75 * size], max: [x + half, y + 0.75 * size] };
+        let is_free = |&y: &f64| {
+            let Rect { min: [_, top], max: [_, bottom] } = tag(y);
+            min[1] <= top && bottom <= max[1] && !taken.iter().any(|other| other.meets(tag(y)))
         };
-        let vertices: Vec<_> = vertices.collect();
-        let mut points = vec![vertices[0]];
-        for corner in vertices.windows(3) {
-            let [entry, exit] = [corner[0], corner[2]].map(|next| between(corner[1], next, 0.46));
-            let bend = |&t| between(between(entry, corner[1], t), between(corner[1], exit, t), t);
-            points.extend(shares.iter().map(bend));
-        }
-        points.extend(vertices.last());
-        pen.draw(canvas, view, points.len() as u64, points.into_iter());
+        let other_is_above = marks.get(index ^ 1).is_some_and(|(other, _)| other[1] < at[1]);
+        let away = if other_is_above { STEM } else { -STEM };
+        let places = [1.0, -1.0, 2.1, -2.1, 3.2, -3.2].map(|stems| at[1] + stems * away);
+        let y = places.into_iter().find(is_free).unwrap_or(places[0]);
+        taken.extend((index < MAX_AVOIDED).then(|| tag(y)));
+        canvas.dot(*at, 11.0, color::PAPER);
+        canvas.line(&[*at, [at[0], y]], 3.0, color::INK);
+        tags.push(([x, y], size));
+    }
+    for ((at, text), (place, size)) in marks.iter().zip(tags) {
+        canvas.dot(*at, 8.0, color::INK);
+        canvas.tag(text, place, size);
     }
 }

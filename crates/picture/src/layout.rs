@@ -12,6 +12,14 @@ pub struct View {
 }
 
 impl View {
+    /// The largest view within `room`, and in its middle, in which a unit is as wide as it is high.
+    pub fn fitted(data: Rect, room: Rect, y_up: bool) -> Self {
+        let scale = (room.size()[0] / data.size()[0]).min(room.size()[1] / data.size()[1]);
+        let size = data.size().map(|side| side * scale);
+        let min = [0, 1].map(|axis| room.min[axis] + (room.size()[axis] - size[axis]) / 2.0);
+        Self { data, frame: Rect { min, max: [min[0] + size[0], min[1] + size[1]] }, y_up }
+    }
+
     pub fn point(&self, [x, y]: Point) -> Point {
         let ([dx, dy], Self { data, frame, .. }) = (self.scale(), self);
         let down = if self.y_up { data.max[1] - y } else { y - data.min[1] };
@@ -64,6 +72,8 @@ pub struct Page {
     /// One for each panel, or none if there is only one.
     headings: Vec<String>,
     columns: usize,
+    /// The height that is kept free below the panels.
+    footer: f64,
 }
 
 impl Page {
@@ -78,6 +88,7 @@ impl Page {
             panel: cells.map(|count| count * step),
             headings: Vec::new(),
             columns: 1,
+            footer: 0.0,
         }
     }
 
@@ -85,11 +96,21 @@ impl Page {
     pub fn of_panels(title: String, note: String, panel: Point, headings: Vec<String>) -> Self {
         let panels = headings.len().max(1);
         let columns = if panels <= 3 { panels } else { (panels - 1).isqrt() + 1 };
-        Self { title, note, panel, headings, columns }
+        Self { title, note, panel, headings, columns, footer: 0.0 }
     }
 
     pub fn in_columns(self, columns: usize) -> Self {
         Self { columns, ..self }
+    }
+
+    pub fn with_footer(self, footer: f64) -> Self {
+        Self { footer, ..self }
+    }
+
+    /// The room below the panels, between the margins.
+    pub fn footer(&self) -> Rect {
+        let [width, height] = self.size();
+        Rect { min: [MARGIN, height - self.footer], max: [width - MARGIN, height] }
     }
 
     pub fn panel(&self, index: usize) -> Rect {
@@ -103,7 +124,7 @@ impl Page {
 
     pub(super) fn size(&self) -> Point {
         let [width, height] = [0, 1].map(|axis| self.grid()[axis] as f64 * self.pitch()[axis]);
-        [(width + MARGIN).max(MIN_WIDTH).ceil(), (CAPTION + height).ceil()]
+        [(width + MARGIN).max(MIN_WIDTH).ceil(), (CAPTION + height + self.footer).ceil()]
     }
 
     pub(super) fn caption(&self, canvas: &mut dyn Canvas) {

@@ -8,18 +8,23 @@
 
 #![allow(missing_docs, reason = "internal: only what a name leaves unsaid is documented")]
 
+mod axes;
 mod canvas;
 pub mod chart;
 pub mod color;
 pub mod cover;
 pub mod curves;
+pub mod dragons;
 mod font;
 mod format;
 mod layout;
 pub mod map;
+pub mod pen;
 mod raster;
 mod svg;
+pub mod zoom;
 
+pub use axes::Axes;
 pub use canvas::{Anchor, Canvas, Point, Rect, Stroke};
 pub use font::text_width;
 pub use format::Format;

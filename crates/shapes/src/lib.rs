@@ -9,6 +9,7 @@ mod length;
 mod polygons;
 pub mod predicate;
 mod stored;
+pub mod typed;
 pub mod well_known;
 
 pub use length::meters;

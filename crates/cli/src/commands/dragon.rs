@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use curvefold::dragon::{Dragon, Turn};
 use curvefold_base::Result;
+use curvefold_shapes::typed::vertex as point;
 
 use crate::failure::usage;
 
@@ -95,11 +96,6 @@ fn summary(dragon: Dragon) -> Result<Vec<String>, curvefold::Error> {
 
 fn show([x, y]: Point) -> String {
     format!("{x},{y}")
-}
-
-fn point(text: &str) -> Result<Point, &'static str> {
-    let parse = |(x, y): (&str, &str)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]);
-    text.split_once(',').and_then(parse).ok_or("give X,Y as whole numbers of 64 bits, as in -2,3")
 }
 
 fn edge(text: &str) -> Result<[Point; 2], &'static str> {

@@ -2,17 +2,19 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::Curve;
 use curvefold::dragon::Dragon;
 use curvefold::internal::CurveKind;
 use curvefold_base::Result;
-use curvefold_picture::curves::{Board, Field, Pen, mark};
+use curvefold_picture::curves::{Board, grid, marks};
+use curvefold_picture::dragons::Field;
+use curvefold_picture::pen::Pen;
 use curvefold_picture::{Format, Page, color};
+use curvefold_shapes::typed::rectangle;
 use curvefold_table::jobs::PictureFile;
 
 use crate::failure::usage;
-use crate::flags::sides;
 
 /// A longer side would have several cells to a pixel, however short the other.
 const MAX_SIDE: u64 = 4096;
@@ -25,7 +27,7 @@ const MAX_SIDE: u64 = 4096;
   curvefold draw gilbert --size 40x22 --animate -o gilbert.svg
   curvefold draw dragon --order 22 -o dragon.png")]
 pub struct Args {
-    /// The curve
+    /// The curve. morton is Z order, and is also called z
     #[arg(ignore_case = true, value_parser = shape())]
     curve: Shape,
 
@@ -56,15 +58,23 @@ pub struct Args {
 
 /// The dragon is no curve with keys, and is `None`.
 fn shape() -> impl TypedValueParser<Value = Option<CurveKind>> {
-    let names = CurveKind::ALL.map(CurveKind::name).into_iter().chain(["dragon"]);
-    PossibleValuesParser::new(names).map(|name| CurveKind::named(&name))
+    const Z_ORDER: [&str; 2] = ["z", "z-order"];
+    let value = |kind: CurveKind| match kind {
+        CurveKind::Morton => PossibleValue::new(kind.name()).aliases(Z_ORDER),
+        _ => kind.name().into(),
+    };
+    PossibleValuesParser::new(CurveKind::ALL.map(value).into_iter().chain(["dragon".into()])).map(
+        |name| match Z_ORDER.contains(&&*name.to_lowercase()) {
+            true => Some(CurveKind::Morton),
+            false => CurveKind::named(&name),
+        },
+    )
 }
 
 type Shape = Option<CurveKind>;
 
 fn size(text: &str) -> Result<[u64; 2], String> {
-    let size = sides(text, MAX_SIDE).and_then(|sides| sides.try_into().ok());
-    size.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, as in 40x22"))
+    rectangle(text, MAX_SIDE)
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -96,16 +106,17 @@ impl Args {
         let page = Page::of_cells(title, note, cells);
         let board = Board::new(curve, page.panel(0));
         file.paint(&page, |canvas| {
-            board.grid(canvas);
+            grid(canvas, &board.view, board.view.data);
             board.whole_path(canvas, self.pen())?;
             board.labels(canvas, 0, |key| {
                 color::ramp(key as f64 / curve.last_key().max(1) as f64)
             })?;
-            for &key in &self.mark {
+            let mark = |&key: &u64| {
                 let mut cell = [0; 2];
                 curve.decode(key, &mut cell)?;
-                board.mark(canvas, cell, &key.to_string());
-            }
+                Ok((board.center(cell), key.to_string()))
+            };
+            board.marks(canvas, &self.mark.iter().map(mark).collect::<Result<Vec<_>>>()?);
             Ok(())
         })
     }
@@ -118,10 +129,9 @@ impl Args {
         let (page, view) = field.page(format!("Dragon curve of generation {generation}"), note);
         file.paint(&page, |canvas| {
             field.path(canvas, &view, self.pen(), dragon);
-            for &step in &self.mark {
-                let at = view.point(field.place(dragon.vertex(step)?));
-                mark(canvas, &view, at, &step.to_string());
-            }
+            let mark =
+                |&step: &u64| Ok((view.point(field.place(dragon.vertex(step)?)), step.to_string()));
+            marks(canvas, &view, &self.mark.iter().map(mark).collect::<Result<Vec<_>>>()?);
             Ok(())
         })
     }

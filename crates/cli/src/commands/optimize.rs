@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
-use curvefold_base::Result;
+use curvefold_base::{Mention, Result};
 use curvefold_order::{OrderSpec, ScaleKind};
 use curvefold_table::jobs::{OptimizeOptions, SortOptions, optimize};
 use serde_json::json;
 
-use crate::failure::{as_flag, tell};
+use crate::failure::tell;
 use crate::flags::{QueryFlags, StoreFlags, cube_curve};
 use crate::progress::{cancel_on_signals, watched};
 use crate::sort_flags::{SortFlags, scale_kind};
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
         Ok((optimize(&args.folder, &options, watch)?, watch.remarks()))
     })?;
     let mut printed = Ok(());
-    match report.message().spelt(as_flag) {
+    match report.message().spelt(Mention::as_flag) {
         list if args.dry_run && !args.json => printed = writeln!(io::stdout(), "{list}"),
         account => tell(account),
     }
@@ -99,7 +99,8 @@ pub fn run(args: Args) -> Result<()> {
         let mut members = report.to_json();
         let reasons = report.removed().map(|(file, why)| (file.to_string_lossy(), json!(why)));
         members["reasons"] = reasons.collect();
-        members["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_flag)).collect();
+        members["notes"] =
+            remarks.iter().map(|(_, remark)| remark.spelt(Mention::as_flag)).collect();
         printed = writeln!(io::stdout(), "{members:#}");
     }
     // A closed pipe must not hide a partition that failed.

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
-use curvefold_base::Result;
+use curvefold_base::{Mention, Result};
 use curvefold_order::{OrderSpec, ScaleKind};
 use curvefold_table::jobs::{SortOptions, dry_run, sort};
 
-use crate::failure::{as_flag, tell, usage};
+use crate::failure::{tell, usage};
 use crate::flags::{CsvFlags, QueryFlags, StoreFlags, cube_curve};
 use crate::progress::{cancel_on_signals, watched};
 use crate::sort_flags::{SortFlags, scale_kind};
@@ -114,14 +114,15 @@ pub fn run(args: Args) -> Result<()> {
         Ok((summary, watch.remarks()))
     })?;
     // A prediction is the whole result, where a sort's report only comments on one.
-    match summary.message().spelt(as_flag) {
+    match summary.message().spelt(Mention::as_flag) {
         prediction if args.dry_run && !args.json => writeln!(io::stdout(), "{prediction}")?,
         report => tell(report),
     }
     if args.json {
         let mut report = summary.to_json();
         report["files"] = summary.files.iter().map(|file| file.to_string_lossy()).collect();
-        report["notes"] = remarks.iter().map(|(_, remark)| remark.spelt(as_flag)).collect();
+        report["notes"] =
+            remarks.iter().map(|(_, remark)| remark.spelt(Mention::as_flag)).collect();
         writeln!(io::stdout(), "{report:#}")?;
     }
     Ok(())

@@ -15,7 +15,7 @@ pub(crate) struct Block<const N: usize> {
 
 impl<const N: usize> Block<N> {
     /// The curve travels along the first of the longest sides.
-    pub(super) fn whole(last: [u64; N]) -> Self {
+    pub(crate) fn whole(last: [u64; N]) -> Self {
         let longest = (0..N).rev().max_by_key(|&axis| last[axis]).unwrap_or(0);
         let axes = array::from_fn(|i| if i == 0 { longest } else { i - usize::from(i <= longest) });
         Self { start: [0; N], extent: axes.map(|axis| last[axis] as i64 + 1), axes }
@@ -41,7 +41,7 @@ impl<const N: usize> Block<N> {
     }
 
     #[inline(always)]
-    pub(super) fn cells(&self) -> u128 {
+    pub(crate) fn cells(&self) -> u128 {
         self.extent.iter().map(|extent| u128::from(extent.unsigned_abs())).product()
     }
 
@@ -60,8 +60,19 @@ impl<const N: usize> Block<N> {
     }
 
     #[inline(always)]
-    pub(super) fn is_line(&self) -> bool {
+    pub(crate) fn is_line(&self) -> bool {
         self.extent.iter().filter(|extent| extent.abs() > 1).count() <= 1
+    }
+
+    /// The cell where the curve enters, and the one furthest from it, in the curve's axes.
+    #[cfg(feature = "internal")]
+    pub(crate) fn opposite_corners(&self) -> [[u64; N]; 2] {
+        let mut corners = [[0; N]; 2];
+        for (i, axis) in self.axes.into_iter().enumerate() {
+            corners[0][axis] = self.start[i] as u64;
+            corners[1][axis] = (self.start[i] + self.extent[i] - self.extent[i].signum()) as u64;
+        }
+        corners
     }
 
     /// How far along a line one of its cells is.

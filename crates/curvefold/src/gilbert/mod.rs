@@ -8,9 +8,9 @@ mod block;
 mod cells;
 mod split;
 
-use block::Block;
+pub(crate) use block::Block;
 pub(crate) use cells::Cells;
-use split::Split;
+pub(crate) use split::Split;
 
 /// Takes `last`, the greatest coordinate on each axis, which is below 2^32.
 #[inline(never)]

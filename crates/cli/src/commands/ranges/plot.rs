@@ -8,11 +8,12 @@ use curvefold_base::Result;
 use curvefold_picture::cover::{self, Cells};
 use curvefold_picture::map::{self, Map};
 use curvefold_picture::{Format, Point, Rect};
+use curvefold_shapes::typed::{cell_intervals, float_intervals};
 use curvefold_shapes::{Stored, StoredRange};
 use curvefold_table::jobs::PictureFile;
 
 use super::args::Args;
-use super::query::{Keys, Query, box_ranges, cell_intervals, float_intervals};
+use super::query::{Keys, Query, box_ranges};
 use crate::failure::usage;
 
 const MAX_RANGES: usize = 1024;

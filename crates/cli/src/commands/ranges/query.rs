@@ -7,11 +7,12 @@ use std::path::Path;
 use curvefold::geo::{Codec, Scheme};
 use curvefold::{Curve, Grid, KeyRange, Region, Shape};
 use curvefold_base::{InFile, Result};
+use curvefold_shapes::typed::{cell_intervals, circle, corners, float_intervals, numbers};
 use curvefold_shapes::{StoredRange, read_polygons};
 
 use super::args::Args;
 use crate::failure::usage;
-use crate::flags::{check_scheme, intervals};
+use crate::flags::check_scheme;
 use crate::text::read_text;
 
 pub enum Query {
@@ -132,16 +133,7 @@ fn shape(args: &Args) -> Result<(Shape, usize)> {
     let (shape, axes) = match args {
         Args { query: Some(text), .. } => (rectangle(args, text)?, 2),
         Args { polygon: Some(path), .. } => (polygons(path)?, 2),
-        Args { circle: Some(text), .. } => match numbers(text).as_deref() {
-            Some([center @ .., radius]) if !center.is_empty() => {
-                (Shape::circle(center, *radius).map_err(usage)?, center.len())
-            }
-            _ => {
-                return Err(usage(
-                    "--circle takes the centre and then the radius, as in 10,20,2.5",
-                ));
-            }
-        },
+        Args { circle: Some(text), .. } => circle(text)?,
         Args { near, within, .. } => match (near.as_deref().and_then(numbers).as_deref(), within) {
             (Some(&[lon, lat]), &Some(meters)) => {
                 (Shape::near([lon, lat], meters).map_err(usage)?, 2)
@@ -172,30 +164,4 @@ fn polygons(path: &Path) -> Result<Shape> {
         return read_polygons(&read_text(io::stdin())?);
     }
     read_text(File::open(path).in_file(path)?).and_then(|text| read_polygons(&text)).in_file(path)
-}
-
-/// The library refuses a backward box too, but cannot name the flag that allows it.
-fn corners<T: PartialOrd>(sides: Vec<(T, T)>, wrap: &[usize]) -> Result<(Vec<T>, Vec<T>)> {
-    let backward = |axis: &usize| sides[*axis].0 > sides[*axis].1 && !wrap.contains(axis);
-    match (0..sides.len()).find(backward) {
-        Some(axis) => Err(usage(format!(
-            "--box runs backwards on axis {axis}: give the lower end first, or add \
-             --wrap {axis} if the ends of that axis meet, as longitude's do"
-        ))),
-        None => Ok(sides.into_iter().unzip()),
-    }
-}
-
-fn numbers(text: &str) -> Option<Vec<f64>> {
-    text.split(',').map(|number| number.trim().parse().ok()).collect()
-}
-
-pub fn cell_intervals(text: &str) -> Result<Vec<(u64, u64)>> {
-    intervals(text).map_err(|_| {
-        usage("without --bounds, --box is in cells: whole numbers that are not negative")
-    })
-}
-
-pub fn float_intervals(flag: &str, text: &str) -> Result<Vec<(f64, f64)>> {
-    intervals(text).map_err(|refusal| usage(format!("{flag}: {refusal}")))
 }

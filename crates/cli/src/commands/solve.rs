@@ -1,32 +1,36 @@
 //! `curvefold solve`: four contest problems, far past the contests' limits.
 
-mod input;
-mod plot;
-mod problems;
-
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold_base::{InFile, Result};
+use curvefold_contest::{Problem, Solution};
 use curvefold_table::jobs::PictureFile;
 
+use crate::failure::{tell, usage};
 use crate::text::read_text;
-use input::Numbers;
-use problems::Solution;
 
 /// Solve a contest problem about a curve, exactly
 #[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
-  echo 3 7 7 | curvefold solve z                prints 63
+  curvefold solve z 3 7 7                       prints 63
+  curvefold solve walk 8 19 --explain           shows each level, and prints 2 6
   echo 1  0 0 0 30 | curvefold solve dragon     prints 535642584
   curvefold solve streets input.txt --plot streets.svg")]
 pub struct Args {
     /// The problem, with the numbers that it reads
-    #[arg(ignore_case = true)]
+    #[arg(ignore_case = true, value_parser = problem())]
     problem: Problem,
-    /// Whole numbers, separated by white space; standard input if absent or -
-    file: Option<PathBuf>,
+
+    /// The numbers themselves, or one file that holds them; standard input if absent or -
+    input: Vec<PathBuf>,
+
+    /// Show how the answer comes about, on standard error
+    #[arg(long)]
+    explain: bool,
 
     /// Also draw the answer, as .svg or .png
     #[arg(long, value_name = "OUT")]
@@ -37,41 +41,65 @@ pub struct Args {
     force: bool,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Problem {
-    /// N r c: when Z order visits row r, column c of a grid of side 2^N (BOJ 1074)
-    Z,
-    /// n m: the m-th cell of the Hilbert curve on a grid of side n (BOJ 14956)
-    Walk,
-    /// A count, then n h o for each: the distance between two cells of a Hilbert curve (BOJ 5405)
-    Streets,
-    /// A count, then x y d g for each: the squares with all corners on the dragons (BOJ 15685)
-    Dragon,
+fn problem() -> impl TypedValueParser<Value = Problem> {
+    let value = |problem: Problem| PossibleValue::new(problem.name()).help(problem.summary());
+    PossibleValuesParser::new(Problem::ALL.map(value))
+        .try_map(|name| Problem::named(&name).ok_or("unknown problem"))
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
-    let solution = match args.file.filter(|path| path.as_os_str() != "-") {
-        Some(path) => solve(args.problem, File::open(&path).in_file(&path)?).in_file(&path)?,
-        None => solve(args.problem, io::stdin())?,
+pub fn run(Args { problem, input, explain, plot, force }: Args) -> Result<()> {
+    let picture = plot.map(|path| PictureFile::create(&path, force)).transpose()?;
+    let solution = match &input[..] {
+        [] => solve_typed(problem)?,
+        [path] if path == "-" => solve_typed(problem)?,
+        [path] if path.exists() || !starts_as_number(path) => {
+            solve(problem, File::open(path).in_file(path)?).in_file(path)?
+        }
+        [first, ..] if !starts_as_number(first) => {
+            return Err(usage("give one file, or else the numbers, as in: solve z 3 7 7"));
+        }
+        words => {
+            problem.solve(&Vec::from_iter(words.iter().map(|w| w.to_string_lossy())).join(" "))?
+        }
     };
     if let Some(picture) = picture {
-        plot::draw(picture, &solution)?;
+        picture.save(|format| solution.plot(format))?;
+    }
+    if explain {
+        // The answer matters more, and is printed even if standard error is closed.
+        let _ = write_explanation(&solution);
     }
     let mut output = BufWriter::new(io::stdout().lock());
     solution.write(&mut output)?;
     Ok(output.flush()?)
 }
 
-fn solve(problem: Problem, source: impl Read) -> Result<Solution> {
-    let text = read_text(source)?;
-    let mut numbers = Numbers::new(&text);
-    match problem {
-        Problem::Z => problems::z(&mut numbers),
-        Problem::Walk => problems::walk(&mut numbers),
-        Problem::Streets => problems::streets(&mut numbers),
-        Problem::Dragon => problems::dragon(&mut numbers),
+/// True of `3` and of `"3 7 7"`, and not of `1.in`.
+fn starts_as_number(word: &Path) -> bool {
+    word.to_string_lossy()
+        .split_whitespace()
+        .next()
+        .is_some_and(|first| first.chars().all(|c| c.is_ascii_digit() || "+-,".contains(c)))
+}
+
+fn solve_typed(problem: Problem) -> Result<Solution> {
+    if io::stdin().is_terminal() {
+        tell(format_args!(
+            "{}\nType the numbers, and then Ctrl-D on a line of its own.",
+            problem.summary()
+        ));
     }
+    solve(problem, io::stdin())
+}
+
+fn solve(problem: Problem, source: impl Read) -> Result<Solution> {
+    problem.solve(&read_text(source)?)
+}
+
+fn write_explanation(solution: &Solution) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stderr().lock());
+    (0..solution.parts()).try_for_each(|part| writeln!(out, "{}", solution.explain(part)))?;
+    out.flush()
 }
 
 #[cfg(test)]
@@ -120,7 +148,7 @@ mod tests {
             match solve(problem, &bytes[..]) {
                 Ok(solution) => solution.write(&mut io::sink())?,
                 Err(error) => {
-                    let message = error.spelt(crate::failure::as_flag);
+                    let message = error.spelt(curvefold_base::Mention::as_flag);
                     let starts = ["line ", "the input is empty"];
                     prop_assert!(starts.iter().any(|start| message.starts_with(start)), "{message}");
                 }
