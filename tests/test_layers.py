@@ -60,9 +60,11 @@ def imports(source):
     return graph
 
 
-@pytest.mark.parametrize("crate", sorted(crate.name for crate in CRATES.iterdir()))
+@pytest.mark.parametrize(
+    "crate", [*sorted(CRATES.iterdir()), CRATES.parent / "web"], ids=lambda p: p.name
+)
 def test_no_modules_import_each_other(crate):
-    graph = imports(CRATES / crate / "src")
+    graph = imports(crate / "src")
     assert any(graph.values())
     graphlib.TopologicalSorter(graph).prepare()
 
