@@ -219,6 +219,60 @@ def test_the_waste_is_the_cells_outside_the_shape(visit, shape, outline, holds):
         assert f"hold {read:,} cells" in summary and f"is {read - wanted:,} cells" in summary
 
 
+@pytest.mark.parametrize(
+    ("corners", "order", "wanted"),
+    [
+        (
+            ", ".join(f"{x} {255 - 254 * (x % 2)}" for x in range(255)) + ", 255 0, 0 0, 0 255",
+            8,
+            33023,
+        ),
+        ("0 0, 60000 60000, 60000 59900, 0 0", 16, 3_000_000),
+    ],
+)
+def test_the_waste_of_a_thin_polygon_is_estimated_closely(visit, corners, order, wanted):
+    page = visit(
+        view="ranges", shape="polygon", outline=f"POLYGON(({corners}))", order=order, cap=256
+    )
+    for summary in page.locator(".summary").all_inner_texts():
+        read, percent = re.search(r"([\d,]+) cells. The waste is about (\d+)%", summary).groups()
+        assert int(percent) == pytest.approx(100 - 100 * wanted / int(read.replace(",", "")), abs=2)
+
+
+def test_what_was_typed_is_kept(visit):
+    page = visit(view="ranges", outline="1:2,3:4")
+    control(page, "outline").fill("10:20,3:40")
+    control(page, "order").fill("6")
+    expect(page.locator("#outline-error")).to_be_empty()
+    expect(control(page, "outline")).to_have_value("10:20,3:40")
+
+    holed = "POLYGON((1 1,20 1,20 20,1 20,1 1),(5 5,9 5,9 9,5 5))"
+    page = visit(view="ranges", shape="polygon", outline=holed)
+    drag(page, (0.5, 0.5), (0.6, 0.6))
+    expect(control(page, "outline")).to_have_value(holed)
+
+    page = visit(view="ranges", shape="circle", outline="10.25,10.25,3.3")
+    page.locator("#ranges canvas").first.press("ArrowRight")
+    expect(control(page, "outline")).to_have_value("11.25,10.25,3.3")
+
+    page = visit(view="problems", input="1 7 7 0 5")
+    choose(page, "Dragon")
+    expect(page.locator("#answer")).to_have_text(run("solve dragon 1 7 7 0 5").stdout)
+
+
+def test_a_finger_moves_the_shape_or_else_scrolls(visit):
+    page = visit({"viewport": NARROW | {"height": 900}, "has_touch": True}, view="ranges")
+    touch, outlines = page.context.new_cdp_session(page), []
+    for across in [0.45, 0.92]:
+        x, y = place(page, across, 0.45)
+        for kind, up in [("touchStart", 0), ("touchMove", 20), ("touchMove", 40), ("touchEnd", 0)]:
+            fingers = [] if kind == "touchEnd" else [{"x": x, "y": y - up}]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        settle(page)
+        outlines.append((control(page, "outline").input_value(), page.evaluate("scrollY > 0")))
+    assert outlines == [("5:20,15:31", False), ("5:20,15:31", True)]
+
+
 def test_every_contest_case_has_its_answer(visit):
     page = visit(view="problems")
     for case in map(json.loads, CASES):
@@ -281,6 +335,15 @@ def test_bad_input_gets_the_commands_message_as_text(visit, state, name, text, a
     assert page.locator(".error *").count() == 0
 
 
+@pytest.mark.parametrize("cell", ["8,0", "0,-1"])
+@pytest.mark.parametrize("flags", ["--bits 3", "--curve gilbert --size 8x5"])
+def test_a_bad_cell_gets_the_commands_message(visit, flags, cell):
+    page = visit(curve="gilbert" if "gilbert" in flags else "hilbert", size="8x5")
+    page.locator("#cell").fill(cell)
+    message = refusal(f"encode {flags} --point {cell}", 1)
+    expect(page.locator("#cell-error")).to_have_text(message.split("; ")[0])
+
+
 def test_a_long_count_leaves_the_page_free_and_gives_way_to_new_input(visit):
     page = visit(view="problems", problem="dragon", input="1 0 0 0 34")
     expect(page.locator("#answer")).to_have_text("Working…")
@@ -313,6 +376,10 @@ def test_each_view_keeps_its_state_while_another_is_shown(visit):
     expect(page.locator("#cell")).to_have_value("1,2")
     page.get_by_role("link", name="Ranges").click()
     expect(control(page, "outline")).to_have_value("1:2,3:4")
+    control(page, "outline").fill("1:3,3:4")
+    page.get_by_role("link", name="Curves").click()
+    page.go_back()
+    expect(control(page, "outline")).to_have_value("1:3,3:4")
 
 
 @pytest.mark.parametrize("view", VIEWS)

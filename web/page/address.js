@@ -6,6 +6,8 @@ const DELAY_MS = 350;
 const MAX_VALUE = 100_001;
 
 let timer = 0;
+/** @type {HTMLAnchorElement | undefined} The link whose address is yet to be shown. */
+let pending;
 
 /**
  * Gives each field its value in the address, or else its default.
@@ -13,8 +15,7 @@ let timer = 0;
  * @param {URLSearchParams} address
  */
 export function readAddress(form, address) {
-  clearTimeout(timer);
-  timer = 0;
+  pending = undefined;
   form.reset();
   for (const field of form.elements) {
     if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) continue;
@@ -40,8 +41,16 @@ export function writeAddress(form, link) {
   }
   link.hash = String(address);
   if (form.hidden) return;
-  timer ||= setTimeout(() => {
-    timer = 0;
-    history.replaceState(null, "", link.hash);
-  }, DELAY_MS);
+  pending = link;
+  timer ||= setTimeout(flush, DELAY_MS);
 }
+
+function flush() {
+  clearTimeout(timer);
+  timer = 0;
+  if (pending) history.replaceState(null, "", pending.hash);
+  pending = undefined;
+}
+
+// Before a link is followed, so that Back leads to the last edit.
+addEventListener("click", (event) => event.target instanceof HTMLAnchorElement && flush(), true);

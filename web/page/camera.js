@@ -1,5 +1,6 @@
 // Pans and zooms a picture, by mouse, touch and keyboard.
 
+import { Figure } from "./curvefold.js";
 import { ARROWS } from "./picture.js";
 
 /** @typedef {import("./picture.js").Point} Point */
@@ -98,7 +99,9 @@ export class Camera {
   #whole() {
     const [left, top, right, bottom] = this.#bounds;
     const { clientWidth, clientHeight } = this.#picture.canvas;
-    const [width, height] = [clientWidth - 56, clientHeight - 70].map((side) => Math.max(side, 1));
+    const [width, height] = Figure.frame(clientWidth, clientHeight).map((side) =>
+      Math.max(side, 1),
+    );
     return Math.min(width, height) * Math.max((right - left) / width, (bottom - top) / height);
   }
 

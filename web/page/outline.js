@@ -43,18 +43,37 @@ export class Outline {
     ).onGrid(side);
   }
 
+  /** @type {(at: number) => number} A fine grid needs no halves of cells. */
+  #snap(at) {
+    const grain = this.shape === "box" || this.side > 64 ? 1 : 0.5;
+    return Math.round(at / grain) * grain;
+  }
+
+  /** @returns {Outline} With every point, and a circle's radius, on the grain. */
+  #snapped() {
+    const [a, b] = this.points;
+    if (this.shape !== "circle") return this.#map((at) => this.#snap(at));
+    const [x, y, radius] = [...a, Math.hypot(b[0] - a[0], b[1] - a[1])].map((at) => this.#snap(at));
+    return new Outline(
+      this.shape,
+      [
+        [x, y],
+        [x + radius, y],
+      ],
+      this.side,
+    );
+  }
+
   /** @returns {string} As the command takes it */
   toString() {
-    // A fine grid needs no halves of cells.
-    const grain = this.shape === "box" || this.side > 64 ? 1 : 0.5;
-    /** @type {(at: number) => number} */
-    const snap = (at) => Math.round(at / grain) * grain;
-    const points = this.points.map((point) => point.map(snap));
+    /** @type {(at: number) => number} Sums of typed decimals are not exact. */
+    const tidy = (at) => Number(at.toFixed(6));
+    const points = this.points.map((point) => point.map(tidy));
     if (this.shape === "polygon") {
       return `POLYGON((${[...points, points[0]].map((point) => point.join(" ")).join(", ")}))`;
     }
     const [a, b] = points;
-    if (this.shape === "circle") return `${a},${snap(Math.hypot(b[0] - a[0], b[1] - a[1]))}`;
+    if (this.shape === "circle") return `${a},${tidy(b[0] - a[0])}`;
     /** @type {(at: number) => number} */
     const cell = (at) => Math.min(Math.max(at, 0), this.side - 1);
     return [0, 1].map((i) => `${cell(Math.min(a[i], b[i]))}:${cell(Math.max(a[i], b[i]))}`).join();
@@ -81,11 +100,8 @@ export class Outline {
 
   /** @type {(side: number) => Outline} The same part of another grid. */
   onGrid(side) {
-    return new Outline(
-      this.shape,
-      this.#map((at) => ((at + 0.5) * side) / this.side - 0.5).points,
-      side,
-    );
+    const { points } = this.#map((at) => ((at + 0.5) * side) / this.side - 0.5);
+    return new Outline(this.shape, points, side).#snapped();
   }
 
   /** @type {(by: Point) => Outline} A box stops at the grid's edge, and so keeps its size. */
@@ -93,23 +109,24 @@ export class Outline {
     const [least, most] = this.bounds;
     /** @type {(axis: number) => number} */
     const within = (axis) => Math.min(Math.max(by[axis], -least[axis]), this.side - 1 - most[axis]);
-    return this.#map((at, axis) => at + (this.shape === "box" ? within(axis) : by[axis]));
+    return this.#map((at, axis) => at + this.#snap(this.shape === "box" ? within(axis) : by[axis]));
   }
 
   /** @type {(index: number, to: Point) => Outline} A circle's centre takes its rim along. */
   withPoint(index, to) {
     const [x, y] = this.points[index];
     if (this.shape === "circle" && index === 0) return this.moved([to[0] - x, to[1] - y]);
-    return this.#map((at, axis, each) => (each === index ? to[axis] : at));
+    const changed = this.#map((at, axis, each) => (each === index ? this.#snap(to[axis]) : at));
+    return this.shape === "circle" ? changed.#snapped() : changed;
   }
 
   /** @type {(from: Point, to: Point) => Outline} As a drag between these points draws it. */
   spanning(from, to) {
-    if (this.shape !== "polygon") return new Outline(this.shape, [from, to], this.side);
+    if (this.shape !== "polygon") return new Outline(this.shape, [from, to], this.side).#snapped();
     const [least, most] = this.bounds;
     return this.#map((at, axis) => {
       const share = (at - least[axis]) / (most[axis] - least[axis] || 1);
-      return Math.min(from[axis], to[axis]) + share * Math.abs(to[axis] - from[axis]);
+      return this.#snap(Math.min(from[axis], to[axis]) + share * Math.abs(to[axis] - from[axis]));
     });
   }
 
@@ -130,7 +147,8 @@ export class Outline {
 
   /** @type {(at: Point) => boolean} Whether a drag from here moves the shape. */
   isUnder(at) {
-    const [least, most] = this.bounds;
+    const [[least, most], [x, y]] = [this.bounds, this.points[0]];
+    if (this.shape === "circle") return Math.hypot(at[0] - x, at[1] - y) <= most[0] - x;
     return [0, 1].every((axis) => least[axis] - 0.5 <= at[axis] && at[axis] <= most[axis] + 0.5);
   }
 
@@ -147,6 +165,6 @@ export class Outline {
       return length(from, at) + length(at, to) - length(from, to);
     });
     const added = points.toSpliced(detours.indexOf(Math.min(...detours)), 0, at);
-    return new Outline(this.shape, added, this.side);
+    return new Outline(this.shape, added, this.side).#snapped();
   }
 }

@@ -41,7 +41,7 @@ export class Problems {
         if (this.#jump.value) this.#go(this.#jump.valueAsNumber - 1, 0);
         return;
       }
-      if (target !== field(form, "input")) this.#takeSample();
+      if (target !== field(form, "input") && !this.#hasOwnInput()) this.#takeSample();
       this.#go(0, 0);
     });
     field(form, "back").onclick = () => this.#step(-1);
@@ -52,6 +52,14 @@ export class Problems {
   load(address) {
     if (!address.has("input")) this.#takeSample();
     this.#go(Number(address.get("part")), Number(address.get("row")));
+  }
+
+  /** @returns {boolean} */
+  #hasOwnInput() {
+    const samples = [...this.#form.querySelectorAll("p")].map(
+      (statement) => statement.dataset.sample,
+    );
+    return !["", ...samples].includes(field(this.#form, "input").value.trim());
   }
 
   #takeSample() {
@@ -116,7 +124,9 @@ export class Problems {
     this.#shown = step;
     complain(field(this.#form, "input"), "refusal" in reply ? reply.refusal : "");
     this.#form.classList.toggle("stale", !step?.explained);
-    find(this.#form, "#answer", HTMLElement).textContent = step?.answer ?? "";
+    find(this.#form, "#answer", HTMLElement).textContent = step
+      ? step.answer || "There are no cases."
+      : "";
     if (step?.explained) this.#show(step, step.explained);
   }
 
@@ -139,6 +149,12 @@ export class Problems {
     // A disabled button would lose the keyboard's focus.
     get("#back").ariaDisabled = String(part === 0 && row === 0);
     get("#next").ariaDisabled = String(part === parts - 1 && isResult);
+
+    // The table may be out of sight, so the line is told again beside its picture.
+    const told = rows[row]?.flatMap((cell, index) =>
+      cell ? [element("span", `${columns[index]} `, element("b", cell))] : [],
+    );
+    get("#line").replaceChildren(...(told ?? [closing.join(" ")]));
 
     get("#explanation h2").textContent = heading;
     get(".opening").textContent = opening.join(" ");

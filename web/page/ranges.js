@@ -37,6 +37,12 @@ export class Ranges {
       const canvas = find(section, "canvas", HTMLCanvasElement);
       const picture = new Picture(canvas, (look) => this.#paint(section, picture, look));
       canvas.addEventListener("pointerdown", (event) => this.#drag(picture, event));
+      // A finger that lands beside the shape scrolls the page.
+      canvas.addEventListener(
+        "touchstart",
+        (event) => canvas.onpointermove && event.preventDefault(),
+        { passive: false },
+      );
       canvas.addEventListener("keydown", (event) => this.#press(event));
       canvas.addEventListener("dblclick", (event) => {
         this.#draw(this.#outline?.toggled(cellAt(picture, event), reach(picture)));
@@ -68,7 +74,9 @@ export class Ranges {
   }
 
   #rescale() {
-    const before = this.#unscaled ?? this.#outline;
+    // Text that was refused may be right for the new order, and stays as it is.
+    const isRefused = this.#form.classList.contains("stale");
+    const before = isRefused ? undefined : (this.#unscaled ?? this.#outline);
     this.#draw(before?.onGrid(this.#side));
     this.#unscaled = before;
   }
@@ -90,6 +98,7 @@ export class Ranges {
     );
     this.#form.classList.toggle("stale", !selection);
     this.#unscaled = undefined;
+    if (this.#outline?.shape !== shape.value) this.#outline = undefined;
     if (!selection) return;
     this.#selection?.free();
     this.#selection = selection;
@@ -106,12 +115,10 @@ export class Ranges {
    * @param {PointerEvent} press
    */
   #drag(picture, press) {
-    const [{ canvas }, before, from] = [
-      picture,
-      this.#outline ?? this.#sample(),
-      cellAt(picture, press),
-    ];
+    const [{ canvas }, before, from] = [picture, this.#outline, cellAt(picture, press)];
+    if (!before) return;
     const handle = before.nearest(from, reach(picture));
+    if (press.pointerType === "touch" && handle < 0 && !before.isUnder(from)) return;
     canvas.setPointerCapture(press.pointerId);
     canvas.onlostpointercapture = () => (canvas.onpointermove = null);
     canvas.onpointermove = (event) => {

@@ -19,6 +19,10 @@ use crate::screen::{Painter, Screen, placement};
 /// A camera's floats still place a cell of so fine a grid to a fraction of a pixel.
 const MAX_ORDER: u32 = 32;
 
+/// The command words these refusals in its table engine, which a browser cannot load. The page's
+/// tests compare the two.
+const WHOLE: &str = "which is a whole number from 0, written in full";
+
 #[wasm_bindgen]
 pub struct Figure(Kind);
 
@@ -52,6 +56,11 @@ impl Figure {
         [min, max].concat()
     }
 
+    /// The width and the height that the axes leave of a picture.
+    pub fn frame(width: f64, height: f64) -> Vec<f64> {
+        Axes::within(Rect { min: [0.0; 2], max: [width, height] }).size().into()
+    }
+
     /// The cell or the vertex at a point of the plane, and its keys or steps. JSON.
     pub fn at(&self, x: f64, y: f64) -> Option<String> {
         let (cell, keys) = match self.0 {
@@ -79,9 +88,7 @@ impl Figure {
                 return Err(refusal("is not a number"));
             }
             Err(_) => {
-                return Err(refusal(
-                    "is not a key, which is a whole number from 0, written in full",
-                ));
+                return Err(refusal(&format!("is not a key, {WHOLE}")));
             }
         };
         match &self.0 {
@@ -105,9 +112,21 @@ impl Figure {
     pub fn find_cell(&self, text: &str) -> Result<Vec<f64>> {
         let cell @ [x, y] = typed::vertex(text).map_err(|why| Message(why.into()))?;
         match self.0 {
-            Kind::Curve(curve, _) => {
-                curve.encode::<u128>(&cell)?;
-                Ok(center(cell.map(i64::unsigned_abs)).into())
+            Kind::Curve(curve, ref size) => {
+                let last = (1u64 << curve.bits()) - 1;
+                let fault = cell.iter().zip(curve.sides()).find_map(|(&at, side)| match at {
+                    ..0 => Some(format!("\"{at}\" is not a cell, {WHOLE}")),
+                    _ if (at as u128) < side => None,
+                    _ if size.starts_with("--") => {
+                        Some(format!("\"{at}\" is outside {size}, whose cells count from 0"))
+                    }
+                    _ => Some(format!(
+                        "\"{at}\" is above {last}, the last cell of {} bits",
+                        curve.bits()
+                    )),
+                });
+                fault
+                    .map_or(Ok(center(cell.map(i64::unsigned_abs)).into()), |why| Err(Message(why)))
             }
             Kind::Dragon(dragon) if dragon.steps_at(cell).next().is_none() => {
                 Err(Message(format!("the dragon does not pass through {x},{y}")))

@@ -1,5 +1,6 @@
 //! An error as the page shows it, which is as the command words it.
 
+use curvefold_base::words::count;
 use curvefold_base::{Error, Mention};
 use wasm_bindgen::JsValue;
 
@@ -16,6 +17,14 @@ impl<E: Into<Error>> From<E> for Message {
 impl From<Message> for JsValue {
     fn from(Message(text): Message) -> Self {
         text.into()
+    }
+}
+
+pub fn check_length(text: &str, most: usize) -> Result<()> {
+    let limit = count(most as u64, "character");
+    match text.chars().nth(most) {
+        Some(_) => Err(Message(format!("this page takes at most {limit}; the command takes more"))),
+        None => Ok(()),
     }
 }
 

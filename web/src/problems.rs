@@ -1,11 +1,10 @@
 //! The Problems view: a contest's input, its answer, and the steps that lead there.
 
-use curvefold_base::words::count;
 use curvefold_contest::{Part, Problem, Solution};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::message::{Message, Result};
+use crate::message::{Message, Result, check_length};
 use crate::screen::{Painter, Screen};
 
 /// A page lays out so long an answer at once.
@@ -19,12 +18,7 @@ impl Lesson {
     /// It may take many seconds, so the page calls it in a worker.
     #[wasm_bindgen(constructor)]
     pub fn new(problem: &str, input: &str) -> Result<Self> {
-        if input.len() > MAX_TEXT {
-            let limit = count(MAX_TEXT as u64, "character");
-            return Err(Message(format!(
-                "this page takes at most {limit}; the command takes more"
-            )));
-        }
+        check_length(input, MAX_TEXT)?;
         let problem = Problem::named(problem).ok_or(Message("there is no such problem".into()))?;
         Ok(Self(problem.solve(input.trim_start_matches('\u{feff}'))?))
     }

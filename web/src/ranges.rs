@@ -10,16 +10,16 @@ use curvefold_shapes::{StoredRange, read_polygons, typed};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::message::{Message, Result, within};
+use crate::message::{Message, Result, check_length, within};
 use crate::screen::{Painter, Screen, placement};
 
 /// Keys then have 62 bits, which every database can compare.
 const MAX_ORDER: u32 = 31;
 const MAX_CAP: u32 = 256;
 /// It bounds the time for a cover, which the page waits for.
-const MAX_TEXT: usize = 20_000;
-/// A cover with this cap is exact on a small grid, and within a fraction of a percent on any other.
-const FINE_CAP: usize = 1024;
+const MAX_TEXT: usize = 4000;
+/// Of a cover with more cells than this, so many are tried against a circle or a polygon.
+const TRIED_CELLS: u64 = 8192;
 /// A polygon with more corners than this has no handles.
 const MAX_HANDLES: usize = 64;
 
@@ -27,8 +27,6 @@ const MAX_HANDLES: usize = 64;
 pub struct Selection {
     order: u32,
     area: Area,
-    /// The cells in the shape, and whether that count is exact.
-    cells: (u64, bool),
 }
 
 enum Area {
@@ -44,25 +42,25 @@ impl Selection {
     #[wasm_bindgen(constructor)]
     pub fn new(shape: &str, text: &str, order: u32) -> Result<Self> {
         let order = within("the order", order, 1, MAX_ORDER)?;
-        if text.len() > MAX_TEXT {
-            let limit = count(MAX_TEXT as u64, "character");
-            return Err(Message(format!(
-                "this page takes at most {limit}; the command takes more"
-            )));
-        }
-        let area = match shape {
-            "box" => Area::Box(typed::corners(typed::cell_intervals(text)?, &[])?.into()),
-            "circle" => {
-                Area::Circle(typed::circle(text)?.0, typed::numbers(text).unwrap_or_default())
+        check_length(text, MAX_TEXT)?;
+        let (area, axes) = match shape {
+            "box" => {
+                let (lo, hi) = typed::corners(typed::cell_intervals(text)?, &[])?;
+                let axes = lo.len();
+                (Area::Box([lo, hi]), axes)
             }
-            _ => Area::Polygon(read_polygons(text)?),
+            "circle" => {
+                let (circle, axes) = typed::circle(text)?;
+                (Area::Circle(circle, typed::numbers(text).unwrap_or_default()), axes)
+            }
+            _ => (Area::Polygon(read_polygons(text)?), 2),
         };
-        let fine = area.ranges(CurveKind::Hilbert.cube(2, Some(order))?, FINE_CAP)?;
-        let cells = match &area {
-            Area::Box([lo, hi]) => ((hi[0] - lo[0] + 1) * (hi[1] - lo[1] + 1), true),
-            _ => (keys_in(&fine), fine.len() < FINE_CAP / 2 && order <= 10),
-        };
-        Ok(Self { order, area, cells })
+        if axes != 2 {
+            return Err(Message(format!("this page draws shapes of 2 axes, not of {axes}")));
+        }
+        // What the library refuses is then known before any painting.
+        area.ranges(CurveKind::Hilbert.cube(2, Some(order))?, 1)?;
+        Ok(Self { order, area })
     }
 
     /// The points that can be dragged, as x and y in turn: a box's two corner cells, a circle's
@@ -90,7 +88,7 @@ impl Selection {
         let ends = |range: &KeyRange<u128>| [range.start(), range.end()].map(|key| key.to_string());
         let report = json!({
             "placement": placement(&view),
-            "summary": self.summary(&ranges),
+            "summary": self.summary(curve, &ranges)?,
             "ranges": Vec::from_iter(ranges.iter().map(ends)),
             "sql": Column::new("key", Dialect::Standard)?.in_any_of(&stored).to_string(),
             "command": format!(
@@ -117,27 +115,48 @@ impl Selection {
         }
     }
 
-    fn summary(&self, ranges: &[KeyRange<u128>]) -> String {
-        let (read, (wanted, is_exact)) = (keys_in(ranges), self.cells);
-        if wanted == 0 {
-            return "The shape holds no cell of the grid.".into();
-        }
+    fn summary(&self, curve: Curve, ranges: &[KeyRange<u128>]) -> Result<String> {
+        let read: u64 = ranges.iter().map(keys_in).sum();
+        let (tried, wasted) = match &self.area {
+            _ if read == 0 => return Ok("The shape holds no cell of the grid.".into()),
+            Area::Box([lo, hi]) => (read, read - (hi[0] - lo[0] + 1) * (hi[1] - lo[1] + 1)),
+            Area::Circle(shape, _) | Area::Polygon(shape) => sample(curve, ranges, read, shape)?,
+        };
+        let percent = 100.0 * wasted as f64 / tried as f64;
+        let waste = match tried == read {
+            true if wasted == 0 => "None is wasted".into(),
+            true => format!("The waste is {}, or {percent:.1}%", count(wasted, "cell")),
+            false => format!("The waste is about {percent:.0}%"),
+        };
         let verb = if ranges.len() == 1 { "holds" } else { "hold" };
-        let holding =
-            format!("{} {verb} {}", count(ranges.len() as u64, "range"), count(read, "cell"));
-        let waste = read.saturating_sub(wanted);
-        let percent = 100.0 * waste as f64 / read as f64;
-        match (is_exact, waste) {
-            (true, 0) => format!("{holding}, and none is wasted."),
-            (true, _) => format!(
-                "{holding}. The waste, outside the shape, is {} or {percent:.1}%.",
-                count(waste, "cell")
-            ),
-            (false, _) => {
-                format!("{holding}. The waste, outside the shape, is about {percent:.0}%.")
-            }
-        }
+        Ok(format!(
+            "{} {verb} {}. {waste}.",
+            count(ranges.len() as u64, "range"),
+            count(read, "cell")
+        ))
     }
+}
+
+/// Tries one cell from each of many equal stretches of the `read` keys of a cover. Gives the number
+/// that were tried, and of those the number outside the shape.
+fn sample(curve: Curve, ranges: &[KeyRange<u128>], read: u64, shape: &Shape) -> Result<(u64, u64)> {
+    const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
+    let tried = read.min(TRIED_CELLS);
+    let (mut ranges, mut passed, mut outside) = (ranges, 0, 0);
+    for index in 0..tried {
+        let [from, to] = [index, index + 1]
+            .map(|at| (u128::from(at) * u128::from(read) / u128::from(tried)) as u64);
+        // A fixed place in each stretch would fall in step with the curve's quarters.
+        let place = from + ((index as f64 * GOLDEN_SECTION).fract() * (to - from) as f64) as u64;
+        while place - passed >= keys_in(&ranges[0]) {
+            passed += keys_in(&ranges[0]);
+            ranges = &ranges[1..];
+        }
+        let mut cell = [0u32; 2];
+        curve.decode(ranges[0].start() + u128::from(place - passed), &mut cell)?;
+        outside += u64::from(!shape.holds(cell.map(f64::from)));
+    }
+    Ok((tried, outside))
 }
 
 impl Area {
@@ -171,6 +190,6 @@ impl Area {
     }
 }
 
-fn keys_in(ranges: &[KeyRange<u128>]) -> u64 {
-    ranges.iter().map(|range| (range.end() - range.start() + 1) as u64).sum()
+fn keys_in(range: &KeyRange<u128>) -> u64 {
+    (range.end() - range.start() + 1) as u64
 }

@@ -46,7 +46,7 @@ impl Axes {
         canvas.line(&[[left, top], [left, bottom], [right, bottom]], 1.0, color::PALE);
         let mut write = |text: &str, at, anchor| canvas.text(text, at, TEXT, anchor, color::INK);
         write(self.names[0], [left.midpoint(right), bottom + 34.0], Anchor::Middle);
-        write(self.names[1], [left - 8.0, top - 16.0], Anchor::End);
+        write(self.names[1], [left - 14.0, top - 12.0], Anchor::End);
 
         for (place, number) in self.ticks(view, extent, 0) {
             let [x, _] = view.point([place, 0.0]);

@@ -15,7 +15,7 @@ pub static FONT: LazyLock<FontRef> = LazyLock::new(|| {
 pub fn text_width(text: &str, size: f64) -> f64 {
     // A browser brings its own fonts, so its download need not carry ours. This is a digit's width.
     if cfg!(target_family = "wasm") {
-        return 0.6 * size * text.chars().count() as f64;
+        return 0.64 * size * text.chars().count() as f64;
     }
     glyphs(text).map(|(_, advance)| advance * size).sum()
 }

@@ -79,7 +79,7 @@ fn starts_as_number(word: &Path) -> bool {
     word.to_string_lossy()
         .split_whitespace()
         .next()
-        .is_some_and(|first| first.chars().all(|c| c.is_ascii_digit() || "+-,".contains(c)))
+        .is_some_and(|first| first.chars().all(|c| c.is_ascii_digit() || "+-,.".contains(c)))
 }
 
 fn solve_typed(problem: Problem) -> Result<Solution> {

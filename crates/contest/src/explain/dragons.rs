@@ -15,8 +15,8 @@ const MAX_LISTED_STEPS: u64 = 1 << 20;
 
 const RULE: [&str; 3] = [
     "The directions 0, 1, 2 and 3 are right, up, left and down, and y grows downwards.",
-    "Each generation keeps the steps so far, and adds them again in reverse, each turned a quarter.",
-    "To turn a direction, add 1; after 3 comes 0.",
+    "Each generation adds the steps so far again, turned clockwise (−1) and walked backwards (+2).",
+    "So it reverses the directions and adds 1 to each; after 3 comes 0.",
 ];
 
 /// As in "from 3, 3 heading right, generation 1".
@@ -44,7 +44,7 @@ pub fn generations(index: usize, dragon: Dragon) -> Part {
     Part {
         heading: format!("Dragon {}: {}", index + 1, in_words(dragon)),
         opening: RULE.iter().filter(|_| index == 0).map(|&line| line.into()).collect(),
-        columns: &["generation", "so far", "reversed", "turned and added", "steps", "ends at"],
+        columns: &["generation", "so far", "reversed", "new steps", "steps", "ends at"],
         rows: (0..=dragon.steps().ilog2()).map(line).collect(),
         closing: vec![format!("It takes {}: {all}.", count(dragon.steps(), "step"))],
     }

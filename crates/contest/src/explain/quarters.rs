@@ -4,7 +4,7 @@ use super::part::Part;
 use crate::place::{Level, ORDINALS, Place};
 use crate::problems::Trip;
 
-/// Above these, a side and a number of cells are written as powers.
+/// A side of more than 2^this is written as a power, and so are its cells.
 const MAX_PLAIN_BITS: u32 = 15;
 
 const HILBERT_RULE: [&str; 3] = [

@@ -7,7 +7,9 @@ use curvefold_base::{Result, refusal};
 use curvefold_picture::curves::{grid, marks};
 use curvefold_picture::dragons::Field;
 use curvefold_picture::pen::{Pen, between, is_solid, line_width};
-use curvefold_picture::{AREA, Axes, Canvas, Format, Point, Rect, Stroke, View, color, zoom};
+use curvefold_picture::{
+    AREA, Anchor, Axes, Canvas, Format, Point, Rect, Stroke, View, color, text_width, zoom,
+};
 
 use super::legend::{Entry, Legend};
 use crate::explain::in_words;
@@ -16,7 +18,9 @@ use crate::squares;
 /// Each square then has a pixel.
 const MAX_SPAN: u64 = AREA as u64;
 const MAX_DRAGONS: usize = 1000;
-/// As many as the contest has. More arrows would hide the curves.
+/// The square pixels of a picture for each start that is marked. More marks would hide the curves.
+const ROOM_FOR_A_MARK: f64 = 16_000.0;
+/// As many as the contest has.
 const MAX_MARKED: usize = 20;
 /// An edge shows the colours of so many of the dragons that share it.
 const MAX_SHARERS: usize = 4;
@@ -90,7 +94,13 @@ pub fn paint_generation(
             zoom::dragon(canvas, &view, pen, grown, steps, |vertex| field.place(vertex))?;
         }
     }
-    start_mark(canvas, &view, &field, grown, &(index + 1).to_string());
+    paint_starts(canvas, &view, &field, &[(grown, (index + 1).to_string())]);
+    let each =
+        grown.steps().min(4u64.saturating_pow(zoom::step_bits(&view, zoom::MIN_DRAGON_STEP)));
+    if each > 1 {
+        let note = format!("Each step shown stands for {each}");
+        canvas.text(&note, [room.max[0], room.min[1] - 12.0], 13.0, Anchor::End, color::MUTED);
+    }
     if kept > 0 {
         let pivot = view.point(field.place(grown.vertex(kept)?));
         marks(canvas, &view, &[(pivot, "turned here".into())]);
@@ -117,21 +127,52 @@ fn paint_ground(canvas: &mut dyn Canvas, view: &View, field: &Field) {
     field.axes().draw(canvas, view);
 }
 
-/// A dot at the start, and a dark arrow along the first step with `name` beside it.
-fn start_mark(canvas: &mut dyn Canvas, view: &View, field: &Field, dragon: Dragon, name: &str) {
-    let mut vertices = dragon.vertices().map(|vertex| field.place(vertex));
-    let [start, next] = [(); 2].map(|()| vertices.next().expect("a dragon has a step"));
-    let ([dx, dy], [x, y]) = ([next[0] - start[0], next[1] - start[1]], view.point(start));
-    let at = |ahead: f64, aside: f64| [x + ahead * dx - aside * dy, y + ahead * dy + aside * dx];
-    let length = (0.42 * view.scale()[0]).clamp(24.0, 64.0);
-    let head = [at(length - 9.0, -8.0), at(length, 0.0), at(length - 9.0, 8.0)];
+/// A dot at each start, a dark arrow along the first step, and a name where it hides least.
+fn paint_starts(canvas: &mut dyn Canvas, view: &View, field: &Field, starts: &[(Dragon, String)]) {
+    const TEXT: f64 = 13.0;
+    let length = (0.42 * view.scale()[0]).clamp(20.0, 64.0);
+    // Each gives the point so far ahead of its start, and so far to the right.
+    let frames = Vec::from_iter(starts.iter().map(|(dragon, _)| {
+        let mut vertices = dragon.vertices().map(|vertex| field.place(vertex));
+        let [start, next] = [(); 2].map(|()| vertices.next().expect("a dragon has a step"));
+        let ([dx, dy], [x, y]) = ([next[0] - start[0], next[1] - start[1]], view.point(start));
+        move |ahead: f64, aside: f64| [x + ahead * dx - aside * dy, y + ahead * dy + aside * dx]
+    }));
+    let mut taken = Vec::new();
     for (width, color) in [(7.0, color::PAPER), (3.0, color::INK)] {
-        canvas.line(&[[x, y], head[1]], width, color);
-        canvas.line(&head, width, color);
+        for at in &frames {
+            canvas.line(&[at(0.0, 0.0), at(length, 0.0)], width, color);
+            canvas.line(
+                &[at(length - 8.0, -7.0), at(length, 0.0), at(length - 8.0, 7.0)],
+                width,
+                color,
+            );
+        }
     }
-    canvas.dot([x, y], 7.0, color::INK);
-    let aside = 22.0 + dy.abs() * 4.0 * (name.len() - 1) as f64;
-    canvas.tag(name, at(length - 4.0, aside), 14.0);
+    for at in &frames {
+        canvas.dot(at(0.0, 0.0), 6.0, color::INK);
+        taken.push(Rect::between(at(0.0, 0.0), at(length, 0.0)).grown(7.0));
+    }
+    for (at, (_, name)) in frames.iter().zip(starts) {
+        let half = (text_width(name, TEXT) + TEXT) / 2.0;
+        let tag = |[x, y]: Point| Rect {
+            min: [x - half, y - 0.75 * TEXT],
+            max: [x + half, y + 0.75 * TEXT],
+        };
+        let (near, middle) = (half + 9.0, length / 2.0);
+        let places = [
+            at(middle, near),
+            at(middle, -near),
+            at(-near, 0.0),
+            at(length + near, 0.0),
+            at(-near, near),
+            at(-near, -near),
+        ];
+        let hidden = |&place: &Point| taken.iter().filter(|other| other.meets(tag(place))).count();
+        let place = places.into_iter().min_by_key(hidden).expect("there are places");
+        taken.push(tag(place));
+        canvas.tag(name, place, TEXT);
+    }
 }
 
 struct Scene<'a> {
@@ -223,18 +264,15 @@ impl<'a> Scene<'a> {
     /// Dragons with the same first step share a mark.
     fn paint_starts(&self, canvas: &mut dyn Canvas) {
         let mut starts = BTreeMap::<_, Vec<usize>>::new();
-        for (index, dragon) in self.dragons.iter().enumerate().take(MAX_MARKED) {
+        let side = self.view.frame.size().into_iter().fold(0.0, f64::max);
+        let marked = ((side * side / ROOM_FOR_A_MARK) as usize).clamp(4, MAX_MARKED);
+        for (index, dragon) in self.dragons.iter().enumerate().take(marked) {
             starts.entry(Vec::from_iter(dragon.vertices().take(2))).or_default().push(index);
         }
-        for indexes in starts.values() {
+        let named = starts.values().map(|indexes| {
             let names = Vec::from_iter(indexes.iter().map(|index| (index + 1).to_string()));
-            start_mark(
-                canvas,
-                &self.view,
-                &self.field,
-                self.dragons[indexes[0]],
-                &names.join(", "),
-            );
-        }
+            (self.dragons[indexes[0]], names.join(", "))
+        });
+        paint_starts(canvas, &self.view, &self.field, &Vec::from_iter(named));
     }
 }

@@ -1,9 +1,10 @@
-//! The boundary of a shape, for pictures and for copying it.
+//! The boundary and the inside of a shape, for pictures and for copying it.
 
 use alloc::{vec, vec::Vec};
 use core::f64::consts::TAU;
 
 use super::cap::Cap;
+use super::relation::Relation;
 use super::shape::{Figure, Shape};
 
 const STEPS: u32 = 720;
@@ -37,6 +38,12 @@ impl Shape {
             }
             Figure::Polygons(polygons) => polygons.iter().flatten().map(Vec::from).collect(),
         }
+    }
+
+    /// Whether a shape of two axes holds a point, to within rounding.
+    #[doc(hidden)]
+    pub fn holds(&self, [x, y]: [f64; 2]) -> bool {
+        self.relate(&[(x, x), (y, y)]) != Relation::Outside
     }
 
     /// The rings of each polygon, if the shape is polygons.
