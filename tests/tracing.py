@@ -16,10 +16,10 @@ from helpers import command, missing
 CALLS = "mkdir,rename,renameat,renameat2,linkat,unlink,unlinkat,rmdir,fsync,write,chmod,chown"
 
 
-def traced(*flags):
+def traced(*flags, job="optimize lake"):
     if not shutil.which("strace"):
         missing("strace is not installed")
-    return ["strace", "-f", "-o", "trace", *flags, *command("optimize lake --threads 1")]
+    return ["strace", "-f", "-o", "trace", *flags, *command(f"{job} --threads 1")]
 
 
 def each_step():
@@ -38,11 +38,12 @@ def each_step():
 
 
 @contextmanager
-def paused(call, number):
+def paused(call, number, **job):
     """Gives a run that has stopped after this call. Leaving lets it go on."""
     Path("trace").write_text("")
     flags = ["-e", f"trace={call}", "-e", f"inject={call}:signal=STOP:when={number}"]
-    with subprocess.Popen(traced(*flags), stderr=subprocess.PIPE, start_new_session=True) as tracer:
+    arguments = traced(*flags, **job)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, start_new_session=True) as tracer:
         while "stopped by SIGSTOP" not in Path("trace").read_text() and tracer.poll() is None:
             time.sleep(0.005)
         try:

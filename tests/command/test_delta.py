@@ -284,3 +284,12 @@ def read_by_deltalake(folder):
         return rows(pa.table(DeltaTable(folder).scan()))
     except Exception:
         return None
+
+
+def test_a_partition_value_that_is_no_string_is_refused():
+    write_deltalake("lake", points(0, 4, day=[1, 1, 2, 2]), partition_by="day")
+    [log] = Path("lake/_delta_log").glob("*.json")
+    log.write_text(log.read_text().replace('{"day":"1"}', '{"day":1}'))
+    before = contents()
+    assert "not the string" in run("optimize lake --by x", 1).stderr
+    assert contents() == before

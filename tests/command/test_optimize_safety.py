@@ -9,8 +9,10 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from helpers import contents, linux_only, run
+from helpers import command, contents, linux_only, run
 from lakes import all_ids, append, counts, files, optimize
 from tracing import each_step, paused, traced
 
@@ -193,3 +195,51 @@ def test_backups_and_links_are_not_merged_in():
     Path("lake/latest").symlink_to("from-0.parquet")
     assert counts(optimize("--by x")) == (10, 1, 1)
     assert [Path("lake", name).read_bytes() for name in others] == [data] * 2
+
+
+def kill(call, number):
+    subprocess.run(traced("-e", f"inject={call}:signal=KILL:when={number}"), capture_output=True)
+
+
+@linux_only
+@pytest.mark.parametrize("damage", ["find {} -name '*.parquet' -delete", "rm -r {}/0/aside"])
+def test_tidying_the_hidden_folder_after_a_kill_costs_no_rows(damage):
+    refusals = 0
+    for call, number in steps("lake"):
+        if call.startswith("rename"):
+            kill(call, number)
+            subprocess.run(damage.format(".lake.curvefold-optimize"), shell=True, check=False)
+            done = subprocess.run(command("optimize lake"), capture_output=True, text=True)
+            assert all_ids() == list(range(3200)), (call, number)
+            refusals += "copied or changed since" in done.stderr
+            shutil.rmtree(".lake.curvefold-optimize", ignore_errors=True)
+    assert refusals > 0
+
+
+@linux_only
+@pytest.mark.parametrize("job", ["optimize lake --full", "sort lake -o lake --by x --force"])
+def test_a_copy_of_a_killed_run_doubles_no_rows(job):
+    make_lake("lake")
+    optimize()
+    Path("copy").mkdir()
+    with paused("renameat2", 2 if job.startswith("optimize") else 1, job=job):
+        subprocess.run("cp -r lake .lake.* copy", shell=True, check=True)
+    assert "copied or changed since" in run(job, 1, cwd="copy").stderr
+    assert all_ids("copy/lake") == list(range(3200))
+
+
+@linux_only
+def test_a_sort_in_place_looks_at_its_inputs_again_when_all_is_on_disk():
+    make_lake("lake")
+    optimize()
+    with paused("rename", 1, job="sort lake -o lake --by x --force") as tracer:
+        optimize("--full")
+    assert (tracer.returncode, all_ids()) == (1, list(range(3200)))
+
+
+def test_tables_with_no_column_in_common_are_not_merged():
+    append("lake", 0, 10)
+    pq.write_table(pa.table({"product": ["tea"]}), "lake/products.parquet")
+    before = contents()
+    assert "no column in common" in run("optimize lake --by x", 1).stderr
+    assert contents() == before

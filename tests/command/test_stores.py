@@ -331,3 +331,18 @@ def test_files_that_are_not_committed_are_not_read(s3, sort):
         assert list(ids(output)) == [1]
     s3.put("t/_curvefold-unfinished", b"")
     assert "stopped halfway" in sort(f"{s3.url}/t/ -o more/ --by x", 1)
+
+
+def test_an_earlier_result_inside_the_input_folder_is_not_read_and_replaced(s3):
+    s3.put("t/a.parquet", as_parquet(points(0, 200)))
+    arguments = f"sort {s3.url}/t/ -o {s3.url}/t/sorted.parquet --by id --force"
+    run(arguments)
+    assert "inside an input folder" in run(arguments, 1).stderr
+    assert stored_ids(s3, "t/sorted.parquet") == list(range(200))
+
+
+def test_a_file_of_a_delta_table_is_not_replaced_in_a_folder_of_any_name(s3):
+    s3.put("t/_delta_log/00000000000000000000.json", b"{}")
+    s3.put("t/71/a.parquet", as_parquet(points(0, 9)))
+    file = f"{s3.url}/t/71/a.parquet"
+    assert "is a Delta table" in run(f"sort {file} -o {file} --by x --force", 1).stderr

@@ -348,3 +348,51 @@ def test_the_catalogs_storage_settings_are_used(s3, monkeypatch):
     done = curvefold.optimize(table, ["x", "y"])
     assert counts(done) == (200, 4, 2) and all(file.startswith(s3.url) for file in done.reasons)
     assert read(table) == before
+
+
+@pytest.mark.parametrize("is_expired", [False, True])
+def test_a_commit_that_is_reported_as_a_conflict_keeps_its_files(monkeypatch, is_expired):
+    """The catalog then shows an old state once, or no longer has our snapshot."""
+
+    def mislead(*request):
+        monkeypatch.setattr(owner, "commit_table", send)
+        send(*request)
+        if is_expired:
+            other = load("db.t")
+            ours = other.current_snapshot().snapshot_id
+            other.append(batch(200))
+            other.maintenance.expire_snapshots().by_id(ours).commit()
+        else:
+            states = [old]
+            monkeypatch.setattr(owner, "load_table", lambda n: states.pop() if states else load(n))
+        raise CommitFailedException
+
+    table = make()
+    owner = table.catalog
+    send, load, old = owner.commit_table, owner.load_table, owner.load_table("db.t")
+    monkeypatch.setattr(owner, "commit_table", mislead)
+    assert counts(curvefold.optimize(table, "x")) == (200, 4, 2)
+    assert len(read(table)) == (300 if is_expired else 200)
+
+
+def test_a_commit_to_another_branch_does_not_fail_ours(monkeypatch):
+    def overtake(*request):
+        monkeypatch.setattr(owner, "commit_table", send)
+        owner.load_table("db.t").append(batch(200), branch="trial")
+        return send(*request)
+
+    table = make()
+    table.manage_snapshots().create_branch(table.current_snapshot().snapshot_id, "trial").commit()
+    owner, send, before = table.catalog, table.catalog.commit_table, read(table)
+    monkeypatch.setattr(owner, "commit_table", overtake)
+    assert counts(curvefold.optimize(table, "x")) == (200, 4, 2)
+    assert read(table) == before
+
+
+def test_a_file_that_is_listed_twice_is_refused():
+    table = catalog().create_table("db.t", points(0, 9).schema)
+    pq.write_table(points(0, 9), "a.parquet")
+    for _ in range(2):
+        table.add_files([os.path.abspath("a.parquet")], check_duplicate_files=False)
+    with pytest.raises(ValueError, match="lists a file twice"):
+        curvefold.optimize(table, "x")

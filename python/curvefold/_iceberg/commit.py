@@ -48,8 +48,21 @@ def commit(
 ) -> list[str | None]:
     """Gives for each piece what another writer did that keeps it out, or `None` if it is in."""
     refusals = 0
+    # Each snapshot that was sent, with its new files and the result if it went through.
+    sent: list[tuple[int, set[str], list[str | None]]] = []
+
+    def arrived() -> list[str | None] | None:
+        """A reply may be lost or be wrong, and a catalog need not show every snapshot."""
+        live = manifests.files(table.current_snapshot(), DataFileContent.DATA).keys()
+        for snapshot_id, added, result in sent:
+            if table.snapshot_by_id(snapshot_id) or added & live:
+                return result
+        return None
+
     table.refresh()
     while True:
+        if (result := arrived()) is not None:
+            return result
         before = table.metadata
         _check_still(start, before)
         conflicts = _conflicts(
@@ -59,15 +72,22 @@ def commit(
         if not sound:
             return conflicts
         snapshot = _Writer(table, start, manifests).snapshot(sound)
+        added = {file.file_path for piece in sound for file in piece.added}
+        sent.append((snapshot.snapshot_id, added, conflicts))
         try:
             table.catalog.commit_table(table, *_request(before, snapshot))
         except Exception as error:
-            # The reply to a commit that went through may have been lost.
             is_known = _try_to_refresh(table)
-            if table.snapshot_by_id(snapshot.snapshot_id):
-                return conflicts
+            if (result := arrived()) is not None:
+                return result
+            # A commit to another branch takes our sequence number, which pyiceberg's own
+            # catalogs report as a wrong value.
+            is_overtaken = table.metadata.next_sequence_number() > before.next_sequence_number()
+            is_refused = isinstance(error, CommitFailedException) or (
+                is_overtaken and isinstance(error, ValueError)
+            )
             refusals = refusals + 1 if table.metadata == before else 0
-            if not (is_known and isinstance(error, CommitFailedException)) or refusals == _REFUSALS:
+            if not (is_known and is_refused) or refusals == _REFUSALS:
                 error.add_note(
                     "The commit was not confirmed. If it arrives after all, it is whole."
                 )

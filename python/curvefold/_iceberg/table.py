@@ -30,6 +30,9 @@ class IcebergTable:
         )
         if equality:
             raise self._refusal("has equality deletes")
+        listed = self._manifests.of(table.current_snapshot())
+        if sum(len(self._manifests.entries(one)) for one in listed) > len(files) + len(deletes):
+            raise self._refusal("lists a file twice")
         entries = [*files.values(), *deletes.values()]
         for file in (entry.data_file for entry in entries):
             if file.file_format != FileFormat.PARQUET or file.key_metadata:

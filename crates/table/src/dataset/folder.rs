@@ -152,7 +152,9 @@ impl Commit for FolderCommit {
             now.tables.push((name, stamp));
         }
         sidecars::remove(&self.path).in_file(&self.path)?;
-        staged.publish(&now.others, &now.tables).in_file(&self.path)?;
+        staged
+            .publish(&now.others, &now.tables, || inputs.check_unchanged())
+            .in_file(&self.path)?;
         if let Some(loss) = self.loss() {
             watch.warn(message!(self.path.display(), " no longer has {loss}"));
         }

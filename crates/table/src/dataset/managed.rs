@@ -106,9 +106,11 @@ pub fn refuse_replacing(path: &Path) -> Result<()> {
     refuse_replacing_in(around(path).or_else(sink).filter(|_| path.exists()))
 }
 
+/// It looks in every folder above, as a table may keep its files in folders with random names.
 pub fn refuse_replacing_object(place: &Place) -> Result<()> {
     let sink = || table_of(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
-    refuse_replacing_in(around_object(place).or_else(|| stream(&sink()?.name)))
+    let logged = std::iter::successors(place.parent(), Place::parent).find_map(|up| logged(&up));
+    refuse_replacing_in(logged.or_else(|| stream(&sink()?.name)))
 }
 
 pub fn refuse_replacing_in(table: Managed) -> Result<()> {

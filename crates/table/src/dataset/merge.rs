@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_schema::{Field, Fields};
 use curvefold_base::words::some_of;
-use curvefold_base::{Error, Message, Result, message};
+use curvefold_base::{Error, Message, Result, message, refusal};
 use curvefold_order::geometry;
 
 use super::unify::{self, Changes};
@@ -46,6 +46,10 @@ impl Merger {
     pub fn add(&mut self, theirs: &Description, path: &Path) -> Result<()> {
         let (ours, path) = (&mut self.description, Arc::<Path>::from(path));
         let pairs = unify::pairs(&ours.fields, &theirs.fields);
+        if pairs.iter().all(Option::is_none) && !pairs.is_empty() && !ours.fields.is_empty() {
+            let unrelated = refusal!("they have no column in common, so they are not one table");
+            return Err(differs_from(&self.first, unrelated));
+        }
         let union = unify::union(ours.fields.len(), &pairs);
         let geos = [geometry::metadata(&ours.metadata)?, geometry::metadata(&theirs.metadata)?];
         let frames = [&ours.metadata, &theirs.metadata].map(Pandas::read);

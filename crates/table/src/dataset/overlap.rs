@@ -3,13 +3,26 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use curvefold_base::{InFile, Result, Setting, Watch, message, refusal};
-use curvefold_remote::is_url;
+use curvefold_base::{Error, InFile, Result, Setting, Watch, message, refusal};
+use curvefold_remote::{is_url, shown};
 
 use super::listing::Listing;
 use crate::store::paths::STANDARD_STREAM;
 
 pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch) -> Result<()> {
+    if is_url(output) {
+        // `s3://` and `s3a://` name the same objects.
+        let key = |url: &Path| Some(PathBuf::from(url.to_str()?.split_once("://")?.1));
+        let is_read = listing.files().any(|one| key(&one.file.path) == key(output));
+        let encloses = |input: &PathBuf| {
+            key(input).zip(key(output)).is_some_and(|(a, b)| a != b && b.starts_with(a))
+        };
+        return if is_read && inputs.iter().any(encloses) {
+            Err(inside_input(output))
+        } else {
+            Ok(())
+        };
+    }
     let is_file_job = output != STANDARD_STREAM && listing.first().file.stamp.is_some();
     let Some(real) = output.canonicalize().ok().filter(|_| is_file_job) else { return Ok(()) };
     let (read, name) = (real_files(listing)?, output.display());
@@ -18,10 +31,7 @@ pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch
     }
     let encloses = |folder: PathBuf| folder != real && real.starts_with(folder);
     if inputs.iter().filter_map(|input| input.canonicalize().ok()).any(encloses) {
-        return Err(refusal!(
-            "{name} is inside an input folder, where it may be part of the table or an earlier result; \
-             write elsewhere, or remove it first"
-        ));
+        return Err(inside_input(output));
     }
     let part = listing.common.strip_prefix(&real).ok().filter(|part| part.iter().next().is_some());
     let own = part.map(|part| {
@@ -35,6 +45,14 @@ pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch
         ));
     }
     Ok(())
+}
+
+fn inside_input(output: &Path) -> Error {
+    refusal!(
+        shown(output).display(),
+        " is inside an input folder, where it may be part of the table or an earlier result; write \
+         elsewhere, or remove it first"
+    )
 }
 
 /// Refuses to replace a folder that has these `partitions` by what is plainly just one of them.

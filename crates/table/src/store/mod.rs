@@ -7,6 +7,7 @@ mod output;
 pub mod paths;
 mod rewrite;
 mod swap;
+mod witness;
 
 pub use folders::sync_folder;
 pub use handle::{Handle, Scratch};

@@ -8,6 +8,7 @@
 //! | `new` | The folder being written. After an exchange in one step, the earlier folder |
 //! | `old` | The earlier folder, where the system needs two renames |
 //! | `spent` | The files that may be deleted, listed just before the folders change places |
+//! | `witness` | Shows whether all this has been copied |
 //!
 //! One routine clears up after success, failure and `kill -9` alike. From an earlier folder it
 //! deletes only what `spent` lists, so a file that arrived at the last moment is put back.
@@ -27,6 +28,7 @@ use super::folders::{
 use super::input::Stamp;
 use super::output::{NamedFile, OutputFile};
 use super::paths::{explained, parent};
+use super::witness;
 
 /// A file's path below the folder, its size and its time. Its identity may not outlast a restart.
 type Version = (String, u64, Option<SystemTime>);
@@ -80,6 +82,11 @@ impl StagedFolder {
         if matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             return Err(refusal!(name.display(), " is being written by another curvefold"));
         }
+        if hidden.join("spent").exists()
+            && ["new", "old"].iter().any(|own| hidden.join(own).exists())
+        {
+            witness::check(&hidden).in_file(&hidden)?;
+        }
         let folder = Self { path, name: name.into(), hidden, _lock: lock, files: Vec::new() };
         folder.clear().in_file(name)?;
         Ok(folder)
@@ -105,8 +112,15 @@ impl StagedFolder {
     }
 
     /// Takes the earlier folder's place. Of its entries, the `kept` ones stay and the `replaced` go.
-    pub fn publish(&self, kept: &[PathBuf], replaced: &[(PathBuf, Stamp)]) -> Result<()> {
+    /// `last_look` runs just before, when all is on disk.
+    pub fn publish(
+        &self,
+        kept: &[PathBuf],
+        replaced: &[(PathBuf, Stamp)],
+        last_look: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.prepare(kept, replaced)?;
+        last_look()?;
         let new = self.hidden.join("new");
         if !self.path.exists() {
             fs::rename(&new, &self.path)?;
@@ -134,6 +148,7 @@ impl StagedFolder {
         }
         self.path.exists().then(|| copy_access(&self.path, &new)).transpose()?;
         sync_folders(&new)?;
+        witness::leave(&self.hidden)?;
         let staged = files_in(&new)?;
         let spent =
             Vec::from_iter(staged.iter().chain(replaced).map(|(name, stamp)| version(name, stamp)));
@@ -226,7 +241,7 @@ mod tests {
         }
         fs::write(out.join("b.csv"), "same name").unwrap();
         fs::write(out.join("day=2/c.csv"), "late").unwrap();
-        staged.publish(&[], &replaced).unwrap();
+        staged.publish(&[], &replaced, || Ok(())).unwrap();
         drop(staged);
 
         let texts = ["a.csv", "b.csv", "b-1.csv", "day=2/c.csv"]

@@ -69,6 +69,15 @@ fn from_table(table: DeltaTable, purpose: Purpose, stores: &Stores) -> Result<La
 
     let (name, mut partitions) = (&log.table.name, BTreeMap::<_, Vec<_>>::new());
     for (id, file) in log.files.iter().enumerate() {
+        if let Some((key, _)) =
+            file.partition_values.iter().find(|(_, own)| !own.is_string() && !own.is_null())
+        {
+            return Err(refusal!(
+                "its log gives ",
+                &file.path,
+                " a value of {key:?} that is not the string that the protocol demands"
+            ));
+        }
         let value = |key: &Column| {
             let own =
                 file.partition_values.iter().find(|(name, _)| names::alike(name, &key.stored_name));

@@ -62,6 +62,10 @@ fn has_only_grown(recorded: Option<Stamp>, path: &Path) -> bool {
     })
 }
 
+fn is_still(recorded: Option<Stamp>, path: &Path) -> io::Result<bool> {
+    Ok(is_like(recorded, stamp(path)?) || has_only_grown(recorded, path))
+}
+
 impl Journal {
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.into(), entries: BTreeMap::new() }
@@ -110,6 +114,24 @@ impl Journal {
         })
     }
 
+    /// Whether a file is missing aside whose rows the live folder has, and has under no other name.
+    pub fn would_drop_rows(&self, aside: &Path, live: &Path) -> io::Result<bool> {
+        let is_live = self.is_exchanged(aside)? && self.is_whole(Role::Output, live)?;
+        for (name, _) in self.with_role(Role::Input).filter(|_| is_live) {
+            if stamp(&aside.join(name))?.is_none() {
+                return Ok(true);
+            }
+        }
+        for (name, recorded) in self.with_role(Role::Kept) {
+            let link = live.join(name);
+            let is_only = link.symlink_metadata().is_ok_and(|own| !has_other_names(&own));
+            if stamp(&aside.join(name))?.is_none() && is_only && is_still(recorded, &link)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Does to the live folder what others did to the one aside. It deletes nothing from that, so
     /// what that lacks was removed by others.
     pub fn catch_up(&self, aside: &Path, live: &Path) -> io::Result<()> {
@@ -120,7 +142,7 @@ impl Journal {
             } else if recorded.is_none() {
                 // It stays if anything has arrived in it.
                 let _ = fs::remove_dir(link);
-            } else if is_like(recorded, stamp(&link)?) || has_only_grown(recorded, &link) {
+            } else if is_still(recorded, &link)? {
                 fs::remove_file(&link)?;
                 changed.insert(parent(&link).to_owned());
             }

@@ -9,6 +9,7 @@
 //! | `aside` | The new files, with a link to each file that stays. After the exchange, the old folder |
 //! | `journal` | What both folders held, written just before the exchange |
 //! | `settled` | The same, renamed once the live folder has all that others did meanwhile |
+//! | `witness` | Shows whether all this has been copied |
 //!
 //! One routine clears up after success, failure and `kill -9` alike.
 
@@ -33,6 +34,7 @@ use super::folders::{
 use super::input::{InputFile, Stamp};
 use super::output::NamedFile;
 use super::paths::{is_partition, parent};
+use super::witness;
 
 /// The sole right to rewrite a table's folders.
 pub struct Rewriter {
@@ -81,6 +83,7 @@ impl Rewriter {
         if rewriter.hidden.exists() {
             for work in rewriter.hidden.read_dir().in_file(&rewriter.hidden)? {
                 let work = work?.path();
+                rewriter.check_left(&work).in_file(&work)?;
                 rewriter.clear(&work).map_err(cannot_clear).in_file(&work)?;
             }
         }
@@ -132,6 +135,24 @@ impl Rewriter {
             lock(&self.locks).push(incoming);
         }
         exchange(aside, live)
+    }
+
+    /// Clearing up takes a file that is missing aside for one that another writer removed, and so
+    /// drops its rows. Long after a kill, someone may as well have tidied the hidden folder.
+    fn check_left(&self, work: &Path) -> io::Result<()> {
+        let aside = work.join("aside");
+        let Some(journal) = Journal::read(&work.join("journal"))? else {
+            return if aside.exists() && work.join("settled").exists() {
+                witness::check(work)
+            } else {
+                Ok(())
+            };
+        };
+        witness::check(work)?;
+        match journal.would_drop_rows(&aside, &self.root.join(journal.folder()))? {
+            true => Err(witness::cannot_tell()),
+            false => Ok(()),
+        }
     }
 
     /// Removes a rewrite's folder, and gives whether its files stay in the table. It can be cut
@@ -261,6 +282,7 @@ impl Rewrite<'_> {
             }
             sync_folder(&aside.join(name))?;
         }
+        witness::leave(&self.work)?;
         journal.write(&self.work.join("journal"))?;
         Ok(sync_folder(&self.rewriter.hidden)?)
     }

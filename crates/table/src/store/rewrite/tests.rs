@@ -26,8 +26,9 @@ fn table() -> (tempfile::TempDir, PathBuf) {
 }
 
 /// Rewrites `a` and `b` as `ab`. The act comes before staging (0), before the exchange (1) or after
-/// it (2), and the process is killed after that many `steps` of the three.
-fn rewrite(act: Act, moment: usize, steps: usize) -> Contents {
+/// it (2), and the process is killed after that many `steps` of the three. Gives `None` if the next
+/// run refuses to clear up, which it may only do if the kill came straight after the exchange.
+fn rewrite(act: Act, moment: usize, steps: usize) -> Option<Contents> {
     let (root, folder) = table();
     let inputs = ["a", "b"].map(|name| InputFile::find(&folder.join(name)).unwrap());
     let rewriter = Rewriter::lock(&folder).unwrap();
@@ -46,9 +47,13 @@ fn rewrite(act: Act, moment: usize, steps: usize) -> Contents {
     }
     std::mem::forget(rewrite);
     drop(rewriter);
-    drop(Rewriter::lock(&folder).unwrap());
+    let left = contents(root.path());
+    if Rewriter::lock(&folder).is_err() {
+        assert_eq!((moment, steps, contents(root.path())), (1, 2, left));
+        return None;
+    }
     assert_eq!(root.path().read_dir().unwrap().count(), 1);
-    contents(&folder)
+    Some(contents(&folder))
 }
 
 fn after_only(act: Act) -> Contents {
@@ -89,6 +94,8 @@ fn what_others_do_to_other_files_holds() {
                 expected.retain(|name, _| name != "a" && name != "b");
                 expected.insert("ab".into(), "ab".into());
             }
+            let is_in_doubt = (moment, steps) == (1, 2) && [0, 3, 7].contains(&number);
+            let expected = Some(expected).filter(|_| !is_in_doubt);
             assert_eq!(rewrite(act, moment, steps), expected, "{number} at {moment} of {steps}");
         }
     }
@@ -107,11 +114,9 @@ fn an_input_that_changes_or_goes_leaves_the_folder_as_the_other_left_it() {
     ];
     for (number, act) in acts.into_iter().enumerate() {
         for (moment, steps) in (0..2).flat_map(|moment| (0..4).map(move |steps| (moment, steps))) {
-            assert_eq!(
-                rewrite(act, moment, steps),
-                after_only(act),
-                "{number} at {moment} of {steps}"
-            );
+            let is_in_doubt = (moment, steps) == (1, 2) && [0, 3].contains(&number);
+            let expected = Some(after_only(act)).filter(|_| !is_in_doubt);
+            assert_eq!(rewrite(act, moment, steps), expected, "{number} at {moment} of {steps}");
         }
     }
 }
