@@ -1,4 +1,4 @@
-"""The plain solutions in docs/contest.md give the answers of `solve`."""
+"""The plain solutions in docs/guides/contest.md give the answers of `solve`."""
 
 import json
 import random
@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, run
 
 PROGRAMS = re.findall(
-    r"```rust,no_run\n(.*?)```", (ROOT / "docs/contest.md").read_text(), re.DOTALL
+    r"```rust,no_run\n(.*?)```", (ROOT / "docs/guides/contest.md").read_text(), re.DOTALL
 )
 CASES = (ROOT / "crates/cli/tests/data/contest.jsonl").read_text().splitlines()
 

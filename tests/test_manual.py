@@ -13,10 +13,10 @@ import pytest
 from helpers import BINARY, ROOT
 
 RUN_PAGE = ROOT / "tests/run_page.py"
-PAGES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/*.md"))
+PAGES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))
 PAGES += ["README.md", "examples/README.md"]
 SCRIPTS = sorted(path.name for path in ROOT.glob("examples/*.py"))
-NEEDS = {"docs/ranges.md": "sqlite3", "docs/spark.md": "java"}
+NEEDS = {"docs/guides/database.md": "sqlite3", "docs/spark.md": "java"}
 BLOCK = re.compile(r"^ *```(.*?)\n.*?^ *```$", re.MULTILINE | re.DOTALL)
 
 
@@ -76,7 +76,7 @@ def test_a_wrong_example_fails(python, tmp_path, language, block, right, wrong):
 def test_no_block_escapes_the_tests(page):
     languages = set(BLOCK.findall(read(page)))
     # test_contest.py runs that page's programs.
-    programs = {"rust,no_run"} if page == "docs/contest.md" else set()
+    programs = {"rust,no_run"} if page == "docs/guides/contest.md" else set()
     assert languages <= {"sh", "console", "python", "rust", "json", "text"} | programs
     assert ("rust" in languages) == (f'../{page}"' in read("crates/cli/src/manual.rs"))
 
