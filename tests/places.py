@@ -34,7 +34,7 @@ SHAPES = {
     "atlantic": near((-45, -35), 3e6),
     "pole": near((0, 85), 1e6),
     "date line": (
-        Shape.rectangle((160, -30), (-150, 10), wrap=True),
+        Shape.wrapping_rectangle((160, -30), (-150, 10)),
         ((POINTS[:, 0] >= 160) | (POINTS[:, 0] <= -150)) & (abs(POINTS[:, 1] + 10) <= 20),
     ),
     "ring": polygon("POLYGON((-60 -40, 70 -30, 10 60, -60 -40), (0 0, 20 0, 10 20, 0 0))"),

@@ -84,7 +84,7 @@ def run_case(name: str, args: argparse.Namespace, folder: Path) -> bool:
     for number, layout in enumerate(["best ORDER BY", *sorts]):
         files[layout] = folder / f"output-{number}.parquet"
     advice = report([*sort, "--queries", test, "--dry-run"])["predictions"]
-    order_by = next(", ".join(one["by"]) for one in advice if one["layout"] == "order_by")
+    order_by = next(", ".join(one["by"]) for one in advice if one["layout"] == "lexical")
     connect().execute(
         copy_statement(f"FROM {literal(table)} ORDER BY {order_by}", files["best ORDER BY"])
     )

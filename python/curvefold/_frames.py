@@ -22,7 +22,7 @@ def as_stream(frame: Any) -> Iterator[pa.RecordBatchReader]:  # noqa: ANN401
         start, rows = 0, PROBE_ROWS
         try:
             while start < len(frame):
-                table = _convert(frame.iloc[start : start + rows], frame.index).cast(schema)
+                table = _convert_as(frame.iloc[start : start + rows], frame.index, schema)
                 start += rows
                 rows = max(1, min(4 * rows, rows * SLICE_BYTES // max(1, table.nbytes)))
                 yield from table.to_batches()
@@ -43,6 +43,22 @@ def _convert(part: Any, index: Any) -> pa.Table:  # noqa: ANN401
     return pa.Table.from_pandas(plain, preserve_index=stores_index or None, nthreads=1)
 
 
+def _convert_as(part: Any, index: Any, schema: pa.Schema) -> pa.Table:  # noqa: ANN401
+    """A slice of objects may suggest another type, from which a cast would turn "007" into 7."""
+    table = _convert(part, index)
+    for position, field in enumerate(schema):
+        if table.field(position).type not in (field.type, pa.null()):
+            values = pa.array(_values(part, position), field.type, from_pandas=True)
+            table = table.set_column(position, field, values)
+    return table.cast(schema)
+
+
+def _values(frame: Any, position: int) -> Any:  # noqa: ANN401
+    """The levels of the index follow the columns."""
+    level = position - len(frame.columns)
+    return frame.iloc[:, position] if level < 0 else frame.index.get_level_values(level)
+
+
 def _geometries(frame: Any) -> list[Any]:  # noqa: ANN401
     is_geo = hasattr(frame, "active_geometry_name")
     return [name for name, dtype in frame.dtypes.items() if is_geo and dtype.name == "geometry"]
@@ -52,12 +68,10 @@ def _schema(frame: Any) -> pa.Schema:  # noqa: ANN401
     """Without rows, pyarrow cannot tell the type of a column of objects."""
     schema, geometries = _convert(frame.iloc[:0], frame.index).schema, _geometries(frame)
     for position, field in enumerate(schema):
-        level = position - len(frame.columns)
-        if level < 0 and frame.columns[position] in geometries:
+        if position < len(frame.columns) and frame.columns[position] in geometries:
             kind = pa.binary()
         elif pa.types.is_null(field.type):
-            values = frame.iloc[:, position] if level < 0 else frame.index.get_level_values(level)
-            kind = pa.infer_type(values.to_numpy(), from_pandas=True)
+            kind = pa.infer_type(_values(frame, position).to_numpy(), from_pandas=True)
         else:
             continue
         schema = schema.set(position, field.with_type(kind))

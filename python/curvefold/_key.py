@@ -75,8 +75,13 @@ def key(
 
 def _without_periods(column: Any) -> object:  # noqa: ANN401
     """A pandas period counts as its start. Through Arrow it would be a mere ordinal."""
-    is_periods = is_instance(getattr(column, "dtype", None), "pandas", "PeriodDtype")
-    return column.dt.to_timestamp() if is_periods else column
+    if getattr(getattr(column, "type", None), "extension_name", None) == "pandas.period":
+        column = column.to_pandas()
+    dtype = getattr(column, "dtype", None)
+    if is_instance(dtype, "pandas", "CategoricalDtype"):
+        dtype = column.cat.categories.dtype
+    is_periods = is_instance(dtype, "pandas", "PeriodDtype")
+    return column.astype(dtype).dt.to_timestamp() if is_periods else column
 
 
 def to_arrow(keys: Array, nulls: Array) -> pa.Array:

@@ -145,6 +145,6 @@ def queries(
         "files": [path("queries", entry) for entry in entries if not isinstance(entry, str)],
         "scripts": scripts,
         "conditions": names("where", where),
-        "table": None if table is None else typed("table", table, str),
+        "table": None if table is None else typed("table_name", table, str),
         "sql_column": None if sql_column is None else typed("sql_column", sql_column, str),
     }

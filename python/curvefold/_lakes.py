@@ -28,6 +28,20 @@ def is_iceberg(table: object) -> bool:
     return is_instance(table, "pyiceberg.table", "Table")
 
 
+def check_latest(table: Any) -> None:  # noqa: ANN401
+    """A Delta table is read through its log, so an object at an earlier version would mislead."""
+    if not is_delta(table):
+        return
+    options = getattr(table, "_storage_options", None)
+    latest = type(table)(table.table_uri, storage_options=options).version()
+    if table.version() != latest:
+        raise ValueError(
+            f"the DeltaTable is at version {table.version()}, but only the latest, {latest}, can "
+            "be read; call its `update_incremental()`, or for the earlier rows pass "
+            "`to_pyarrow_dataset().scanner().to_reader()` to `sort`"
+        )
+
+
 def located(table: Any, options: StorageOptions | None, anonymous: bool) -> tuple[Any, Stores]:  # noqa: ANN401
     """Turns a Delta table into its location, and an Iceberg table into its description.
 

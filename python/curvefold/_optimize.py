@@ -32,6 +32,7 @@ def optimize(
     threads: int | None = None,
     no_bbox: bool = False,
     storage_options: StorageOptions | None = None,
+    anonymous: bool = False,
 ) -> OptimizeSummary:
     """Orders a folder, a Delta table or an Iceberg table in place, as `curvefold optimize` does.
 
@@ -65,10 +66,11 @@ def optimize(
         threads: The most threads to use. The default is one for each core.
         no_bbox: Add no bbox column to GeoParquet that has nothing to be pruned by.
         storage_options: Settings for a URL, as in `sort`, ahead of a table object's own.
+        anonymous: Read a URL without credentials, as for a dry run on a public table.
     """
     if is_iceberg(table):
         cast(Any, table).refresh()
-    source, stores = located(table, storage_options, anonymous=False)
+    source, stores = located(table, storage_options, anonymous)
     reasons, report = _native.optimize(
         source if is_iceberg(table) else _keywords.location("table", source),
         _keywords.order(by, "hilbert" if curve is None else curve, scale),

@@ -9,7 +9,7 @@ import numpy as np
 from . import _native
 from ._keywords import count, typed
 from ._numbers import as_floats
-from ._source import read_axes
+from ._source import from_objects, read_axes
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -98,9 +98,11 @@ def _shares(weights: ArrayLike, rows: int) -> Array:
 
 def _floats(keyword: str, values: ArrayLike) -> Array:
     """A contiguous array of the narrower float that holds them, with NaN for masked values."""
-    array = np.asarray(values)
+    array = from_objects(values) if isinstance(values, list | tuple) else np.asarray(values)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"`{keyword}` must be numbers, not {array.dtype}")
+    if array.dtype == object and any(isinstance(value, str | bytes) for value in array.flat):
+        raise TypeError(f"`{keyword}` must be numbers, not text")
     floats = np.require(
         array, np.float32 if np.can_cast(array.dtype, "f4") else np.float64, ["C", "A"]
     )

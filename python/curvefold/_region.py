@@ -8,6 +8,8 @@ from itertools import starmap
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
 
+import numpy as np
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
@@ -86,6 +88,8 @@ class Cover(Sequence[KeyRange[Key]]):
         ranges = self._listed()
         if isinstance(key, tuple):
             return key in ranges
+        if isinstance(key, bytes | np.void):
+            key = int.from_bytes(np.void(key).tobytes())
         index = bisect_left(ranges, key, key=attrgetter("end"))
         return index < len(ranges) and bool(ranges[index].start <= key)
 

@@ -50,7 +50,7 @@ class QueryScore:
 class Prediction:
     """The share of the rows that a dry run expects the queries to read of one layout."""
 
-    layout: Literal["input", "order_by", "by", "tree"]
+    layout: Literal["input", "lexical", "hilbert", "morton", "tree"]
     by: list[str]
     read: float
 

@@ -57,13 +57,16 @@ class Shape:
         return cls._of(NativeShape.near(center, meters), call(cls.near, center, meters))
 
     @classmethod
-    def rectangle(cls, lo: Iterable[float], hi: Iterable[float], *, wrap: bool = False) -> Shape:
-        """The points from corner `lo` to corner `hi`, in two axes.
-
-        With `wrap`, `lo` may have the larger x, as in a rectangle across the antimeridian.
-        """
+    def rectangle(cls, lo: Iterable[float], hi: Iterable[float]) -> Shape:
+        """The points from corner `lo` to corner `hi`, in two axes."""
         lo, hi = read_pair(lo), read_pair(hi)
-        return cls._of(NativeShape.rectangle(lo, hi, wrap), call(cls.rectangle, lo, hi, wrap=wrap))
+        return cls._of(NativeShape.rectangle(lo, hi, False), call(cls.rectangle, lo, hi))
+
+    @classmethod
+    def wrapping_rectangle(cls, lo: Iterable[float], hi: Iterable[float]) -> Shape:
+        """A rectangle whose `lo` may have the larger x, as across the antimeridian."""
+        lo, hi = read_pair(lo), read_pair(hi)
+        return cls._of(NativeShape.rectangle(lo, hi, True), call(cls.wrapping_rectangle, lo, hi))
 
     @classmethod
     def polygon(cls, polygons: Geometry | Mapping[str, Any] | str) -> Shape:

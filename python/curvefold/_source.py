@@ -108,6 +108,8 @@ def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
         return data
     if isinstance(data, np.ndarray) and (type(data) is np.ndarray or np.ma.isMaskedArray(data)):
         return data
+    if getattr(getattr(data, "dtype", None), "name", None) == "geometry":
+        raise TypeError("expected numbers, not geometries; pass their x and y")
     # Through Arrow, pandas would need pyarrow, and a frame's index would become one more column.
     if isinstance(getattr(data, "dtype", None), np.dtype):
         return np.asarray(data)
@@ -117,10 +119,10 @@ def _load(data: Any) -> Array | Column | list[Column]:  # noqa: ANN401
         is_table, batches = read_arrow(data)
         columns = [Column(chunks) for chunks in zip(*batches, strict=True)]
         return columns if is_table else columns[0]
-    return _from_objects(data)
+    return from_objects(data)
 
 
-def _from_objects(data: object) -> Array:
+def from_objects(data: object) -> Array:
     # numpy would drop the masks of rows that are masked arrays.
     if isinstance(data, list | tuple) and any(hasattr(t, "mask") for t in set(map(type, data))):
         data = [row.tolist() if np.ma.isMaskedArray(row) else row for row in data]

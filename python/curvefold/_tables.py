@@ -20,7 +20,7 @@ from ._keywords import (
     count,
     typed,
 )
-from ._lakes import LakeTable, is_iceberg, is_instance, located
+from ._lakes import LakeTable, check_latest, is_iceberg, is_instance, located
 from ._results import (
     ColumnChange,
     ColumnScore,
@@ -44,7 +44,7 @@ def sort(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table: str | None = None,
+    table_name: str | None = None,
     sql_column: str | None = None,
     dry_run: bool = False,
     geometry: Names | None = None,
@@ -85,7 +85,7 @@ def sort(
         queries: Fits the order to these, within any columns of `by`.
             It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table: What the queries call this table, if their columns leave a doubt.
+        table_name: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         dry_run: Write nothing, and predict from a sample what queries would read.
         geometry: Makes the primary geometry, of two columns of x and y or one of WKT or WKB.
@@ -118,6 +118,7 @@ def sort(
         raise TypeError(
             "`sort` takes no Iceberg table; `optimize` it, or pass `scan().to_arrow_batch_reader()`"
         )
+    check_latest(inputs)
     inputs, stores = located(inputs, storage_options, anonymous)
     types = _keywords.mapping("type", type)
     options = {
@@ -148,7 +149,7 @@ def sort(
             source,
             None if typed("dry_run", dry_run, bool) else _keywords.location("output", output),
             _keywords.order(by, curve, scale),
-            _keywords.queries(queries, where, table, sql_column),
+            _keywords.queries(queries, where, table_name, sql_column),
             options,
             None if plot is None else _keywords.path("plot", plot),
         )
@@ -165,7 +166,7 @@ def score(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table: str | None = None,
+    table_name: str | None = None,
     sql_column: str | None = None,
     plot: PathName | None = None,
     force: bool = False,
@@ -182,18 +183,19 @@ def score(
         queries: Measures these, and random boxes only on any `by`.
             It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table: What the queries call this table, if their columns leave a doubt.
+        table_name: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         plot: Also draw the row groups' boxes over a sample of the rows, as .svg or .png.
         force: Replace `plot` if it exists.
         storage_options: Settings for URLs, such as `aws_region`, ahead of the environment's.
         anonymous: Read URLs without credentials, as from a public bucket.
     """
+    check_latest(inputs)
     source, stores = located(inputs, storage_options, anonymous)
     report, text = _native.score(
         source if is_iceberg(inputs) else _keywords.locations("inputs", source),
         _keywords.names("by", by),
-        _keywords.queries(queries, where, table, sql_column),
+        _keywords.queries(queries, where, table_name, sql_column),
         None if plot is None else _keywords.path("plot", plot),
         typed("force", force, bool),
         stores,
@@ -240,13 +242,14 @@ def argsort(
         raise TypeError(f"expected a pyarrow, Polars or pandas table, not ndarray; {remedy}")
     threads = None if threads is None else count("threads", threads)
     columns = _keywords.names("by", by)
-    has_queries = queries is not None or where is not None
+    conditions = _keywords.names("where", where)
+    has_queries = queries is not None or bool(conditions)
     if not columns and not has_queries and is_instance(table, "geopandas", "GeoDataFrame"):
         columns = _active_geometry(table)
     return _native.argsort(
         _convertible(table) if has_queries else _narrowed(table, columns),
         _keywords.order(columns, curve, scale),
-        _keywords.queries(queries, where, table_name, sql_column),
+        _keywords.queries(queries, conditions, table_name, sql_column),
         count("row_group_size", row_group_size),
         threads,
     )
@@ -265,8 +268,19 @@ def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
         from ._frames import as_stream
 
         return as_stream(inputs)
+    if is_instance(inputs, "polars", "LazyFrame"):
+        raise TypeError("`sort` takes no lazy frame; `collect()` it, or sink it to a file first")
+    if is_instance(inputs, "polars", "DataFrame"):
+        _check_no_objects(inputs)
     is_table = hasattr(inputs, "__arrow_c_stream__")
     return nullcontext(inputs if is_table else _keywords.locations("inputs", inputs))
+
+
+def _check_no_objects(frame: Any) -> None:  # noqa: ANN401
+    """Through Arrow, Polars gives an object's address in memory."""
+    for name, dtype in frame.schema.items():
+        if dtype.is_object():
+            raise TypeError(f"column {name!r} holds Python objects; convert it, as to WKB or text")
 
 
 def _active_geometry(frame: Any) -> list[str]:  # noqa: ANN401
@@ -280,7 +294,9 @@ def _narrowed(table: Any, by: list[str]) -> object:  # noqa: ANN401
         wanted = _native.columns_for([str(name) for name in table.columns], by)
         return _convertible(table.iloc[:, wanted])
     if by and is_instance(table, "polars", "DataFrame"):
-        return table[:, _native.columns_for(table.columns, by)]
+        narrowed = table[:, _native.columns_for(table.columns, by)]
+        _check_no_objects(narrowed)
+        return narrowed
     if by and is_instance(table, "pyarrow", "Table", "RecordBatch"):
         return table.select(_native.columns_for(table.schema.names, by))
     return table

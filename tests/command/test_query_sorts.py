@@ -41,7 +41,7 @@ def test_a_tree_beats_the_best_curve_on_queries_that_it_has_not_seen(table):
     predicted = report(f"{SORT} --dry-run -o ignored.parquet")
     assert contents() == before
     layouts = {one["layout"]: one for one in predicted["predictions"]}
-    assert list(layouts) == ["input", "order_by", "by", "tree"]
+    assert list(layouts) == ["input", "lexical", "hilbert", "tree"]
 
     done = report(f"{SORT} -o tree.parquet")
     assert done["layout"] == predicted["layout"] == "tree"
@@ -53,13 +53,13 @@ def test_a_tree_beats_the_best_curve_on_queries_that_it_has_not_seen(table):
     assert sizes.max() <= CAP
     assert sizes.mean() >= 0.6 * CAP
 
-    by = ",".join(layouts["by"]["by"])
+    by = ",".join(layouts["hilbert"]["by"])
     run_with(f"sort in.parquet -o curve.parquet --row-group-size {CAP} --by {by}")
-    assert layouts["by"]["read"] == pytest.approx(read("curve.parquet", "fit.sql"), rel=0.2)
+    assert layouts["hilbert"]["read"] == pytest.approx(read("curve.parquet", "fit.sql"), rel=0.2)
     assert read("tree.parquet") < 0.5 * read("curve.parquet")
-    keys = [(name, "ascending") for name in layouts["order_by"]["by"]]
+    keys = [(name, "ascending") for name in layouts["lexical"]["by"]]
     pq.write_table(table.sort_by(keys), "plain.parquet", row_group_size=CAP)
-    assert layouts["order_by"]["read"] == pytest.approx(read("plain.parquet", "fit.sql"), rel=0.2)
+    assert layouts["lexical"]["read"] == pytest.approx(read("plain.parquet", "fit.sql"), rel=0.2)
 
 
 @pytest.mark.parametrize("cap", [150, 400, 1000, 30_000])

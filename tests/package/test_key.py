@@ -180,3 +180,11 @@ def test_encode_warns_just_where_pandas_would_lose_digits():
         fine.encode(frame.to_numpy())
         geo.Codec("geohash").encode(frame)
         geo.Codec("geopandas", bounds=WORLD).encode(frame)
+
+
+def test_a_period_counts_as_its_start_in_a_category_and_in_arrow():
+    frame = pd.DataFrame({"at": pd.period_range("2024-01", periods=2, freq="M")})
+    options = {"bounds": [(date(2020, 1, 1), date(2030, 1, 1))], "clamp": True}
+    starts = curvefold.key(frame.assign(at=frame["at"].dt.start_time), "at", **options).tolist()
+    assert curvefold.key(frame.astype("category"), "at", **options).tolist() == starts
+    assert curvefold.key(pa.table(frame), "at", **options).to_pylist() == starts

@@ -67,3 +67,18 @@ def test_failures_in_a_store_are_those_of_files(s3):
         curvefold.sort(points(0, 10), f"{s3.url}/private.parquet", "x")
     with pytest.raises(ValueError, match="Delta or Iceberg"):
         curvefold.optimize(f"{s3.url}/", "x")
+
+
+def test_a_delta_table_at_an_earlier_version_is_not_taken_for_the_latest():
+    write_deltalake("lake", points(0, 3))
+    write_deltalake("lake", points(3, 1), mode="overwrite")
+    earlier = DeltaTable("lake", version=0)
+    for read in [
+        lambda: curvefold.sort(earlier, "a.parquet", "x"),
+        lambda: curvefold.score(earlier, "x"),
+    ]:
+        with pytest.raises(ValueError, match="version 0, but only the latest, 1"):
+            read()
+    stream = earlier.to_pyarrow_dataset().scanner().to_reader()
+    assert curvefold.sort(stream, "a.parquet", "x").rows == 3
+    assert curvefold.optimize(earlier, "x", dry_run=True, anonymous=True).rows_rewritten == 1

@@ -118,3 +118,10 @@ def test_parts_have_equal_weights_to_within_one_points(parts):
 def test_a_refusal_names_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_list_of_masked_rows_keeps_its_masks_and_text_is_no_number():
+    rows = list(np.ma.array([[0, 0], [5, 5.0]], mask=[[1, 1], [0, 0]]))
+    assert argsort_points(rows).tolist() == [1, 0]
+    with pytest.raises(TypeError, match="not text"):
+        argsort_points(np.array([["1"], ["2"]], object))

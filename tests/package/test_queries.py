@@ -35,7 +35,7 @@ def test_text_lists_paths_and_argsort_give_one_order(table):
 
 def test_a_dry_run_predicts_and_writes_nothing(table):
     summary = curvefold.sort(table, None, where="y > 0.9", row_group_size=2000, dry_run=True)
-    assert [one.layout for one in summary.predictions] == ["input", "order_by", "by", "tree"]
+    assert [one.layout for one in summary.predictions] == ["input", "lexical", "hilbert", "tree"]
     assert summary.read_after == pytest.approx(0.1, rel=0.1)
     assert summary.files == list(Path().iterdir()) == []
 
@@ -44,7 +44,7 @@ def test_what_is_wrong_is_named_by_its_keyword(table):
     with pytest.raises(ValueError, match=r"pass Path\('log.sql'\)"):
         curvefold.sort(table, "out.parquet", queries="log.sql")
     twins = "SELECT 1 FROM a WHERE x > 0.5; SELECT 1 FROM b WHERE x < 0.5"
-    with pytest.raises(ValueError, match="`table="):
+    with pytest.raises(ValueError, match="`table_name="):
         curvefold.sort(table, "out.parquet", queries=twins)
     with pytest.raises(ValueError, match="`table_name="):
         curvefold.argsort(table, queries=twins)

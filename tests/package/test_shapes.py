@@ -143,3 +143,17 @@ def test_relatives_are_spelt_and_sorted_as_the_scheme_stores_them():
 def test_a_refusal_names_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_cover_takes_a_key_of_a_wide_array():
+    curve = Curve.hilbert(2, 40)
+    near, far = curve.encode([[5, 5], [2**39, 5]])
+    cover = curve.cover(Shape.circle([5, 5], 3))
+    assert (near in cover, far in cover) == (True, False)
+
+
+def test_a_polygon_without_rings_and_a_geometry_for_numbers_are_named():
+    with pytest.raises(ValueError, match="list of rings"):
+        Shape.polygon({"type": "Polygon", "coordinates": [[0, 0], [1, 0], [1, 1], [0, 0]]})
+    with pytest.raises(TypeError, match="pass their x and y"):
+        geo.Codec("s2").encode(geopandas.GeoSeries([shapely.Point(1, 2)]))

@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -158,3 +159,29 @@ def test_decimals_get_the_keys_of_encode(present):
     cells = {"x": [Decimal(2**63 + 1), Decimal("3.00")]}
     pq.write_table(pa.table(cells), "in.parquet")
     assert curve.encode_columns(present(cells)).tolist() == keys("") == [2**63 + 1, 3]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [7] * 64 + ["007"],
+        [True] * 64 + [7],
+        [Decimal("1.5")] * 64 + [1.2345],
+        [datetime(2026, 1, 1, 12, 30)] * 64 + [date(2026, 1, 2), datetime(2026, 1, 1, 12, 30)],
+    ],
+)
+def test_objects_of_mixed_types_are_refused_wherever_a_slice_starts(tmp_path, values):
+    frame = pd.DataFrame({"x": range(len(values)), "v": pd.Series(values, dtype=object)})
+    with pytest.raises((pa.ArrowInvalid, pa.ArrowTypeError)):
+        curvefold.sort(frame, tmp_path / "out.parquet", "x")
+
+
+def test_polars_objects_and_lazy_frames_are_refused(tmp_path):
+    frame = pl.DataFrame({"x": [1], "y": pl.Series([object()], dtype=pl.Object)})
+    with pytest.raises(TypeError, match="'y' holds Python objects"):
+        curvefold.sort(frame, tmp_path / "out.parquet", "x")
+    with pytest.raises(TypeError, match="'y' holds Python objects"):
+        curvefold.argsort(frame, "y")
+    with pytest.raises(TypeError, match="collect"):
+        curvefold.sort(frame.lazy(), tmp_path / "out.parquet", "x")
+    assert curvefold.argsort(frame, "x", where=[]).tolist() == [0]

@@ -58,7 +58,7 @@ pub fn check_scheme(scheme: Scheme, level: Option<u32>, has_bounds: bool) -> Res
 pub struct BitsFlag {
     /// Bits on each axis: one number, or one for each, as in 32,12,12 [default: the most that keep
     /// a key within 63 bits]
-    #[arg(long, value_name = "N", value_parser = bits)]
+    #[arg(long, value_name = "N", value_parser = bits, help_heading = "Keys")]
     pub bits: Option<Bits>,
 }
 

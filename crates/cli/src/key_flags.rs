@@ -23,31 +23,31 @@ enum Bounds {
 #[command(group = clap::ArgGroup::new("limits").args(["bounds", "scheme"]).multiple(true))]
 pub struct SystemFlags {
     /// The curve [default: hilbert]
-    #[arg(long, ignore_case = true, value_parser = any_curve())]
+    #[arg(long, ignore_case = true, value_parser = any_curve(), help_heading = "Keys")]
     curve: Option<CurveKind>,
 
     #[command(flatten)]
     bits: BitsFlag,
 
     /// The rectangle that gilbert fills, in cells, or the cuboid, as WxHxD
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = size, help_heading = "Keys")]
     size: Option<Size>,
 
     /// The range of each axis, or "auto" to take it from the data [default: values are cells]
-    #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true, value_parser = bounds)]
+    #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true, value_parser = bounds, help_heading = "Keys")]
     bounds: Option<Bounds>,
 
     /// Put values outside the bounds in the cell at the edge
-    #[arg(long, requires = "limits")]
+    #[arg(long, requires = "limits", help_heading = "Keys")]
     clamp: bool,
 
     /// Use another system's keys, for longitude and latitude or for planar x and y
     #[arg(long, ignore_case = true, value_parser = scheme())]
-    #[arg(conflicts_with_all = ["curve", "bits", "size"])]
+    #[arg(conflicts_with_all = ["curve", "bits", "size"], help_heading = "Keys")]
     scheme: Option<Scheme>,
 
     /// The scheme's level, length or zoom [default: 30 for S2, 12 for geohash, 16 for geopandas]
-    #[arg(long, value_name = "N", requires = "scheme")]
+    #[arg(long, value_name = "N", requires = "scheme", help_heading = "Keys")]
     level: Option<u32>,
 }
 

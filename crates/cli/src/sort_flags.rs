@@ -12,36 +12,36 @@ use curvefold_table::jobs::SortOptions;
 #[derive(Args)]
 pub struct SortFlags {
     /// The most rows in a row group
-    #[arg(long, value_name = "N", default_value_t = Caps::GROUP_ROWS)]
+    #[arg(long, value_name = "N", default_value_t = Caps::GROUP_ROWS, help_heading = "Files")]
     row_group_size: u64,
 
-    /// Write a folder of files, with at most this many rows in each
-    #[arg(long, value_name = "N")]
+    /// The most rows in a file. With this, sort writes a folder of files
+    #[arg(long, value_name = "N", help_heading = "Files")]
     rows_per_file: Option<u64>,
 
     /// zstd[:LEVEL], gzip[:LEVEL], brotli[:LEVEL], snappy, lz4 or none [default: zstd:3 for
     /// Parquet, none for Arrow IPC]
-    #[arg(long, value_name = "CODEC")]
+    #[arg(long, value_name = "CODEC", help_heading = "Files")]
     compression: Option<Compression>,
 
     /// 1 uses the encodings that every reader knows, and 2 also the smaller delta encodings
-    #[arg(long, value_name = "1|2", default_value = "1")]
+    #[arg(long, value_name = "1|2", default_value = "1", help_heading = "Files")]
     parquet_version: ParquetVersion,
 
     /// The most memory to use, from 128MB [default: half of the machine's or the container's]
-    #[arg(long, value_name = "SIZE")]
+    #[arg(long, value_name = "SIZE", help_heading = "Resources")]
     memory: Option<ByteSize>,
 
     /// Where rows go that do not fit in memory [default: the system's temporary folder]
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", help_heading = "Resources")]
     temp_dir: Option<PathBuf>,
 
     /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = "Resources")]
     threads: Option<usize>,
 
-    /// Add no bbox column to a GeoParquet file that has nothing to be pruned by
-    #[arg(long)]
+    /// Add no bbox column to GeoParquet. Without one, box queries may skip nothing
+    #[arg(long, help_heading = "Files")]
     no_bbox: bool,
 }
 

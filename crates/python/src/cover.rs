@@ -59,8 +59,10 @@ impl Shape {
 }
 
 fn rings(polygon: &Bound<PyAny>) -> PyResult<Vec<Vec<[f64; 2]>>> {
-    let point =
-        |point: &Bound<PyAny>| Ok([point.get_item(0)?.extract()?, point.get_item(1)?.extract()?]);
+    let point = |point: &Bound<PyAny>| match [0, 1].map(|axis| point.get_item(axis)) {
+        [Ok(x), Ok(y)] => Ok([x.extract()?, y.extract()?]),
+        _ => Err(PyValueError::new_err("a polygon must be a list of rings, each a list of [x, y]")),
+    };
     each(polygon, |ring| each(ring, point))
 }
 

@@ -51,7 +51,11 @@ impl IntoException for Error {
 }
 
 pub fn as_keyword(mention: &Mention) -> String {
-    let name = |setting: &Setting| setting.name.replace('-', "_");
+    let name = |setting: &Setting| match *setting {
+        // In some functions, `table` is the table itself.
+        Setting::TABLE => "table_name".into(),
+        _ => setting.name.replace('-', "_"),
+    };
     match mention {
         Mention::Name(setting) if setting.is_switch => format!("`{}=True`", name(setting)),
         Mention::Name(setting) => format!("`{}`", name(setting)),

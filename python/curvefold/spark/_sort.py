@@ -30,7 +30,7 @@ def sort(
     *,
     queries: Queries | None = None,
     where: Names | None = None,
-    table: str | None = None,
+    table_name: str | None = None,
     sql_column: str | None = None,
     partitions: int | None = None,
     curve: CurveName = "hilbert",
@@ -46,7 +46,7 @@ def sort(
         queries: Fits the partitions to these, within any columns of `by`.
             It is SQL text, the `Path` of a script or a history, or a list of those.
         where: One query's condition, or a list of them.
-        table: What the queries call this table, if their columns leave a doubt.
+        table_name: What the queries call this table, if their columns leave a doubt.
         sql_column: The column of a history that holds the SQL, if several might.
         partitions: How many to make, up to 32,768. The default is `spark.sql.shuffle.partitions`.
         curve: The curve.
@@ -59,7 +59,7 @@ def sort(
     partitions = _keywords.count("partitions", partitions, MAX_PARTITIONS)
     order = _keywords.order(by, curve, scale)
     columns, geometries, filters = _columns.sort_columns(
-        df.schema, order, _keywords.queries(queries, where, table, sql_column)
+        df.schema, order, _keywords.queries(queries, where, table_name, sql_column)
     )
     _warn_of_int96(_columns.by_position(df).select(*columns))
     by_position = ([str(i) for i in range(len(columns))], *order[1:])

@@ -31,7 +31,7 @@ pub struct Args {
 
     /// One to eight columns; a.b is a struct's field [default: the order that the files record,
     /// or else the primary geometry]
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = "Order")]
     by: Vec<String>,
 
     /// Only this partition. It may repeat
@@ -43,27 +43,27 @@ pub struct Args {
     full: bool,
 
     /// The curve [default: hilbert, or without --by the one that the files record]
-    #[arg(long, ignore_case = true, value_parser = cube_curve())]
+    #[arg(long, ignore_case = true, value_parser = cube_curve(), help_heading = "Order")]
     curve: Option<CurveKind>,
 
     /// How values spread over an axis: one for all columns, or one for each [default: rank, or
     /// without --by those that the files record]
-    #[arg(long, ignore_case = true, value_delimiter = ',', value_parser = scale_kind())]
+    #[arg(long, ignore_case = true, value_delimiter = ',', value_parser = scale_kind(), help_heading = "Order")]
     scale: Vec<ScaleKind>,
 
     /// The size that files aim for
-    #[arg(long, value_name = "SIZE", default_value = "256MB")]
+    #[arg(long, value_name = "SIZE", default_value = "256MB", help_heading = "Files")]
     file_size: ByteSize,
 
     #[command(flatten)]
     sort: SortFlags,
 
     /// Also print the report as JSON, on standard output
-    #[arg(long)]
+    #[arg(long, help_heading = "Report")]
     json: bool,
 
     /// Write nothing, and list the files that would be rewritten and why
-    #[arg(long)]
+    #[arg(long, help_heading = "Report")]
     dry_run: bool,
 
     #[command(flatten)]

@@ -34,39 +34,39 @@ pub struct Args {
 
     /// One to eight columns; a.b is a struct's field [default: the primary geometry, or those
     /// that the queries filter on]
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = "Order")]
     by: Vec<String>,
 
     /// Make the primary geometry: points of two columns, or shapes of a column of WKT or WKB
-    #[arg(long, value_name = "X,Y|COLUMN", value_delimiter = ',')]
+    #[arg(long, value_name = "X,Y|COLUMN", value_delimiter = ',', help_heading = "Geometry")]
     geometry: Vec<String>,
 
     /// The CRS of --geometry: a PROJJSON file, or "unknown" [default: longitude and latitude]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Geometry")]
     crs: Option<PathBuf>,
 
     /// The curve
-    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = cube_curve())]
+    #[arg(long, ignore_case = true, default_value = "hilbert", value_parser = cube_curve(), help_heading = "Order")]
     curve: CurveKind,
 
     /// How values spread over an axis: one for all columns, or one for each
     #[arg(long, ignore_case = true, value_delimiter = ',', default_value = "rank")]
-    #[arg(value_parser = scale_kind())]
+    #[arg(value_parser = scale_kind(), help_heading = "Order")]
     scale: Vec<ScaleKind>,
 
     /// Write a folder of files of about this size, such as 256MB
-    #[arg(long, value_name = "SIZE")]
+    #[arg(long, value_name = "SIZE", help_heading = "Files")]
     file_size: Option<ByteSize>,
 
     #[command(flatten)]
     sort: SortFlags,
 
     /// Also draw the row groups before and after, as .svg or .png; for Parquet output
-    #[arg(long, value_name = "PICTURE")]
+    #[arg(long, value_name = "PICTURE", help_heading = "Report")]
     plot: Option<PathBuf>,
 
     /// Also print the report as JSON, on standard output
-    #[arg(long)]
+    #[arg(long, help_heading = "Report")]
     json: bool,
 
     /// Replace OUT and the picture if they exist
@@ -74,7 +74,7 @@ pub struct Args {
     force: bool,
 
     /// Write nothing, and predict from a sample what queries would read
-    #[arg(long)]
+    #[arg(long, help_heading = "Report")]
     dry_run: bool,
 
     #[command(flatten)]

@@ -15,9 +15,9 @@ use crate::cover::{EARTH_RADIUS, check_place, haversine};
 /// # Errors
 ///
 /// If a longitude is not within ±360, or a latitude not within ±90.
-pub fn distance(from: [f64; 2], to: [f64; 2]) -> Result<f64, Error> {
-    [from, to].into_iter().try_for_each(check_place)?;
+pub fn distance(start: [f64; 2], end: [f64; 2]) -> Result<f64, Error> {
+    [start, end].into_iter().try_for_each(check_place)?;
     // The two haversines add up to 1, but each keeps the digits that the other loses.
-    let (near, far) = (haversine(from, to), haversine([from[0] + 180.0, -from[1]], to));
+    let (near, far) = (haversine(start, end), haversine([start[0] + 180.0, -start[1]], end));
     Ok(2.0 * EARTH_RADIUS * near.abs().sqrt().atan2(far.abs().sqrt()))
 }

@@ -8,7 +8,7 @@ mod points;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use curvefold_base::{Mention, Watch, message};
+use curvefold_base::Watch;
 use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
 use curvefold_table::jobs::{self, OptimizeOptions, PictureFile, Scored};
@@ -69,7 +69,8 @@ fn sort(
             move |py, ()| table.next(py),
             |next, watch| {
                 let batches = Box::new(std::iter::from_fn(move || next(()).transpose()));
-                options.order.queries = queries.read(watch)?;
+                let threads = options.threads.unwrap_or(usize::MAX).min(cores());
+                options.order.queries = in_pool(threads, || queries.read(watch))?;
                 let stream = Stream { schema, batches };
                 let summary = match &output {
                     Some(output) => jobs::sort_stream(stream, output, &options, watch),
@@ -174,10 +175,7 @@ fn argsort<'py>(
     let (schema, batches) = read_table(table)?;
     let rows = job::run(table.py(), threads, |watch| {
         let spec = OrderSpec { queries: queries.read(watch)?, ..spec };
-        let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch);
-        // Here `table` is taken by the rows.
-        let spell = |mention: &Mention| as_keyword(mention).replace("`table", "`table_name");
-        let rows = rows.map_err(|error| error.reworded(|text| message!(text.spelt(spell))))?;
+        let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch)?;
         Ok(Vec::from_iter(rows.into_iter().map(i64::from)))
     })?;
     Ok(rows.into_pyarray(table.py()))

@@ -123,7 +123,11 @@ impl Job<'_> {
             let candidates = fit.candidates(self.watch)?;
             if others.is_empty() {
                 let other = |layout: Layout| {
-                    let prediction = Prediction::of(&layout, fit.order(&layout)?.0.columns());
+                    let prediction = Prediction::of(
+                        &layout,
+                        self.options.order.curve,
+                        fit.order(&layout)?.0.columns(),
+                    );
                     let own = Some(layout).filter(|own| !matches!(own, Layout::Tree(_)));
                     Ok((own, prediction, Zones::default()))
                 };

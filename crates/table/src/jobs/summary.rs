@@ -71,9 +71,9 @@ impl Summary {
         for Prediction { layout, by, read } in &self.predictions {
             let name = match *layout {
                 "input" => message!("the input as it is"),
-                "order_by" => message!("the best ORDER BY: ", by.join(", ")),
-                "by" => message!("the best curve: ", Setting::BY.to(by.join(","))),
-                _ => message!("a tree on ", by.join(", ")),
+                "lexical" => message!("the best ORDER BY: ", by.join(", ")),
+                "tree" => message!("a tree on ", by.join(", ")),
+                _ => message!("the best curve: ", Setting::BY.to(by.join(","))),
             };
             message = message!(message, format!("{:>9}  ", percent(*read)), name, "\n");
         }

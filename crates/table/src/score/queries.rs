@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use curvefold::internal::CurveKind;
 use curvefold_base::words::{count, percent};
 use curvefold_base::{Result, Watch};
 use curvefold_order::fit::Layout;
@@ -176,10 +177,10 @@ impl Prediction {
     }
 
     /// Its share is yet to be found.
-    pub fn of(layout: &Layout, columns: &Axes) -> Self {
+    pub fn of(layout: &Layout, curve: CurveKind, columns: &Axes) -> Self {
         let layout = match layout {
-            Layout::OrderBy(_) => "order_by",
-            Layout::Curve(_) => "by",
+            Layout::OrderBy(_) => "lexical",
+            Layout::Curve(_) => curve.name(),
             Layout::Tree(_) => "tree",
         };
         Self { layout, by: columns.names(), read: 1.0 }

@@ -63,23 +63,23 @@ pub struct Args {
     #[arg(help_heading = "Keys")]
     pub curve: CurveKind,
 
-    #[command(flatten, next_help_heading = "Keys")]
+    #[command(flatten)]
     pub bits: BitsFlag,
 
     /// The bounds of the grid [default: none, and the shape is in cells]
-    #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true)]
+    #[arg(long, value_name = "LO:HI,LO:HI", allow_hyphen_values = true, help_heading = "Keys")]
     pub bounds: Option<String>,
 
     /// The keys were made with --clamp, so points beyond the bounds are in the cells at the edge
-    #[arg(long, requires = "limits")]
+    #[arg(long, requires = "limits", help_heading = "Keys")]
     pub clamp: bool,
 
     /// The keys are another system's
-    #[arg(long, ignore_case = true, value_parser = scheme(), conflicts_with_all = ["curve", "bits"])]
+    #[arg(long, ignore_case = true, value_parser = scheme(), conflicts_with_all = ["curve", "bits"], help_heading = "Keys")]
     pub scheme: Option<Scheme>,
 
     /// The scheme's level, length or zoom [default: 30 for S2, 12 for geohash, 16 for geopandas]
-    #[arg(long, value_name = "N", requires = "scheme", conflicts_with_all = ["curve", "bits"])]
+    #[arg(long, value_name = "N", requires = "scheme", conflicts_with_all = ["curve", "bits"], help_heading = "Keys")]
     pub level: Option<u32>,
 
     /// The most ranges to print, or 0 for a box's exact ranges on a curve, however many

@@ -37,6 +37,8 @@ pub struct Goals<'a> {
     options: &'a OptimizeOptions,
     /// That of the columns or the queries that the user gave.
     asked: Option<u64>,
+    /// Whether any partition has a run.
+    has_runs: bool,
     /// For a partition that records no order.
     of_table: OnceLock<Result<Goal>>,
     watch: &'a Watch,
@@ -104,7 +106,8 @@ impl<'a> Goals<'a> {
         let spec = &options.sort.order;
         let is_asked = !spec.by.is_empty() || spec.queries.is_some();
         let asked = is_asked.then(|| order_id(spec.curve.name(), spec));
-        Self { table, options, asked, of_table: OnceLock::new(), watch }
+        let has_runs = table.partitions.values().any(|partition| !partition.runs.is_empty());
+        Self { table, options, asked, has_runs, of_table: OnceLock::new(), watch }
     }
 
     /// Whether the user gave a curve or scales for the columns that the files record.
@@ -139,8 +142,7 @@ impl<'a> Goals<'a> {
         if let Some((id, file)) = own.and_then(|id| Some((id, largest_run(partition, id)?))) {
             return self.of_run(file, id);
         }
-        let has_runs = self.table.partitions.values().any(|other| !other.runs.is_empty());
-        let sorted = if has_runs { None } else { self.of_sort(&partition.new) };
+        let sorted = if self.has_runs { None } else { self.of_sort(&partition.new) };
         sorted.unwrap_or_else(|| self.of_table.get_or_init(|| self.find_of_table()).clone())
     }
 
