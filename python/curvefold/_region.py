@@ -89,7 +89,7 @@ class Cover(Sequence[KeyRange[Key]]):
         if isinstance(key, tuple):
             return key in ranges
         if isinstance(key, bytes | np.void):
-            key = int.from_bytes(np.void(key).tobytes())
+            key = int.from_bytes(key if isinstance(key, bytes) else key.tobytes())
         index = bisect_left(ranges, key, key=attrgetter("end"))
         return index < len(ranges) and bool(ranges[index].start <= key)
 

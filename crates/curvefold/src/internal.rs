@@ -64,6 +64,12 @@ impl Grid {
     }
 }
 
+/// On x86-64, asks for the cache line of the byte at `offset`, which need not exist.
+#[inline(always)]
+pub fn prefetch(bytes: &[u8], offset: usize) {
+    crate::kernel::Ahead::of(bytes, offset).fetch(1);
+}
+
 /// Sets an error's row, for front ends that cut a batch into blocks and so count rows themselves.
 pub fn in_row(error: Error, row: usize) -> Error {
     error.in_row(row)

@@ -75,6 +75,10 @@ fn four_states<V: Vector, const TO_KEY: bool>(planes: &mut [Plane]) {
 }
 
 /// A few axes: rather than turn all lower levels, keep track of what each position now holds.
+///
+/// The last position needs no record. It holds the axis that no other does, and each set bit of the
+/// Gray code adds one reflection, so all reflections add up to the latest key bit. That also makes a
+/// level's last key bit the XOR of its coordinates' bits, in any frame.
 #[inline(always)]
 fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
     planes: &mut [Plane],
@@ -82,7 +86,7 @@ fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
 ) {
     // `frame[i][0]` says that position `i` is reflected, and `frame[i][a]` that it holds axis `a`.
     // Where none of the latter is set, it holds axis 0.
-    let mut frame = [[V::zero(); AXES]; AXES];
+    let (mut frame, last) = ([[V::zero(); AXES]; AXES], AXES - 1);
     for (axis, position) in frame.iter_mut().enumerate().skip(1) {
         position[axis] = !V::zero();
     }
@@ -90,46 +94,68 @@ fn tracked_frame<V: Vector, const TO_KEY: bool, const AXES: usize>(
     for level in planes.as_chunks_mut::<AXES>().0.iter_mut().rev() {
         let (mut input, mut output) = ([V::zero(); AXES], [V::zero(); AXES]);
         for i in 0..AXES {
-            input[i] = V::load(&level[AXES - 1 - i][at..]);
+            input[i] = V::load(&level[last - i][at..]);
         }
         let mut gray = [V::zero(); AXES];
-        for i in 0..AXES {
-            if TO_KEY {
+        if TO_KEY {
+            for i in 0..last {
                 gray[i] = frame[i][0] ^ input[0];
                 for axis in 1..AXES {
                     gray[i] = gray[i] ^ (frame[i][axis] & (input[0] ^ input[axis]));
                 }
                 last_key_bit = last_key_bit ^ gray[i];
                 output[i] = last_key_bit;
-            } else {
-                gray[i] = last_key_bit ^ input[i];
-                last_key_bit = input[i];
-                let unreflected = gray[i] ^ frame[i][0];
-                output[0] = output[0] ^ unreflected;
-                for axis in 1..AXES {
-                    output[axis] = output[axis] ^ (frame[i][axis] & unreflected);
+            }
+            output[last] = xor_all(&input);
+            gray[last] = last_key_bit ^ output[last];
+        } else {
+            let mut unreflected = [V::zero(); AXES];
+            for i in 0..AXES {
+                gray[i] = if i == 0 { last_key_bit } else { input[i - 1] } ^ input[i];
+                unreflected[i] = gray[i] ^ frame[i][0];
+            }
+            let of_last = input[last] ^ xor_all(&unreflected[..last]);
+            for axis in 1..AXES {
+                output[axis] = of_last;
+                for i in 0..last {
+                    output[axis] = output[axis] ^ (frame[i][axis] & (unreflected[i] ^ of_last));
                 }
             }
-        }
-        if !TO_KEY {
-            for axis in 1..AXES {
-                output[0] = output[0] ^ output[axis];
-            }
+            output[0] = input[last] ^ xor_all(&output[1..]);
         }
         for i in 0..AXES {
-            output[i].store(&mut level[AXES - 1 - i][at..]);
+            output[i].store(&mut level[last - i][at..]);
         }
+        let key = if TO_KEY { output } else { input };
+        last_key_bit = key[last];
 
-        let (first, others) = frame.split_at_mut(1);
+        let (first, others) = frame[..last].split_at_mut(1);
         let first = &mut first[0];
         first[0] = first[0] ^ gray[0];
+        // For each field, where the first position differs from the last.
+        let mut differ = [!V::zero(); AXES];
+        differ[0] = key[last - 1];
         for (other, &bit) in others.iter_mut().zip(&gray[1..]) {
             for field in 0..AXES {
                 (first[field], other[field]) = exchange_unless(bit, first[field], other[field]);
+                differ[field] = differ[field] ^ other[field];
             }
             first[0] = first[0] ^ bit;
         }
+        first[0] = first[0] ^ (gray[last] | differ[0]);
+        for field in 1..AXES {
+            first[field] = first[field] ^ (differ[field] & !gray[last]);
+        }
     }
+}
+
+#[inline(always)]
+fn xor_all<V: Vector>(vectors: &[V]) -> V {
+    let mut sum = V::zero();
+    for &vector in vectors {
+        sum = sum ^ vector;
+    }
+    sum
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 //! It takes two levels a step, and keeps the points in registers from the load to the store, so that
 //! memory and arithmetic overlap.
 
+use super::ahead::Ahead;
 use super::vector::{Pairs, Vector, or_all};
 
 /// A way to step down the levels, with a byte of state for each point.
@@ -79,6 +80,7 @@ where
         Pairs::Columns([xs, ys]) => {
             let columns = xs.chunks_exact(count * WIDTH).zip(ys.chunks_exact(count * WIDTH));
             for ((xs, ys), keys) in columns.zip(keys) {
+                fetch_ahead(&[xs, ys, keys]);
                 if forbidden != 0 {
                     seen = or_all(or_all(seen, xs), ys);
                 }
@@ -91,6 +93,7 @@ where
         }
         Pairs::Interleaved(points) => {
             for (points, keys) in points.chunks_exact(count * POINT).zip(keys) {
+                fetch_ahead(&[points, keys]);
                 if forbidden != 0 {
                     seen = or_all(seen, points);
                 }
@@ -103,6 +106,15 @@ where
         }
     }
     seen.or_words() & forbidden == 0
+}
+
+/// A turn of the loop is too long for the CPU to look past it to the next loads.
+#[inline(always)]
+fn fetch_ahead(streams: &[&[u8]]) {
+    const TURNS: usize = 4;
+    for stream in streams {
+        Ahead::of(stream, TURNS * stream.len()).fetch(stream.len());
+    }
 }
 
 #[inline(always)]

@@ -6,13 +6,14 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{BooleanBuffer, Buffer, ScalarBuffer};
 use arrow_schema::{DataType, Fields};
+use curvefold::internal::prefetch;
 use curvefold_base::Result;
 use curvefold_order::size;
 use memmap2::MmapMut;
 
 use super::layout::{Layout, Packing};
 use super::nested::Serializer;
-use crate::bytes::{SLACK, append, overwrite};
+use crate::bytes::{SHORT, SLACK, append, are_short, overwrite};
 
 /// A batch as words and tails. It keeps none of the pages that its strings were views of.
 pub struct Flattened {
@@ -276,13 +277,21 @@ pub fn pack(batches: Vec<Flattened>, buckets: usize) -> Result<PackedChunk> {
     #[cfg(target_os = "linux")]
     let _ = bytes.advise(memmap2::Advice::HugePage);
     for batch in batches {
-        scatter(&batch, &layout, &mut cursors, &mut bytes);
+        match are_short(batch.tails.len(), batch.rows()) {
+            true => scatter::<SHORT>(&batch, &layout, &mut cursors, &mut bytes),
+            false => scatter::<SLACK>(&batch, &layout, &mut cursors, &mut bytes),
+        }
     }
     Ok(PackedChunk { layout, bytes, runs })
 }
 
 /// Words are written column by column for a block of rows that stays in the first cache.
-fn scatter(batch: &Flattened, layout: &Layout, cursors: &mut [usize], out: &mut [u8]) {
+fn scatter<const TAIL: usize>(
+    batch: &Flattened,
+    layout: &Layout,
+    cursors: &mut [usize],
+    out: &mut [u8],
+) {
     const BLOCK_BYTES: usize = 16 << 10;
     let stride = layout.tail + size_of::<u64>();
     let block_rows = (BLOCK_BYTES / stride).max(64).min(batch.rows());
@@ -298,9 +307,11 @@ fn scatter(batch: &Flattened, layout: &Layout, cursors: &mut [usize], out: &mut 
         for (row, (&bucket, tail)) in batch.buckets[rows].iter().zip(tails).enumerate() {
             let (cursor, length) = (&mut cursors[bucket as usize], tail[1] - tail[0]);
             let target = &mut out[*cursor..];
-            overwrite(target, &block[row * stride..], layout.tail);
+            // There are too many buckets for the CPU to see that each is written in order.
+            prefetch(target, layout.tail + length + 2 * SLACK);
+            overwrite::<SLACK>(target, &block[row * stride..], layout.tail);
             if length > 0 {
-                overwrite(&mut target[layout.tail..], &batch.tails[tail[0]..], length);
+                overwrite::<TAIL>(&mut target[layout.tail..], &batch.tails[tail[0]..], length);
             }
             *cursor += layout.tail + length;
         }

@@ -13,7 +13,7 @@ use curvefold_base::Result;
 
 use super::layout::{Layout, Packing, Word};
 use super::nested::Deserializer;
-use crate::bytes::{SLACK, append, touch};
+use crate::bytes::{SHORT, SLACK, append_by, are_short, touch};
 
 /// Runs of packed rows, numbered together.
 pub struct PackedRows<'a> {
@@ -113,7 +113,7 @@ impl<'a> PackedRows<'a> {
                 let (run, start) = self.places[row as usize];
                 let (layout, bytes) = self.runs[run as usize];
                 let bytes = &bytes[start as usize..];
-                touch(&bytes[..layout.tail + SLACK / 2]);
+                touch(&bytes[..layout.tail + SHORT]);
                 Row { words: &layout.words, bytes, tail: &bytes[layout.tail..] }
             }));
             for (word, collector) in collectors.iter_mut().enumerate() {
@@ -175,6 +175,21 @@ impl Collector {
             row.tail = &start[length..];
             (start, length)
         }
+        fn strings<const SIZE: usize>(
+            rows: &mut [Row],
+            word: usize,
+            offsets: &mut Vec<i64>,
+            bytes: &mut Vec<u8>,
+        ) {
+            // As a local, its length can stay in a register.
+            let mut all = std::mem::take(bytes);
+            offsets.extend(rows.iter_mut().map(|row| {
+                let (source, length) = string(row, word);
+                append_by::<SIZE>(&mut all, source, length);
+                all.len() as i64
+            }));
+            *bytes = all;
+        }
         match self {
             Self::Unwanted => {}
             Self::UnwantedString => rows.iter_mut().for_each(|row| _ = string(row, word)),
@@ -183,14 +198,10 @@ impl Collector {
             Self::Bits32(all) => all.extend(rows.iter().map(|row| value(row) as u32)),
             Self::Bits64(all) => all.extend(rows.iter().map(value)),
             Self::Strings { offsets, bytes } => {
-                // As a local, its length can stay in a register.
-                let mut all = std::mem::take(bytes);
-                offsets.extend(rows.iter_mut().map(|row| {
-                    let (source, length) = string(row, word);
-                    append(&mut all, source, length);
-                    all.len() as i64
-                }));
-                *bytes = all;
+                match are_short(bytes.capacity(), offsets.capacity()) {
+                    true => strings::<SHORT>(rows, word, offsets, bytes),
+                    false => strings::<SLACK>(rows, word, offsets, bytes),
+                }
             }
             Self::Nested(all) => {
                 rows.iter_mut().for_each(|row| all.read(1, &mut string(row, word).0));
