@@ -202,11 +202,20 @@ def kill(call, number):
 
 
 @linux_only
-@pytest.mark.parametrize("damage", ["find {} -name '*.parquet' -delete", "rm -r {}/0/aside"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "find {} -name '*.parquet' -delete",
+        "rm -r {}/0/aside",
+        "find {} -name 'curvefold-*' -links +2 -delete",
+    ],
+)
 def test_tidying_the_hidden_folder_after_a_kill_costs_no_rows(damage):
     refusals = 0
     for call, number in steps("lake"):
         if call.startswith("rename"):
+            # A backup of hard links gives each file a second name, as a rename would.
+            subprocess.run("rm -rf backup; cp -al lake backup", shell=True, check=True)
             kill(call, number)
             subprocess.run(damage.format(".lake.curvefold-optimize"), shell=True, check=False)
             done = subprocess.run(command("optimize lake"), capture_output=True, text=True)

@@ -346,3 +346,10 @@ def test_a_file_of_a_delta_table_is_not_replaced_in_a_folder_of_any_name(s3):
     s3.put("t/71/a.parquet", as_parquet(points(0, 9)))
     file = f"{s3.url}/t/71/a.parquet"
     assert "is a Delta table" in run(f"sort {file} -o {file} --by x --force", 1).stderr
+    assert "is a Delta table" in run(f"sort {s3.url}/t/71/ -o a.parquet --by x", 1).stderr
+
+
+def test_an_iceberg_table_is_known_by_its_manifests(s3):
+    for key in ["t/metadata/0a1b-m0.avro", "t/data/a.parquet"]:
+        s3.put(key, as_parquet(points(0, 9)))
+    assert "is an Iceberg table" in run(f"sort {s3.url}/t/data/ -o a.parquet --by x", 1).stderr

@@ -35,4 +35,4 @@ pub use settings::StoreOptions;
 pub use shared::Room;
 pub use stores::Stores;
 pub use upload::Upload;
-pub use url::{is_url, shown};
+pub use url::{canonical, is_url, shown};

@@ -29,6 +29,14 @@ pub fn is_url(path: &Path) -> bool {
     split(path).is_some()
 }
 
+/// The same for every spelling of an object's or a folder's URL. It is no URL itself.
+pub fn canonical(path: &Path) -> Option<PathBuf> {
+    let (scheme, rest) = split(path)?;
+    let (host, key) = rest.split_once('/').unwrap_or((rest, ""));
+    let bucket = host.split('@').next()?;
+    Some(format!("{:?}/{bucket}/{key}", provider(scheme)?).into())
+}
+
 /// The path, or the URL without its query and password, which may be secret.
 pub fn shown(path: &Path) -> PathBuf {
     let Some((scheme, rest)) = split(path) else { return path.into() };

@@ -53,11 +53,11 @@ def commit(
 
     def arrived() -> list[str | None] | None:
         """A reply may be lost or be wrong, and a catalog need not show every snapshot."""
-        live = manifests.files(table.current_snapshot(), DataFileContent.DATA).keys()
-        for snapshot_id, added, result in sent:
-            if table.snapshot_by_id(snapshot_id) or added & live:
+        for snapshot_id, _, result in sent:
+            if table.snapshot_by_id(snapshot_id):
                 return result
-        return None
+        live = manifests.files(table.current_snapshot(), DataFileContent.DATA).keys()
+        return next((result for _, added, result in sent if added & live), None)
 
     table.refresh()
     while True:

@@ -151,10 +151,11 @@ impl Commit for FolderCommit {
             let stamp = Stamp::of(&self.path.join(&name).symlink_metadata().in_file(&self.path)?);
             now.tables.push((name, stamp));
         }
-        sidecars::remove(&self.path).in_file(&self.path)?;
-        staged
-            .publish(&now.others, &now.tables, || inputs.check_unchanged())
-            .in_file(&self.path)?;
+        let last_look = || {
+            watch.check().and_then(|()| inputs.check_unchanged())?;
+            Ok(sidecars::remove(&self.path)?)
+        };
+        staged.publish(&now.others, &now.tables, last_look).in_file(&self.path)?;
         if let Some(loss) = self.loss() {
             watch.warn(message!(self.path.display(), " no longer has {loss}"));
         }

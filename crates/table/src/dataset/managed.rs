@@ -23,6 +23,14 @@ const ICEBERG: &str = "optimize and score it from Python, with curvefold[iceberg
     curvefold.optimize(table, by=[\"x\", \"y\"])";
 pub const OTHER: &str = "sort it in Spark with curvefold.spark.sort";
 
+/// A store shows only the first names, among which may be nothing but manifests.
+fn is_of_iceberg(name: &str) -> bool {
+    let number = name.strip_suffix(".avro").and_then(|stem| stem.rsplit_once("-m"));
+    name.contains(".metadata.json")
+        || name.starts_with("snap-") && name.ends_with(".avro")
+        || number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+}
+
 /// What a path below `folder` shows of the table that it is in.
 pub fn of_entry(folder: &Path, below: &Path) -> Managed {
     below.ancestors().find_map(|entry| {
@@ -30,7 +38,7 @@ pub fn of_entry(folder: &Path, below: &Path) -> Managed {
         let (kind, remedy) = match log.file_name()?.to_str()? {
             "_delta_log" => ("a Delta", DELTA),
             ".hoodie" => ("a Hudi", OTHER),
-            "metadata" if name.contains(".metadata.json") => ("an Iceberg", ICEBERG),
+            "metadata" if is_of_iceberg(&name) => ("an Iceberg", ICEBERG),
             _ => return None,
         };
         let table = Some(log.parent()?).filter(|table| *table != Path::new(""));
@@ -68,8 +76,15 @@ fn first_names(table: &Place, log: &str) -> Vec<PathBuf> {
     table.join(Path::new(log)).and_then(|log| log.first_names(100)).unwrap_or_default()
 }
 
-pub fn around_object(place: &Place) -> Managed {
+/// One guess at its table, which will do for a warning.
+pub fn near_object(place: &Place) -> Managed {
     logged(&table_of(place)?)
+}
+
+/// It looks in every folder above, as a table may keep its files in folders with random names.
+pub fn around_object(place: &Place) -> Managed {
+    let first = place.parent().filter(|_| !place.is_on_the_web());
+    std::iter::successors(first, Place::parent).find_map(|above| logged(&above))
 }
 
 fn logged(table: &Place) -> Managed {
@@ -106,11 +121,9 @@ pub fn refuse_replacing(path: &Path) -> Result<()> {
     refuse_replacing_in(around(path).or_else(sink).filter(|_| path.exists()))
 }
 
-/// It looks in every folder above, as a table may keep its files in folders with random names.
 pub fn refuse_replacing_object(place: &Place) -> Result<()> {
     let sink = || table_of(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
-    let logged = std::iter::successors(place.parent(), Place::parent).find_map(|up| logged(&up));
-    refuse_replacing_in(logged.or_else(|| stream(&sink()?.name)))
+    refuse_replacing_in(around_object(place).or_else(|| stream(&sink()?.name)))
 }
 
 pub fn refuse_replacing_in(table: Managed) -> Result<()> {

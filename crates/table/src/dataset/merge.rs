@@ -47,8 +47,11 @@ impl Merger {
         let (ours, path) = (&mut self.description, Arc::<Path>::from(path));
         let pairs = unify::pairs(&ours.fields, &theirs.fields);
         if pairs.iter().all(Option::is_none) && !pairs.is_empty() && !ours.fields.is_empty() {
-            let unrelated = refusal!("they have no column in common, so they are not one table");
-            return Err(differs_from(&self.first, unrelated));
+            return Err(refusal!(
+                "it has no column in common with ",
+                self.first.display(),
+                " or any other file before it, so they are not one table"
+            ));
         }
         let union = unify::union(ours.fields.len(), &pairs);
         let geos = [geometry::metadata(&ours.metadata)?, geometry::metadata(&theirs.metadata)?];

@@ -36,7 +36,7 @@ pub use listing::Listing;
 pub use members::{Listed, Member};
 pub use new_files::NewFiles;
 pub use open::{Dataset, OpenOptions, Shape};
-pub use overlap::check as check_overlap;
+pub use overlap::{check as check_overlap, has_object};
 pub use runs::Run;
 pub use search::Search;
 pub use table::{Columns, Table};

@@ -33,7 +33,7 @@ pub fn find(urls: &[&PathBuf], search: &Search, watch: &Watch) -> Result<Vec<Fou
             Some(object) => {
                 let folder = parent(&place.name).to_owned();
                 if folders.insert(folder.clone()) {
-                    managed::warn_of_reading(managed::around_object(place), watch);
+                    managed::warn_of_reading(managed::near_object(place), watch);
                 }
                 let file = InputFile::of_object(object).with_ranges(scratch)?;
                 Found::new(&folder, vec![Listed::new(file.clone(), Format::of_named(&file)?)])

@@ -4,20 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::{Error, InFile, Result, Setting, Watch, message, refusal};
-use curvefold_remote::{is_url, shown};
+use curvefold_remote::{canonical, is_url, shown};
 
 use super::listing::Listing;
 use crate::store::paths::STANDARD_STREAM;
 
 pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch) -> Result<()> {
-    if is_url(output) {
-        // `s3://` and `s3a://` name the same objects.
-        let key = |url: &Path| Some(PathBuf::from(url.to_str()?.split_once("://")?.1));
-        let is_read = listing.files().any(|one| key(&one.file.path) == key(output));
-        let encloses = |input: &PathBuf| {
-            key(input).zip(key(output)).is_some_and(|(a, b)| a != b && b.starts_with(a))
-        };
-        return if is_read && inputs.iter().any(encloses) {
+    if let Some(real) = canonical(output) {
+        let encloses = |folder: PathBuf| folder != real && real.starts_with(folder);
+        let is_inside = inputs.iter().filter_map(|input| canonical(input)).any(encloses);
+        return if is_inside && has_object(listing, output) {
             Err(inside_input(output))
         } else {
             Ok(())
@@ -45,6 +41,12 @@ pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch
         ));
     }
     Ok(())
+}
+
+/// Whether `url` names one of the inputs.
+pub fn has_object(listing: &Listing, url: &Path) -> bool {
+    let wanted = canonical(url);
+    wanted.is_some() && listing.files().any(|listed| canonical(&listed.file.path) == wanted)
 }
 
 fn inside_input(output: &Path) -> Error {

@@ -12,7 +12,7 @@ use super::runs::Run;
 use super::unfinished::SINK_LOG;
 use super::{managed, sidecars};
 use crate::format::Format;
-use crate::store::paths::{explained, is_partition, parent};
+use crate::store::paths::{self, explained, is_partition, parent};
 use crate::store::{InputFile, Rewrite};
 
 impl Growing {
@@ -122,7 +122,7 @@ fn list_folder(folder: &Path, watch: &Watch) -> Result<(Partition, Vec<PathBuf>)
 /// A backup, or a copy on its way, has Parquet's bytes too, and must not be merged in for good.
 fn has_a_table_name(file: &Path) -> bool {
     const OTHERS: [&str; 7] = ["", "br", "gz", "gzip", "lz4", "snappy", "zstd"];
-    let end = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let end = paths::extension(file);
     // Spark numbers the files of a Hive table's task as in `.c000`.
     let is_numbered =
         end.len() == 4 && end.strip_prefix('c').is_some_and(|n| n.parse::<u32>().is_ok());

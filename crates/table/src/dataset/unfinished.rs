@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::format::Format;
-use crate::store::paths::is_partition;
+use crate::store::paths;
 use crate::store::{InputFile, read_ahead};
 
 pub const SINK_LOG: &str = "_spark_metadata";
@@ -19,15 +19,14 @@ pub const CLAIM: &str = "_curvefold-unfinished";
 
 /// Where Spark's streaming sink lists the files that it has committed.
 pub fn sink_log(folder: &Path) -> Option<PathBuf> {
-    let table = folder.ancestors().find(|above| !above.file_name().is_some_and(is_partition))?;
-    Some(table.join(SINK_LOG)).filter(|log| log.is_dir())
+    Some(paths::table_of(folder).join(SINK_LOG)).filter(|log| log.is_dir())
 }
 
 /// Why a file with a table's name or first bytes is no part of the table yet.
 pub fn reason(path: &Path, bytes: u64) -> Option<&'static str> {
     const SUFFIXES: [&str; 7] =
         ["_copying_", "tmp", "inprogress", "part", "partial", "filepart", "crdownload"];
-    let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let suffix = paths::extension(path);
     let has_suffix = suffix == SUFFIXES[0]
         || SUFFIXES.iter().any(|&known| suffix == known)
             && Format::from_extension(&path.with_extension("")).is_some();

@@ -19,6 +19,16 @@ pub fn is_partition(name: &OsStr) -> bool {
     name.to_string_lossy().contains('=')
 }
 
+/// The folder itself, or the one above it if it is a partition.
+pub fn table_of(folder: &Path) -> &Path {
+    folder.ancestors().find(|above| !above.file_name().is_some_and(is_partition)).unwrap_or(folder)
+}
+
+/// In small letters, and empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 /// Names the path in the error, and if it was not found, the reason that the path itself suggests.
 pub fn explained<T>(outcome: io::Result<T>, path: &Path) -> Result<T> {
     let text = path.to_string_lossy();

@@ -33,7 +33,8 @@ pub fn check(folder: &Path) -> io::Result<()> {
 /// For a work folder that only a person can make sense of.
 pub fn cannot_tell() -> io::Error {
     io::Error::other(
-        "a killed run left this hidden folder, and it has been copied or changed since, so its old \
-         files cannot be told from new ones; move back any rows that the table lacks, and remove it",
+        "a killed run left this hidden folder, and its files are not as that run recorded them. It may \
+         have been copied or changed since, or another writer may have deleted a file just then. Move \
+         back any rows that the table lacks, delete again any that were deleted, and remove this folder",
     )
 }

@@ -11,7 +11,8 @@ use curvefold_base::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::store::folders::{
-    copy_access, entries_in, has_other_names, names_like, rename_unless_taken, sync_folder,
+    copy_access, entries_in, files_in, has_other_names, names_like, rename_unless_taken,
+    sync_folder,
 };
 use crate::store::input::Stamp;
 use crate::store::output::OutputFile;
@@ -114,7 +115,7 @@ impl Journal {
         })
     }
 
-    /// Whether a file is missing aside whose rows the live folder has, and has under no other name.
+    /// Whether a file is missing aside whose rows the live folder has, and was not just renamed.
     pub fn would_drop_rows(&self, aside: &Path, live: &Path) -> io::Result<bool> {
         let is_live = self.is_exchanged(aside)? && self.is_whole(Role::Output, live)?;
         for (name, _) in self.with_role(Role::Input).filter(|_| is_live) {
@@ -122,10 +123,13 @@ impl Journal {
                 return Ok(true);
             }
         }
+        let there = if aside.exists() { files_in(aside)? } else { Vec::new() };
+        let there = BTreeSet::from_iter(there.iter().filter_map(|(_, stamp)| stamp.identity));
         for (name, recorded) in self.with_role(Role::Kept) {
             let link = live.join(name);
-            let is_only = link.symlink_metadata().is_ok_and(|own| !has_other_names(&own));
-            if stamp(&aside.join(name))?.is_none() && is_only && is_still(recorded, &link)? {
+            let is_renamed =
+                stamp(&link)?.and_then(|own| own.identity).is_some_and(|own| there.contains(&own));
+            if stamp(&aside.join(name))?.is_none() && !is_renamed && is_still(recorded, &link)? {
                 return Ok(true);
             }
         }

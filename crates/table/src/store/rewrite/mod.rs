@@ -33,7 +33,7 @@ use super::folders::{
 };
 use super::input::{InputFile, Stamp};
 use super::output::NamedFile;
-use super::paths::{is_partition, parent};
+use super::paths::{parent, table_of};
 use super::witness;
 
 /// The sole right to rewrite a table's folders.
@@ -61,8 +61,7 @@ impl Rewriter {
     /// Also undoes or finishes what a killed run left.
     pub fn lock(table: &Path) -> Result<Self> {
         let real = table.canonicalize().in_file(table)?;
-        let root = real.ancestors().find(|above| !above.file_name().is_some_and(is_partition));
-        let root = root.unwrap_or(&real).to_owned();
+        let root = table_of(&real).to_owned();
         let held = File::open(&root).in_file(table)?;
         // The folders above are shared, so that no table is rewritten along with one inside it.
         let mut locks =
