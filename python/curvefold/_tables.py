@@ -108,7 +108,7 @@ def sort(
         anonymous: Read URLs without credentials, as from a public bucket.
         delimiter: The character between CSV fields. The default is the one in the header.
         quote: How a CSV value holds a quote. The default is "double", or "none" for a
-            tab-separated file that is invalid so.
+            tab-separated file that cannot be read with quotes.
         decimal: The decimal mark in CSV. The default is the one in the first rows.
         encoding: The encoding of CSV. The default is by its BOM, or else UTF-8.
         no_header: The first CSV row is data. Columns are then named by number, from "1".

@@ -164,3 +164,14 @@ def test_a_large_log_stays_within_the_memory_that_is_said_to_be_enough():
     enough = int(re.search(r"queries are very many.* (\d+)MB is enough", message)[1])
     assert code == 1
     assert peak_memory(command(f"{flags} {enough}MB")) < enough * 1e6
+
+
+@linux_only
+@pytest.mark.parametrize(("statements", "spaces"), [(900_000, 0), (1000, 150_000)])
+def test_a_log_is_refused_before_reading_it_passes_the_memory(statements, spaces):
+    padding = " " * spaces
+    with open("log.sql", "w") as log:
+        log.writelines(f"SELECT * FROM t WHERE x > {n};{padding}\n" for n in range(statements))
+    flags = "sort in.parquet -o out.parquet --queries log.sql --memory 128MB"
+    code, message, peak = measure(command(flags))
+    assert (code, "raise --memory" in message, peak < 128e6) == (1, True, True)

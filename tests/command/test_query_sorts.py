@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import LIMIT, command, contents, linux_only, peak_memory
+from helpers import LIMIT, command, contents, linux_only, peak_memory, run
 from queries import dashboard, events, report, run_with, write_log
 
 CAP = 4000
@@ -179,3 +179,10 @@ def test_the_advice_for_order_by_does_not_rest_on_the_order_of_the_input(table):
     starts = range(0, 380_000, 9000)
     write_log("fit.sql", [f"kind = 'bus' AND id BETWEEN {n} AND {n + 60_000}" for n in starts])
     assert report(f"{SORT} --dry-run")["predictions"][1]["by"] == ["kind", "id"]
+
+
+@pytest.mark.parametrize("flags", ["--dry-run", "-o one.parquet"])
+def test_a_single_row_group_is_pointed_out(flags):
+    pq.write_table(pa.table({"x": range(100)}), "small.parquet")
+    done = run(f"sort small.parquet --where x>90 {flags}")
+    assert "One row group leaves nothing to skip" in done.stdout + done.stderr

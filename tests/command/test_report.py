@@ -43,7 +43,7 @@ def test_the_report_and_its_json_say_the_same_true_things():
         "It took",
         f"from {sizes[0] / 1000:.1f} kB to",
         "3 rows have no value",
-        "on x and y together",
+        "on x and y matches",
         "on x alone got worse",
     ]:
         assert words in done.stderr

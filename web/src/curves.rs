@@ -212,13 +212,12 @@ impl Figure {
         let (whole, stands_for) = match self.0 {
             Kind::Curve(curve, _) => {
                 let ([x, y], last) = (Board::cells(&curve), curve.last_key());
-                let side = 1u64 << zoom::step_bits(view, zoom::MIN_CURVE_STEP);
-                let block = (side > 1).then(|| format!("a block up to {side} cells wide"));
+                let side = zoom::block_width(view, curve);
+                let block = (side > 1.0).then(|| format!("a block up to {side} cells wide"));
                 (format!("{x} × {y} cells, keys 0 to {last}."), block)
             }
             Kind::Dragon(dragon) => {
-                let bits = zoom::step_bits(view, zoom::MIN_DRAGON_STEP);
-                let each = dragon.steps().min(4u64.saturating_pow(bits));
+                let each = zoom::real_steps(view, dragon);
                 (
                     format!("Steps 0 to {}.", dragon.steps()),
                     (each > 1).then(|| format!("{each} real steps")),

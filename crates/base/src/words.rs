@@ -13,13 +13,23 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// As in "1,024 rows".
-pub fn count(number: u64, noun: &str) -> String {
+/// As in "1,024".
+pub fn grouped(number: u64) -> String {
     let mut digits = number.to_string();
     for comma in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(comma, ',');
     }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    digits
+}
+
+/// As in "1,024 rows".
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// As in "0.25 s" and "12.5 s".
+pub fn duration(seconds: f64) -> String {
+    format!("{seconds:.*} s", if seconds < 1.0 { 2 } else { 1 })
 }
 
 /// The first few, as in "a, b, c and 4 more".

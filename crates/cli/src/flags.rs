@@ -6,10 +6,9 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use curvefold::geo::Scheme;
 use curvefold::internal::CurveKind;
-use curvefold_base::{Result, Watch};
+use curvefold_base::Result;
 use curvefold_csv::Quote;
 use curvefold_csv::options::{Options, Stated, decimal_mark, delimiter, quote, stated_type};
-use curvefold_order::QuerySpec;
 use curvefold_table::jobs::{QueryOptions, StoreOptions};
 use curvefold_table::keys::{AnyCurve, Bits};
 
@@ -109,9 +108,9 @@ pub struct QueryFlags {
 }
 
 impl QueryFlags {
-    pub fn read(self, watch: &Watch) -> Result<Option<QuerySpec>> {
+    pub fn options(self) -> QueryOptions {
         let Self { queries: files, conditions, table, sql_column } = self;
-        QueryOptions { files, scripts: Vec::new(), conditions, table, sql_column }.read(watch)
+        QueryOptions { files, scripts: Vec::new(), conditions, table, sql_column }
     }
 }
 
@@ -123,7 +122,7 @@ pub struct CsvFlags {
     delimiter: Option<u8>,
 
     /// How a value holds a quote: "double" it, put a "backslash" before it, or "none" for no quoting
-    /// [default: double; none for a tab-separated file that is invalid so]
+    /// [default: double; none for a tab-separated file that cannot be read with quotes]
     #[arg(long, value_name = "STYLE", value_parser = quote)]
     quote: Option<Quote>,
 

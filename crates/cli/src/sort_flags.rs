@@ -15,7 +15,7 @@ pub struct SortFlags {
     #[arg(long, value_name = "N", default_value_t = Caps::GROUP_ROWS, help_heading = "Files")]
     row_group_size: u64,
 
-    /// The most rows in a file. With this, sort writes a folder of files
+    /// Write several files, with at most this many rows in each
     #[arg(long, value_name = "N", help_heading = "Files")]
     rows_per_file: Option<u64>,
 

@@ -65,7 +65,9 @@ impl Header {
         candidates.sort_by_key(rank);
 
         let Some(best) = candidates.first() else {
-            return Err(refusal!("no row was found in the first MiB; is the input empty?"));
+            return Err(refusal!(
+                "no row ends within the first MiB; is the input empty, or its header longer than that?"
+            ));
         };
         let may_lack = options.may_lack_columns && best.matches > 0;
         let is_needed =
@@ -254,7 +256,13 @@ fn with_hint(error: Error, text: &[u8], row: &Candidate, options: &Options) -> E
             " and name columns by number, from 1"
         )
     } else if row.names.len() == 1 {
-        message!("If another character separates the fields, name it with ", Setting::DELIMITER)
+        message!(
+            "If another character separates the fields, name it with ",
+            Setting::DELIMITER,
+            ". Only the first ",
+            MAX_TITLE_ROWS + 1,
+            " rows are searched for the header"
+        )
     } else {
         return error;
     };

@@ -26,7 +26,7 @@ mod records;
 mod shape;
 mod text;
 
-pub use chunks::{Chunk, Chunks, Fork, Text};
+pub use chunks::{Chunk, Text};
 pub use date::Moment;
 pub use degrees::Angles;
 pub use dialect::{Dialect, Quote};

@@ -10,7 +10,7 @@ use crate::layout::View;
 const STAGES: u64 = 256;
 pub const ANIMATION_SECONDS: f64 = 8.0;
 /// With smaller steps, in pixels, the gaps between lines only flicker, so a path is drawn solid.
-const MIN_OPEN_STEP: f64 = 4.0;
+pub(crate) const MIN_OPEN_STEP: f64 = 4.0;
 
 /// How to paint a path.
 #[derive(Clone, Copy, Default)]

@@ -45,7 +45,7 @@ impl Tag {
 
 impl Svg {
     pub fn new(size @ [width, height]: Point, title: &str) -> Self {
-        let xml = Writer::new_with_indent(Vec::new(), ' ', 0);
+        let xml = Writer::new_with_indent(Vec::new(), b' ', 0);
         let mut svg = Self { xml, is_animated: false };
         let root = Tag::new("svg")
             .with("xmlns", "http://www.w3.org/2000/svg")

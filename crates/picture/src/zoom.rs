@@ -15,16 +15,26 @@ use crate::color;
 use crate::curves::{Labels, center};
 use crate::dragons::draw_rounded;
 use crate::layout::View;
-use crate::pen::Pen;
+use crate::pen::{MIN_OPEN_STEP, Pen};
 
-/// The shortest step that is drawn, in pixels. A frame's time falls with its square.
-pub const MIN_CURVE_STEP: f64 = 8.0;
-/// A dragon has two steps for each cell, and rounds their corners.
-pub const MIN_DRAGON_STEP: f64 = 11.0;
+/// A curve of up to so many steps is drawn in full wherever its steps can be told apart.
+const FEW_STEPS: u128 = 1 << 12;
 
-/// A step that is drawn in this view is 2^this cells long.
-pub fn step_bits(view: &View, min_step: f64) -> u32 {
-    (min_step / view.scale()[0]).log2().ceil() as u32
+/// The cells along a step that is drawn, which is at least `pixels` long. It is a power of two.
+fn step_length(view: &View, steps: u128, pixels: f64) -> f64 {
+    let pixels = if steps <= FEW_STEPS { MIN_OPEN_STEP } else { pixels };
+    (pixels / view.scale()[0]).log2().ceil().max(0.0).exp2()
+}
+
+/// The width of the block of cells that a drawn step stands for. A frame's time falls with its square.
+pub fn block_width(view: &View, curve: Curve) -> f64 {
+    step_length(view, curve.last_key(), 8.0)
+}
+
+/// The real steps that a drawn one stands for. A dragon has two for each cell, with rounded corners,
+/// so they are drawn longer than a curve's.
+pub fn real_steps(view: &View, dragon: Dragon) -> u64 {
+    dragon.steps().min(step_length(view, dragon.steps().into(), 11.0).powi(2) as u64)
 }
 
 /// A view and points, in units of `step` cells.
@@ -41,7 +51,7 @@ pub fn curve(
     pen: Pen,
     curve: Curve,
 ) -> Result<Option<Labels>, Error> {
-    let step = f64::from(step_bits(view, MIN_CURVE_STEP)).exp2();
+    let step = block_width(view, curve);
     // A line reaches into view from up to a step away.
     let seen = view.data.grown(step);
     let (mut points, mut cells, mut waiting) = (vec![], vec![], vec![Stretch::whole(curve)?]);
@@ -81,8 +91,9 @@ pub fn dragon(
 ) -> Result<(), Error> {
     /// No vertex is further from the middle of a dragon's two ends than this times their distance.
     const REACH: f64 = 1.1;
-    let step = f64::from(step_bits(view, MIN_DRAGON_STEP)).exp2();
-    let (seen, fewest) = (view.data.grown(step), (step * step) as u64);
+    let fewest = real_steps(view, dragon);
+    let step = (fewest as f64).sqrt();
+    let seen = view.data.grown(step);
     let vertex = |step| dragon.vertex(step).map(&place);
     let (mut reached, mut points) = (steps.start, vec![vertex(steps.start)?]);
     let mut waiting = vec![(steps.end, vertex(steps.end)?)];

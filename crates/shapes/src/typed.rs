@@ -40,7 +40,7 @@ pub fn float_intervals(flag: &str, text: &str) -> Result<Vec<(f64, f64)>> {
 pub fn cell_intervals(text: &str) -> Result<Vec<(u64, u64)>> {
     float_intervals("--box", text)?;
     intervals(text).map_err(|_| {
-        usage!("without --bounds, --box is in cells: whole numbers that are not negative")
+        usage!("without --bounds, --box is in cells: whole numbers that are not negative. For other units, give the --bounds or the --scheme that made the keys")
     })
 }
 

@@ -38,6 +38,8 @@ pub struct Log {
     count: u64,
     bytes: u64,
     literals: u64,
+    /// The memory of the job that is to use it, if that has a limit.
+    job_memory: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -72,6 +74,26 @@ impl Display for Unused {
 }
 
 impl Log {
+    pub fn within(job_memory: Option<u64>) -> Self {
+        Self { job_memory, ..Self::default() }
+    }
+
+    /// While a log is read, it and the text that it comes from may each take a third of the memory.
+    pub fn room(&self) -> u64 {
+        self.job_memory.map_or(u64::MAX, |memory| memory / 3)
+    }
+
+    pub fn check_room(&self, bytes: u64) -> Result<()> {
+        match bytes > self.room() {
+            true => Err(refusal!(
+                "the queries are very many, so raise ",
+                Setting::MEMORY,
+                ", or give a sample of them"
+            )),
+            false => Ok(()),
+        }
+    }
+
     /// The most that it takes while it is parsed and used, for statements of the usual kinds.
     pub fn memory(&self) -> u64 {
         700 * self.statements.len() as u64 + 3 * self.bytes + 250 * self.literals
@@ -124,7 +146,10 @@ impl Log {
                 "the queries exceed {statements} or {size} MB; give a sample of them"
             ));
         }
-        Ok(())
+        const ENTRY_BYTES: u64 = 250;
+        self.check_room(
+            ENTRY_BYTES * (self.statements.len() + self.unreadable.len()) as u64 + self.bytes,
+        )
     }
 
     /// `table` is the name that the statements have for the table, if the user gave it.

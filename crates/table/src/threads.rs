@@ -10,6 +10,11 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// What a caller asked for, but no more than the cores.
+pub fn at_most(threads: Option<usize>) -> usize {
+    threads.unwrap_or(usize::MAX).min(cores())
+}
+
 /// Runs `work` in a pool of its own, so that whatever it does in parallel keeps to `threads`.
 pub fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();

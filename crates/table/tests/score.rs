@@ -313,17 +313,16 @@ fn the_comparison_says_which_was_better() {
             .unwrap()
             .message(false, false)
             .spelt(|_| String::new())
-            .replace("\nThat query filters on a.", "")
     };
-    let start = "A query that matches 1.0% of the rows reads";
+    let start = "A small query on a matches 1.0% of the rows and reads";
     assert_eq!(
         words(&[], &fine),
-        format!("{start} 10% of them, down from 100% with no statistics to skip by.")
+        format!("{start} 10%, down from 100%, as the input has no statistics.")
     );
-    assert_eq!(words(&coarse, &fine), format!("{start} 10% of them, down from 50%."));
-    assert_eq!(words(&fine, &fine), format!("{start} 10% of them, as it did before."));
+    assert_eq!(words(&coarse, &fine), format!("{start} 10%, down from 50%."));
+    assert_eq!(words(&fine, &fine), format!("{start} 10%, as it did before."));
     assert!(words(&fine, &coarse).contains("up from 10%.\nThe input was better"));
-    assert!(words(&[], &whole).contains("100% of them.\nOne row group"));
+    assert!(words(&[], &whole).contains("100%.\nOne row group"));
 }
 
 #[test]

@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (report, remarks) = watched(|watch| {
         cancel_on_signals(watch)?;
-        options.sort.order.queries = args.queries.read(watch)?;
+        options.sort.read_queries(&args.queries.options(), watch)?;
         Ok((optimize(&args.folder, &options, watch)?, watch.remarks()))
     })?;
     let mut printed = Ok(());

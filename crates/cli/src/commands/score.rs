@@ -9,11 +9,11 @@ use curvefold_table::jobs::{PictureFile, Scored, score};
 use crate::flags::{QueryFlags, StoreFlags};
 use crate::progress;
 
-/// Show how much of a Parquet table range queries must read
+/// Show what share of a Parquet table a query must read
 #[derive(clap::Args)]
 #[command(after_help = "\
-A query reads every row group whose statistics it overlaps. Unless you give your own, each is a \
-seeded box around a random row. The fewer rows read, the better the order.
+A query reads every row group whose statistics it overlaps. Unless you give your own, it tries \
+boxes round random rows, the same ones in every run. The fewer rows read, the better the order.
 
 Examples:
   curvefold score trips.parquet --by lon,lat --plot groups.svg
@@ -51,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let picture = args.plot.map(|path| PictureFile::create(&path, args.force)).transpose()?;
     let score = progress::watched(|watch| {
-        let queries = args.queries.read(watch)?;
+        let queries = args.queries.options().read(None, watch)?;
         score(
             Scored::Files(&args.inputs),
             &args.by,

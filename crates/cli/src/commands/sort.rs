@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (summary, remarks) = watched(|watch| {
         cancel_on_signals(watch)?;
-        options.order.queries = args.queries.read(watch)?;
+        options.read_queries(&args.queries.options(), watch)?;
         let summary = match &output {
             Some(output) => sort(&args.inputs, output, &options, watch)?,
             None => dry_run(&args.inputs, &options, watch)?,

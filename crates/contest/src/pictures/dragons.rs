@@ -95,8 +95,7 @@ pub fn paint_generation(
         }
     }
     paint_starts(canvas, &view, &field, &[(grown, (index + 1).to_string())]);
-    let each =
-        grown.steps().min(4u64.saturating_pow(zoom::step_bits(&view, zoom::MIN_DRAGON_STEP)));
+    let each = zoom::real_steps(&view, grown);
     if each > 1 {
         let note = format!("Each step shown stands for {each}");
         canvas.text(&note, [room.max[0], room.min[1] - 12.0], 13.0, Anchor::End, color::MUTED);

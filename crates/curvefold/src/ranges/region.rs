@@ -75,7 +75,7 @@ impl Region {
         }
         if max_ranges > MAX_RANGES {
             return Err(Error::invalid(format!(
-                "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of at most that"
+                "the box has more than {MAX_RANGES} exact ranges, so it needs a cap of {MAX_RANGES} or less"
             )));
         }
         let mut ranges = self.tree.cover::<K>(&self.boxes, max_ranges);
@@ -203,5 +203,10 @@ where
             "the box runs backwards on axis {axis}, from {lo:?} to {hi:?}, and that axis does not wrap"
         )));
     }
-    check_parameter("the axes on which a box wraps", reversed().count() as u64, 0, MAX_WRAPS as u64)
+    check_parameter(
+        "the number of axes on which a box wraps",
+        reversed().count() as u64,
+        0,
+        MAX_WRAPS as u64,
+    )
 }

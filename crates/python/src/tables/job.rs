@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use curvefold_base::{Error, Kind, Message, Result, Watch};
-use curvefold_table::threads::{cores, in_pool};
+use curvefold_table::threads::{at_most, in_pool};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 
@@ -26,8 +26,7 @@ pub fn run<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce(&Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let threads = threads.unwrap_or(usize::MAX).min(cores());
-    run_served(py, |_, ()| Ok(()), |_, watch| in_pool(threads, || work(watch)))
+    run_served(py, |_, ()| Ok(()), |_, watch| in_pool(at_most(threads), || work(watch)))
 }
 
 /// Puts a question to the caller's thread, and waits for the answer.

@@ -12,7 +12,7 @@ use curvefold_base::Watch;
 use curvefold_order::OrderSpec;
 use curvefold_table::format::stream::Stream;
 use curvefold_table::jobs::{self, OptimizeOptions, PictureFile, Scored};
-use curvefold_table::threads::{cores, in_pool};
+use curvefold_table::threads::{at_most, in_pool};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -54,7 +54,7 @@ fn sort(
     let (summary, remarks) = if inputs.is_instance_of::<PyList>() {
         let inputs: Vec<PathBuf> = inputs.extract()?;
         job::run(py, options.threads, |watch| {
-            options.order.queries = queries.read(watch)?;
+            options.read_queries(&queries.options(), watch)?;
             let summary = match &output {
                 Some(output) => jobs::sort(&inputs, output, &options, watch),
                 None => jobs::dry_run(&inputs, &options, watch),
@@ -69,8 +69,9 @@ fn sort(
             move |py, ()| table.next(py),
             |next, watch| {
                 let batches = Box::new(std::iter::from_fn(move || next(()).transpose()));
-                let threads = options.threads.unwrap_or(usize::MAX).min(cores());
-                options.order.queries = in_pool(threads, || queries.read(watch))?;
+                in_pool(at_most(options.threads), || {
+                    options.read_queries(&queries.options(), watch)
+                })?;
                 let stream = Stream { schema, batches };
                 let summary = match &output {
                     Some(output) => jobs::sort_stream(stream, output, &options, watch),
@@ -110,19 +111,18 @@ fn optimize(
     let Scope { states_curve, partitions, full, dry_run, stores } = scope;
     let mut sort = layout.with(order.spec()?)?;
     sort.stores = stores.options();
-    let (curve, threads) =
-        (states_curve.then_some(sort.order.curve), sort.threads.unwrap_or(usize::MAX));
+    let (curve, threads) = (states_curve.then_some(sort.order.curve), at_most(sort.threads));
     let mut options = OptimizeOptions { sort, curve, partitions, full, dry_run };
     let (named, catalog) = (table.extract::<Named<PathBuf>>()?, table.clone().unbind());
     let serve = move |py: Python, request: String| {
         catalog.call_method1(py, "answer", (request,))?.extract::<String>(py)
     };
     job::run_served(table.py(), serve, |ask, watch| {
-        options.sort.order.queries = in_pool(threads.min(cores()), || queries.read(watch))?;
+        in_pool(threads, || options.sort.read_queries(&queries.options(), watch))?;
         let catalog = Box::new(move |request: serde_json::Value| {
             Ok(serde_json::from_str(&ask(request.to_string())?)?)
         });
-        let report = in_pool(threads.min(cores()), || match &named {
+        let report = in_pool(threads, || match &named {
             Named::Files(path) => jobs::optimize(path, &options, watch),
             Named::Iceberg { description } => {
                 jobs::optimize_iceberg(description, catalog, &options, watch)
@@ -158,7 +158,14 @@ fn score(
             Named::Files(paths) => Scored::Files(paths),
             Named::Iceberg { description } => Scored::Iceberg(description),
         };
-        jobs::score(inputs, &by, queries.read(watch)?.as_ref(), picture, &stores.options(), watch)
+        jobs::score(
+            inputs,
+            &by,
+            queries.options().read(None, watch)?.as_ref(),
+            picture,
+            &stores.options(),
+            watch,
+        )
     })?;
     Ok((json!(score).to_string(), score.to_string()))
 }
@@ -174,7 +181,7 @@ fn argsort<'py>(
     let spec = order.spec()?;
     let (schema, batches) = read_table(table)?;
     let rows = job::run(table.py(), threads, |watch| {
-        let spec = OrderSpec { queries: queries.read(watch)?, ..spec };
+        let spec = OrderSpec { queries: queries.options().read(None, watch)?, ..spec };
         let rows = curvefold_order::argsort(&schema, &batches, &spec, group_rows, watch)?;
         Ok(Vec::from_iter(rows.into_iter().map(i64::from)))
     })?;

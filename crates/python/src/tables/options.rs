@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use curvefold::internal::CurveKind;
-use curvefold_base::Watch;
 use curvefold_csv::options::{Options, decimal_mark, delimiter, quote, stated_type};
-use curvefold_order::{Caps, OrderSpec, QuerySpec};
+use curvefold_order::{Caps, OrderSpec};
 use curvefold_table::jobs::{QueryOptions, SortOptions, StoreOptions};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -39,9 +38,9 @@ pub struct Queries {
 }
 
 impl Queries {
-    pub fn read(self, watch: &Watch) -> curvefold_base::Result<Option<QuerySpec>> {
+    pub fn options(self) -> QueryOptions {
         let Self { files, scripts, conditions, table, sql_column } = self;
-        QueryOptions { files, scripts, conditions, table, sql_column }.read(watch)
+        QueryOptions { files, scripts, conditions, table, sql_column }
     }
 }
 

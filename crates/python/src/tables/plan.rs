@@ -49,7 +49,7 @@ impl Filters {
         let (spec, (schema, _)) = (order.spec()?, read_table(table)?);
         let filtered = job::run(table.py(), None, |watch| {
             let filtered = |queries| Filtered::new(&queries, &schema, &[], &spec.by, watch);
-            queries.read(watch)?.map(filtered).transpose()
+            queries.options().read(None, watch)?.map(filtered).transpose()
         })?;
         Ok(filtered.map(|filtered| Self {
             columns: filtered.sampled_axes().positions(&schema),

@@ -7,6 +7,7 @@ use std::path::Path;
 use curvefold_base::{Error, InFile, Result, refusal, usage};
 
 use super::{csv, ipc};
+use crate::store::paths;
 use crate::store::{InputFile, read_ahead};
 
 const MAGIC_BYTES: u64 = 6;
@@ -106,7 +107,7 @@ impl Format {
 
 /// Read as CSV, these would fail with a baffling complaint about their fields.
 fn refuse_foreign(path: &Path) -> Result<()> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = paths::extension(path);
     let remedy = match &*extension {
         "gpkg" | "shp" | "fgb" | "geojson" | "kml" | "gpx" => {
             "convert it to GeoParquet with GeoPandas or ogr2ogr, or in Python give \

@@ -16,6 +16,7 @@ use serde_json::Value;
 use super::sql_column::{Fields, SqlColumn};
 use crate::dataset::Dataset;
 use crate::format::{Format, csv};
+use crate::store::paths;
 use crate::store::{InputFile, Scratch};
 
 struct History<'a> {
@@ -28,7 +29,7 @@ struct History<'a> {
 /// The extension in lower case, but for that of a compression.
 pub(super) fn extension(path: &Path) -> String {
     let plain = if csv::is_compressed(path) { &path.with_extension("") } else { path };
-    plain.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    paths::extension(plain)
 }
 
 pub(super) fn read(
@@ -70,13 +71,15 @@ impl History<'_> {
     /// All of it, with one kind of line end.
     fn text(&self) -> Result<String> {
         let (text, mut bytes) = (csv::decoded(&self.file)?, Vec::new());
-        if text.take(MAX_LOG_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LOG_BYTES {
+        let most = MAX_LOG_BYTES.min(self.column.log.room());
+        if text.take(most + 1).read_to_end(&mut bytes)? as u64 > MAX_LOG_BYTES {
             return Err(refusal!(
                 "it exceeds ",
                 MAX_LOG_BYTES / 1_000_000,
                 " MB; give a sample of it"
             ));
         }
+        self.column.log.check_room(bytes.len() as u64)?;
         if !bytes.contains(&b'\n') {
             bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }

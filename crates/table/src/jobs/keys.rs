@@ -22,7 +22,7 @@ use crate::format::csv::{self, CsvOptions};
 use crate::keys::{Addition, Recipe, batches, text};
 use crate::store::paths::STANDARD_STREAM;
 use crate::store::{InputFile, Scratch};
-use crate::threads::{cores, in_pool};
+use crate::threads::{at_most, in_pool};
 
 /// A file or a pipe that columns are to be read from.
 pub struct KeyInput<'a> {
@@ -44,7 +44,7 @@ impl<'a> KeyInput<'a> {
         stores: &StoreOptions,
         watch: &'a Watch,
     ) -> Result<Self> {
-        let threads = cores().min(threads.map_or(usize::MAX, usize::from));
+        let threads = at_most(threads.map(usize::from));
         let (stores, scratch) = (streaming_stores(stores, threads, watch), Scratch::default());
         let listing = match path.unwrap_or(Path::new(STANDARD_STREAM)) {
             url if is_url(url) => {

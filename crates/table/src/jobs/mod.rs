@@ -1,4 +1,11 @@
 //! What each command does from start to end. The command line and Python both call these.
+//!
+//! | Job | Modules |
+//! | --- | --- |
+//! | `sort` | `sort` runs `input`, `destination`, `partition` and `summary` in turn, with `options`; `dry_run` predicts instead |
+//! | `optimize`, `score`, `encode` and `decode` | `optimize`, `score`, `keys` |
+//! | Reading queries | `queries`, `history`, `sql_column` |
+//! | Better messages, and pictures | `culprit`, `wkt`, `picture` |
 
 mod culprit;
 mod destination;

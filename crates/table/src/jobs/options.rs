@@ -7,6 +7,7 @@ use curvefold_csv::number::Notation;
 use curvefold_order::{Caps, OrderSpec};
 use curvefold_remote::{Room, StoreOptions, Stores};
 
+use super::queries::QueryOptions;
 use crate::dataset::Search;
 use crate::format::geo::Crs;
 use crate::format::new_geometry::{NewGeometry, POINTS};
@@ -65,6 +66,12 @@ impl SortOptions {
             ));
         }
         self.order.check()
+    }
+
+    pub fn read_queries(&mut self, queries: &QueryOptions, watch: &Watch) -> Result<()> {
+        self.order.queries =
+            queries.read(Some(self.limits(Format::Parquet).memory.max(MIN_MEMORY)), watch)?;
+        Ok(())
     }
 
     pub(super) fn limits(&self, output: Format) -> Limits {

@@ -8,6 +8,7 @@ use curvefold_picture::{Canvas, Format, Page};
 use curvefold_remote::shown;
 
 use crate::store::OutputFile;
+use crate::store::paths;
 
 pub struct PictureFile {
     file: OutputFile,
@@ -16,9 +17,9 @@ pub struct PictureFile {
 
 impl PictureFile {
     pub fn create(path: &Path, force: bool) -> Result<Self> {
-        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => Format::Svg,
-            Some("png") => Format::Png,
+        let format = match &*paths::extension(path) {
+            "svg" => Format::Svg,
+            "png" => Format::Png,
             _ => return Err(usage!(shown(path).display(), " must end in .svg or .png")),
         };
         Ok(Self { file: OutputFile::create(path, force)?, format })

@@ -22,8 +22,8 @@ pub struct QueryOptions {
 }
 
 impl QueryOptions {
-    /// `None` if there are no queries.
-    pub fn read(&self, watch: &Watch) -> Result<Option<QuerySpec>> {
+    /// `None` if there are no queries. `memory` is the job's, if that has a limit.
+    pub fn read(&self, memory: Option<u64>, watch: &Watch) -> Result<Option<QuerySpec>> {
         if self.files.is_empty() && self.scripts.is_empty() {
             let settings = [(Setting::TABLE, &self.table), (Setting::SQL_COLUMN, &self.sql_column)];
             if let Some(&(setting, _)) = settings.iter().find(|(_, value)| value.is_some()) {
@@ -32,7 +32,7 @@ impl QueryOptions {
                 return Ok(None);
             }
         }
-        let mut log = Log::default();
+        let mut log = Log::within(memory);
         for path in &self.files {
             for file in if path.is_dir() { logs_in(path)? } else { vec![path.clone()] } {
                 history::read(&file, self.sql_column.as_deref(), &mut log, watch)?;

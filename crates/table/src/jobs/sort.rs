@@ -17,7 +17,7 @@ use super::partition::{Fitted, Sorter};
 use super::summary::Summary;
 use super::wkt::warn_of_wkt;
 use crate::dataset::lake::Purpose;
-use crate::dataset::{Commit, Listing, Search, Table, check_overlap, dictionaries};
+use crate::dataset::{Commit, Listing, Search, Table, check_overlap, dictionaries, has_object};
 use crate::format::Format;
 use crate::format::stream::Stream;
 use crate::score::{Baseline, QueryPicture, Tally};
@@ -78,8 +78,8 @@ fn run(
         summary.bytes_before = listing.bytes();
         summary.files = commit.finish(listing, watch)?;
         summary.bytes_after.take_if(|_| summary.files.is_empty());
-        summary.has_replaced_input = listing.check_without_requests().is_err()
-            || listing.files().any(|listed| is_url(output) && listed.file.path == output);
+        summary.has_replaced_input =
+            listing.check_without_requests().is_err() || has_object(listing, output);
         summary.has_groups = format != Format::Csv;
         summary.seconds = start.elapsed().as_secs_f64();
         picture.map(|picture| picture.save(|format| summary.draw(format))).transpose()?;

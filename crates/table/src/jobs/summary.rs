@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use curvefold_base::words::{count, percent};
+use curvefold_base::words::{count, duration, percent};
 use curvefold_base::{Message, Result, Setting, message};
 use curvefold_picture::chart;
 use serde_json::{Value, json};
 
-use crate::score::{Comparison, Prediction, QueryPicture, QueryScore};
+use crate::score::{Comparison, Prediction, QueryPicture, QueryScore, one_group};
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -53,6 +53,9 @@ impl Summary {
         }
         if let Some(queries) = &self.queries {
             message = message!(message, "\n", queries.headline(self.is_dry_run), "\n\n{queries}");
+            if self.groups == 1 {
+                message = message!(message, "\n\n", one_group());
+            }
         }
         message
     }
@@ -107,8 +110,7 @@ impl Summary {
         text.extend(
             (self.spilled_bytes > 0).then(|| format!(", spilling {}", size(self.spilled_bytes))),
         );
-        text +=
-            &format!(".\nIt took {:.*} s", if self.seconds < 1.0 { 2 } else { 1 }, self.seconds);
+        text += &format!(".\nIt took {}", duration(self.seconds));
         text += &match (self.bytes_before.map(size), self.bytes_after.map(size)) {
             (Some(before), Some(after)) => format!(", and the size went from {before} to {after}."),
             (_, Some(after)) => format!(", and the size is {after}."),

@@ -78,43 +78,46 @@ impl Baseline {
     }
 }
 
+fn smaller_groups() -> Message {
+    message!(
+        "try a smaller ",
+        Setting::ROW_GROUP_SIZE,
+        ", but time your queries, as each pays for every group in the footer."
+    )
+}
+
+/// Advice for a table that is a single row group.
+pub fn one_group() -> Message {
+    message!("One row group leaves nothing to skip: ", smaller_groups())
+}
+
 impl Comparison {
     /// A few lines for people.
     pub fn message(&self, has_replaced_input: bool, is_predicted: bool) -> Message {
         let (Change { matched, before, after, verdict }, names) =
             (&self.together, self.baseline.sample.axes.names());
-        let smaller = message!(
-            "try a smaller ",
-            Setting::ROW_GROUP_SIZE,
-            ", but time your queries, as each pays for every group in the footer."
-        );
         let change = match (verdict, before.map(percent)) {
             (None, None) => message!("."),
             (None, Some(before)) if before == percent(*after) => message!(", as it did before."),
             (None, Some(before)) => message!(", about the same as the {before} before."),
-            (Some(_), None) => message!(", down from 100% with no statistics to skip by."),
+            (Some(_), None) => message!(", down from 100%, as the input has no statistics."),
             (Some(Verdict::Better), Some(before)) => message!(", down from {before}."),
             (Some(Verdict::Worse), Some(before)) => {
                 let keep = if has_replaced_input { "" } else { "keep it, or " };
                 message!(
                     ", up from {before}.\nThe input was better for such queries: {keep}",
-                    smaller.clone()
+                    smaller_groups()
                 )
             }
         };
         let partition = self.named_partition().map(|name| format!("{name}: ")).unwrap_or_default();
-        let filter = if names.len() > 1 {
-            format!("{} together", names.join(" and "))
-        } else {
-            names[0].clone()
-        };
+        let filter = names.join(" and ");
         let reads = if is_predicted { "would read" } else { "reads" };
         let [matched, after] = [*matched, *after].map(percent);
         let mut message = message!(
-            "{partition}A query that matches {matched} of the rows {reads} {after} of them",
+            "{partition}A small query on {filter} matches {matched} of the rows and {reads} {after}",
             change
         );
-        message = message!(message, "\nThat query filters on {filter}.");
         for (name, change) in names.iter().zip(&self.alone).filter(|_| names.len() > 1) {
             if let Some(Change {
                 before: Some(before), after, verdict: Some(Verdict::Worse), ..
@@ -128,7 +131,7 @@ impl Comparison {
             }
         }
         match self.groups.rows.len() == 1 && *verdict != Some(Verdict::Worse) {
-            true => message!(message, "\nOne row group leaves nothing to skip: ", smaller),
+            true => message!(message, "\n", one_group()),
             false => message,
         }
     }
@@ -147,7 +150,7 @@ impl Comparison {
                 groups(&self.groups)
             ),
             None => format!(
-                "The boxes are {}. Before shows the input in groups of the same sizes.",
+                "The boxes are {}, and on the left the input in groups of the same sizes.",
                 groups(&self.groups)
             ),
         };

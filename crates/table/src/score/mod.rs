@@ -10,7 +10,7 @@ mod report;
 mod ruler;
 mod verdict;
 
-pub use comparison::{Baseline, Comparison};
+pub use comparison::{Baseline, Comparison, one_group};
 pub use examples::QueryPicture;
 pub use filters::{draw, overview, score};
 pub use queries::{Prediction, QueryScore, Tally};

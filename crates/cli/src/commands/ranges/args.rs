@@ -74,7 +74,7 @@ pub struct Args {
     #[arg(long, requires = "limits", help_heading = "Keys")]
     pub clamp: bool,
 
-    /// The keys are another system's
+    /// The system that made the keys, such as S2 or geohash. All but tile have ranges
     #[arg(long, ignore_case = true, value_parser = scheme(), conflicts_with_all = ["curve", "bits"], help_heading = "Keys")]
     pub scheme: Option<Scheme>,
 

@@ -1,4 +1,12 @@
 //! Parquet. A row group is a part.
+//!
+//! | Job | Modules |
+//! | --- | --- |
+//! | Opening | `footer`, with `types` and `statistics`; `pages` for the memory that reading takes |
+//! | Reading | `read`, `decimals` |
+//! | Keeping the schema | `schema`, `merge` |
+//! | Writing | `write`, and `encoder` for each column; `encoding` chooses how, `listed` takes categories, and `metrics` is for a table's log |
+//! | Our own encoder of flat columns | `flat`, with `plain`, `hybrid`, `chunk` and `bounds` |
 
 mod bounds;
 mod chunk;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use curvefold_base::words::count;
+use curvefold_base::words::{count, duration, grouped};
 use curvefold_base::{Error, Kind, Message, Result, message};
 use serde_json::{Value, json};
 
@@ -101,10 +101,7 @@ impl Report {
         );
         if self.partitions > 1 {
             let all = count(self.partitions as u64, "partition");
-            work += &format!(
-                " in {} of {all}",
-                count(self.partitions_rewritten, "").trim_end_matches([' ', 's'])
-            );
+            work += &format!(" in {} of {all}", grouped(self.partitions_rewritten));
         }
         if self.is_dry_run {
             let line = |(file, why): (&PathBuf, &Reason)| {
@@ -117,11 +114,11 @@ impl Report {
             );
         }
         let (before, after) = (size(self.bytes_removed), size(self.bytes_added));
-        let seconds = format!("{:.*}", if self.seconds < 1.0 { 2 } else { 1 }, self.seconds);
+        let seconds = duration(self.seconds);
         message!(
             "Rewrote {work} as ",
             count(self.files_added, "file"),
-            ".\nIt took {seconds} s, and their size went from {before} to {after}."
+            ".\nIt took {seconds}, and their size went from {before} to {after}."
         )
     }
 
