@@ -79,10 +79,8 @@ def test_every_flag_of_sort_is_a_keyword_with_its_default():
     text = command("sort --help")
     flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", text, re.MULTILINE)) - {"help", "json"}
     keywords = inspect.signature(curvefold.sort).parameters
-    assert {flag.replace("-", "_") for flag in flags} == set(keywords) - {
-        "inputs",
-        "storage_options",
-    }
+    names = {"table_name" if flag == "table" else flag.replace("-", "_") for flag in flags}
+    assert names == set(keywords) - {"inputs", "storage_options"}
     for keyword in ["curve", "scale", "row_group_size"]:
         assert f"[default: {keywords[keyword].default}]" in text
 
