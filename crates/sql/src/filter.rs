@@ -102,8 +102,11 @@ impl Translator<'_> {
             Expr::Like { negated, any: false, expr, pattern, escape_char }
                 if wanted != *negated =>
             {
-                let escape = escape_char.as_ref().map_or(Some("\\".into()), |mark| self.text(mark));
-                self.like(expr, &self.text(pattern)?, escape?.chars().next())
+                let escape = match escape_char {
+                    Some(mark) => self.text(mark)?.chars().next(),
+                    None => None,
+                };
+                self.like(expr, &self.text(pattern)?, escape)
             }
             Expr::Function(function) if wanted => match call(function)? {
                 (name, two) if two.len() == 2 && name == "st_intersects_extent" => {
@@ -195,8 +198,13 @@ impl Translator<'_> {
         while let Some(character) = characters.next() {
             match character {
                 _ if Some(character) == escape => start.push(characters.next()?),
-                '%' | '_' if start.is_empty() => return None,
-                '%' | '_' => return self.test(expr, Test::StartsWith(start)),
+                // Without `ESCAPE`, dialects differ on whether a backslash is one.
+                _ if matches!((character, escape), ('%' | '_', _) | ('\\', None)) => {
+                    return self.test(
+                        expr,
+                        Test::StartsWith(Some(start).filter(|start| !start.is_empty())?),
+                    );
+                }
                 _ => start.push(character),
             }
         }

@@ -106,11 +106,10 @@ impl Folder {
             ("timestamp" | "to_timestamp" | "from_iso8601_timestamp", [value]) => {
                 value.moment().map(Timestamp)
             }
-            // A format that starts with the year is taken to be ISO's.
             (
                 "to_date" | "to_timestamp" | "date_parse" | "strptime",
                 [text @ Text(_), Text(format)],
-            ) if format.trim_start_matches('%').starts_with(['Y', 'y']) => self.function(
+            ) if is_like_iso(format) => self.function(
                 if name == "to_date" { "date" } else { "timestamp" },
                 std::slice::from_ref(text),
             ),
@@ -191,6 +190,14 @@ fn arithmetic(left: Constant, operator: &BinaryOperator, right: Constant) -> Opt
     }
 }
 
+/// Whether a format has the year, then the month and then the day.
+fn is_like_iso(format: &str) -> bool {
+    let mut letters =
+        Vec::from_iter(format.to_lowercase().chars().filter(char::is_ascii_alphabetic));
+    letters.dedup();
+    letters.starts_with(&['y', 'm', 'd'])
+}
+
 /// By the type's name, of which dialects have many spellings.
 fn cast(value: Constant, target: &DataType) -> Option<Constant> {
     let name = target.to_string().to_lowercase();
@@ -208,9 +215,9 @@ fn cast(value: Constant, target: &DataType) -> Option<Constant> {
         ("interval", _) => value.interval().map(Constant::Interval),
         ("bool" | "boolean", _) => value.boolean().map(Boolean),
         ("real" | "float" | "float4" | "float8" | "double", _) => value.number().map(Number),
-        ("decimal" | "numeric" | "dec", _) => match words.nth(1) {
-            Some(places) => rounded(places.parse::<u8>().ok()?.into()).map(Number),
-            None => value.number().map(Number),
+        ("decimal" | "numeric" | "dec", _) => match (words.next(), words.next().unwrap_or("0")) {
+            (Some(_digits), places) => rounded(places.parse::<u8>().ok()?.into()).map(Number),
+            (None, _) => value.number().map(Number),
         },
         // Dialects differ on whether a fraction is rounded or cut off.
         (name, _) if name.contains("int") || name == "long" => {

@@ -35,6 +35,11 @@ impl Relation {
         scans
     }
 
+    /// The entries that a copy has.
+    pub fn size(&self) -> usize {
+        self.whole.len() + self.outputs.iter().map(|one| one.origins.len().max(1)).sum::<usize>()
+    }
+
     fn output(&self, name: &str) -> Option<&Output> {
         self.outputs.iter().find(|output| alike(&output.name, name))
     }

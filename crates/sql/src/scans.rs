@@ -2,6 +2,8 @@
 //!
 //! Which table is ours is not known yet, so every scan is read as if it had our columns.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use sqlparser::ast::{
@@ -19,7 +21,8 @@ use crate::identify::{Evidence, TableName};
 use crate::mentions::Mentions;
 use crate::relation::{self, Output, Relation, alike};
 
-/// A condition is copied to every scan that it reaches, and a CTE's scans to every use of it.
+/// A condition is copied to every scan that it reaches, a CTE's scans to every use of it, and a
+/// relation's columns to every `*`.
 const MOST_SCANS: usize = 1000;
 const MOST_VALUES: usize = 500_000;
 
@@ -91,6 +94,13 @@ impl<'a> Walker<'a> {
                     all
                 });
                 self.change([&update.table].into_iter().chain(others), &update.selection);
+                self.subqueries(&update.assignments);
+            }
+            Statement::Merge(merge) => {
+                self.factor(&merge.table);
+                self.factor(&merge.source);
+                self.subqueries(&merge.on);
+                self.subqueries(&merge.clauses);
             }
             _ => {}
         }
@@ -123,6 +133,7 @@ impl<'a> Walker<'a> {
             self.ctes.push(Cte { name, relation, scans, first });
         }
         let relation = self.rows(&query.body);
+        self.subqueries(&query.order_by);
         self.ctes.truncate(outer_ctes);
         let is_cut = query.limit_clause.is_some() || query.fetch.is_some();
         if is_cut || !query.pipe_operators.is_empty() { relation.sealed() } else { relation }
@@ -139,7 +150,10 @@ impl<'a> Walker<'a> {
         let mut relation = match rows {
             SetExpr::Select(select) => self.select(select),
             SetExpr::Query(query) => self.query(query),
-            SetExpr::Insert(inner) | SetExpr::Update(inner) | SetExpr::Delete(inner) => {
+            SetExpr::Insert(inner)
+            | SetExpr::Update(inner)
+            | SetExpr::Delete(inner)
+            | SetExpr::Merge(inner) => {
                 self.statement(inner);
                 Relation::default()
             }
@@ -157,13 +171,18 @@ impl<'a> Walker<'a> {
 
         let (mut result, mut listed, mut aliases) = (Relation::default(), Vec::new(), Vec::new());
         for item in &select.projection {
+            if self.is_too_complex {
+                break;
+            }
             let (expr, alias) = match item {
                 SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAliases { expr, .. } => {
                     (expr, None)
                 }
                 SelectItem::ExprWithAlias { expr, alias } => (expr, Some(&alias.value)),
                 SelectItem::Wildcard(options) => {
-                    relations.iter().for_each(|relation| pass_on(relation, options, &mut result));
+                    relations
+                        .iter()
+                        .for_each(|relation| self.pass_on(relation, options, &mut result));
                     continue;
                 }
                 SelectItem::QualifiedWildcard(kind, options) => {
@@ -171,7 +190,7 @@ impl<'a> Walker<'a> {
                         && let path = [parts(name), vec!["*".into()]].concat()
                         && let Some((relation, _)) = relation::qualified(&relations, &path)
                     {
-                        pass_on(relation, options, &mut result);
+                        self.pass_on(relation, options, &mut result);
                     }
                     continue;
                 }
@@ -179,6 +198,7 @@ impl<'a> Walker<'a> {
             let path = path(expr).unwrap_or_default();
             let origins =
                 if path.is_empty() { Vec::new() } else { relation::origins(&relations, &path) };
+            self.count(origins.len());
             let name = alias.or(path.last()).cloned().unwrap_or_default();
             result.outputs.push(Output { name, origins });
             listed.push(expr);
@@ -187,7 +207,7 @@ impl<'a> Walker<'a> {
         if matches!(select.flavor, SelectFlavor::FromFirstNoSelect) {
             relations
                 .iter()
-                .for_each(|relation| pass_on(relation, &Default::default(), &mut result));
+                .for_each(|relation| self.pass_on(relation, &Default::default(), &mut result));
         }
 
         let mut others = Vec::from_iter(
@@ -288,8 +308,24 @@ impl<'a> Walker<'a> {
         };
         self.scans.extend_from_slice(&cte.scans);
         let relation = Relation { name, ..cte.relation.clone().renumbered(cte.first, next) };
-        self.count(cte.scans.iter().map(|scan| values(&scan.condition)).sum());
+        self.count(
+            relation.size() + cte.scans.iter().map(|scan| values(&scan.condition)).sum::<usize>(),
+        );
         relation
+    }
+
+    /// What `*` gives of a relation.
+    fn pass_on(
+        &mut self,
+        relation: &Relation,
+        options: &WildcardAdditionalOptions,
+        result: &mut Relation,
+    ) {
+        if options.opt_replace.is_none() && options.opt_rename.is_none() {
+            self.count(relation.size());
+            result.outputs.extend_from_slice(&relation.outputs);
+            result.whole.extend(&relation.whole);
+        }
     }
 
     fn count(&mut self, values: usize) {
@@ -299,13 +335,18 @@ impl<'a> Walker<'a> {
 
     /// Adds a condition to the scans of some of the relations.
     fn apply(&mut self, relations: &[Relation], filtered: Range<usize>, filter: &Expr) {
+        // For each name, its column in each scan. Finding those takes a look at every relation.
+        let found = RefCell::new(HashMap::<Vec<String>, HashMap<_, _>>::new());
         for scan in relations[filtered].iter().flat_map(Relation::scans) {
             if self.is_too_complex {
                 return;
             }
             let column = |path: &[String]| {
-                let origins = relation::origins(relations, path);
-                self.columns.find(&origins.iter().find(|origin| origin.0 == scan)?.1)
+                let mut found = found.borrow_mut();
+                let in_scans = found.entry(path.to_vec()).or_insert_with(|| {
+                    HashMap::from_iter(relation::origins(relations, path).into_iter().rev())
+                });
+                self.columns.find(in_scans.get(&scan)?)
             };
             let translator = Translator {
                 folder: self.folder,
@@ -319,6 +360,10 @@ impl<'a> Walker<'a> {
             let condition = &mut self.scans[scan].condition;
             *condition = Condition::all([std::mem::replace(condition, Condition::TRUE), more]);
         }
+    }
+
+    fn subqueries(&mut self, clause: &impl Visit) {
+        _ = clause.visit(&mut Mentions::new(&mut |query: &Query| _ = self.nested(query, true)));
     }
 
     /// Walks the subqueries of some expressions, and notes what their names say of the tables. Gives
@@ -363,14 +408,6 @@ fn values(condition: &Condition) -> usize {
 
 fn parts(name: &ObjectName) -> Vec<String> {
     name.0.iter().filter_map(|part| Some(part.as_ident()?.value.clone())).collect()
-}
-
-/// What `*` gives of a relation.
-fn pass_on(relation: &Relation, options: &WildcardAdditionalOptions, result: &mut Relation) {
-    if options.opt_replace.is_none() && options.opt_rename.is_none() {
-        result.outputs.extend_from_slice(&relation.outputs);
-        result.whole.extend(&relation.whole);
-    }
 }
 
 fn aliased(mut relation: Relation, alias: Option<&TableAlias>) -> Relation {

@@ -1,7 +1,9 @@
 //! Cuts a script into statements, so that one that is broken spoils no other.
 
 /// After one of these, a `SELECT` goes on with the same statement.
-const SET_WORDS: [&str; 7] = ["union", "except", "intersect", "minus", "all", "distinct", "name"];
+const SET_WORDS: [&str; 4] = ["union", "except", "intersect", "minus"];
+/// They may come between the two, as in `UNION ALL BY NAME`.
+const SET_OPTIONS: [&str; 4] = ["all", "distinct", "by", "name"];
 const FIRST_WORDS: [&str; 8] =
     ["select", "with", "from", "insert", "update", "delete", "create", "explain"];
 
@@ -81,19 +83,24 @@ pub(crate) fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (mut tokens, mut line, mut counted) = (tokens(text).peekable(), 1, 0);
     std::iter::from_fn(move || {
         while tokens.next_if(|(_, token)| *token == ";").is_some() {}
-        let start = tokens.peek()?.0;
-        let (mut end, mut depth, mut has_select, mut previous) = (start, 0i64, false, "");
+        let &(start, first) = tokens.peek()?;
+        let (mut end, mut depth, mut follows_set_word) = (start, 0i64, false);
+        let mut is_whole = is_among(first, &["delete", "update"]);
         while let Some(&(at, token)) = tokens.peek() {
             let starts_query = depth == 0 && is_among(token, &["select", "with"]);
             let starts_line = text[..at].ends_with(['\n', '\r']);
-            if token == ";"
-                || starts_query && starts_line && has_select && !is_among(previous, &SET_WORDS)
-            {
+            if token == ";" || starts_query && starts_line && is_whole {
                 break;
             }
-            has_select |= starts_query && is_among(token, &["select"]);
+            // `FROM t` may go on with its `SELECT`, but not after a `WHERE`.
+            is_whole &= !(depth == 0 && is_among(token, &SET_WORDS));
+            is_whole |= depth == 0 && is_among(token, &["select", "where"]);
+            // Brackets hold the second query, or the columns of `* EXCEPT (name)`.
+            is_whole |= depth == 0 && follows_set_word && token == "(";
+            follows_set_word =
+                is_among(token, &SET_WORDS) || follows_set_word && is_among(token, &SET_OPTIONS);
             depth += i64::from(token == "(") - i64::from(token == ")");
-            (end, previous) = (at + token.len(), token);
+            end = at + token.len();
             tokens.next();
         }
         line += text[counted..start].matches('\n').count();

@@ -64,7 +64,7 @@ fn conditions_become_tests_on_columns() {
         id IN (1, NULL, 2) AND id NOT IN (3, 4) => id IN 1,2 & id <> 3 & id <> 4
         id NOT IN (1, NULL) OR fare = NULL => false
         id = ANY(ARRAY[1, 2]::int[]) AND city = ANY('{a, b}') => id IN 1,2 & city IN 'a','b'
-        city LIKE 'a\_b%c' AND city LIKE 'a#%_' ESCAPE '#' AND city LIKE 'x' => city LIKE a_b% & city LIKE a%% & city = 'x'
+        city LIKE 'a\_b%c' AND city LIKE 'a#%_' ESCAPE '#' AND city LIKE 'x' => city LIKE a% & city LIKE a%% & city = 'x'
         city LIKE '%a' AND city NOT LIKE 'a%' AND city ILIKE 'a%' AND starts_with(city, 'b') => city LIKE b%
         paid AND NOT paid AND paid IS TRUE AND paid IS NOT TRUE => paid = true & paid = false & paid = true
         trips."to".zip >= '10' AND (trips."to").zip < '20' => to.zip >= '10' & to.zip < '20'
@@ -109,6 +109,9 @@ fn constants_are_worked_out_in_every_dialect() {
         TIMESTAMP '2024-07-01 00:00:00 America/New_York' => at < 2024-07-01 04:00:00
         last_day(trunc(to_date('2024-02-10', 'yyyy-MM-dd'), 'MM')) => at < 2024-02-29
         to_date('02/03/2024', 'DD/MM/YYYY') => true
+        to_date('2024-02-01', 'YYYY-DD-MM') => true
+        strptime('2024-02-01', '%Y-%m-%d') => at < 2024-02-01 00:00:00
+        CAST(5.4 AS DECIMAL(10)) => at < 5
         to_timestamp(86400.5) => at < 1970-01-02 00:00:00.500
         DATE '2024-01-01' + INTERVAL 99999999999 YEAR => true
         ",
@@ -156,6 +159,11 @@ fn filters_reach_a_scan_as_far_as_an_engine_pushes_them() {
         SELECT * FROM trips VERSION AS OF 3 WHERE fare > 1 => fare > 1
         SELECT * FROM trips WHERE city = 'O\\'Hare'; SELECT 1 => city = 'O'Hare'
         DELETE FROM trips WHERE fare < 0 => fare < 0
+        UPDATE trips SET id = (SELECT max(id) FROM trips WHERE paid) WHERE fare < 0 => (fare < 0 | paid = true)
+        SELECT id FROM trips WHERE fare < 0 ORDER BY (SELECT max(id) FROM trips WHERE paid) => (fare < 0 | paid = true)
+        MERGE INTO copies c USING (SELECT id FROM trips WHERE fare < 0) s ON c.id = s.id WHEN MATCHED THEN DELETE => fare < 0
+        MERGE INTO copies c USING others s ON c.id IN (SELECT id FROM trips WHERE fare < 0) WHEN MATCHED AND s.id IN (SELECT id FROM trips WHERE paid) THEN DELETE => (fare < 0 | paid = true)
+        WITH s AS (SELECT id FROM trips WHERE fare < 0) MERGE INTO copies c USING s ON c.id = s.id WHEN MATCHED THEN DELETE => fare < 0
         INSERT INTO copies SELECT * FROM trips WHERE fare < 0 => fare < 0
         SELECT * FROM trips LATERAL VIEW explode(array(1)) e AS n WHERE fare > 1 AND n = 1 => fare > 1
         ",
@@ -200,10 +208,35 @@ SELECT 1 FROM t WHERE id = 1\nUNION\nSELECT 1 FROM t WHERE id = 2\nSELECT 1 FROM
 }
 
 #[test]
+fn a_line_starts_the_next_query_unless_a_set_operation_waits_for_it() {
+    let script = "SELECT id FROM t WHERE id = 1 GROUP BY ALL
+SELECT id AS name FROM t WHERE id = 2 ORDER BY name
+SELECT id FROM t WHERE id = 3 UNION ALL BY NAME
+SELECT id FROM t WHERE id = 4;
+DELETE FROM t WHERE id = 5
+SELECT id FROM t WHERE id = 6;
+FROM t WHERE id = 7
+SELECT id FROM t WHERE id = 8;
+FROM t WHERE id = 0 UNION FROM t
+SELECT id WHERE id = 9;
+SELECT id FROM t WHERE id = 10 UNION ALL (SELECT id FROM t WHERE id = 11)
+SELECT id FROM t WHERE id = 12";
+    let filters = read(script, None).unwrap();
+    assert_eq!((filters.queries.len(), unused(&filters)), (10, vec![]));
+}
+
+#[test]
 fn statements_past_a_limit_are_unused_and_those_below_it_work() {
     let chain = |count| Vec::from_iter((0..count).map(|id| format!("id={id}"))).join(" OR ");
     let doubling = (1..30).map(|i| format!(", c{i} AS (SELECT a.id FROM c{0} a, c{0} b)", i - 1));
+    let stars = (1..30).map(|i| format!(", c{i} AS (SELECT *, * FROM c{})", i - 1));
+    let joins = (1..400).map(|i| format!(" JOIN t t{i} ON id = {i}"));
     let cases = [
+        (
+            format!("WITH c0 AS (SELECT id FROM t){} SELECT * FROM c29", String::from_iter(stars)),
+            Some("too complex"),
+        ),
+        (format!("SELECT 1 FROM t{}", String::from_iter(joins)), None),
         (format!("SELECT 1 FROM t WHERE {}", chain(6000)), None),
         (format!("SELECT 1 FROM t WHERE id > 1{}", "+1".repeat(19_000)), None),
         (["SELECT id FROM t"; 900].join(" UNION "), None),

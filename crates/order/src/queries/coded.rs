@@ -329,7 +329,8 @@ fn no_usable_filter(all: &[Query], unused: &[Unused]) -> curvefold_base::Error {
         _ => refusal!(
             "there is no usable filter in the ",
             count(scanning, "statement"),
-            " on this table; statistics can test a column against a constant, as in x > 5"
+            " on this table; statistics can test a column against a constant, as in x > 5, but \
+             not against a parameter such as $1"
         ),
     }
 }
