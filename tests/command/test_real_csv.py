@@ -145,3 +145,47 @@ def test_compressed_csv_is_read_whole_or_refused(sort, suffix, pack):
     assert run(f"encode in/a.csv.{suffix} --by x,y --bounds auto").stdout.count("\n") == 3
     Path(f"cut.csv.{suffix}").write_bytes(packed[:-5])
     assert f"cut.csv.{suffix}" in sort(f"cut.csv.{suffix} -o cut.parquet --by x", code=1)
+
+
+def test_every_spelling_of_nan_is_a_null(sort):
+    columns, _ = read(sort, "x,y\n1,-nan\n2,5.5\n3,+NaN\n4,\u2212nan\n")
+    assert columns["y"] == [None, 5.5, None, None]
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["+4712345678", "22334455"], None),
+        (["192.168.100.200", "172.217.160.142"], None),
+        (["+4712345678", "-5"], [4712345678, -5]),
+        (["+12", "+7"], [12, 7]),
+        (["+12345678", "+5"], [12345678, 5]),
+        (["192.168.100.200", "1.234.567"], [192168100200, 1234567]),
+    ],
+)
+def test_phone_numbers_and_addresses_stay_text(sort, texts, values):
+    columns, _ = read(sort, f"x,y,v\n1,1,{texts[0]}\n2,2,{texts[1]}\n")
+    assert columns["v"] == (values or texts)
+
+
+@pytest.mark.parametrize(
+    ("second", "flags", "warns"),
+    [("24-03-02", "", True), ("24-03-02", "--type at=dmy", False), ("24-03-99", "", False)],
+)
+def test_dates_that_could_start_with_the_year_get_a_warning(sort, second, flags, warns):
+    _, report = read(sort, f"x,y,at\n1,1,24-01-15\n2,2,{second}\n", f"--by x,y {flags}")
+    assert ("could start with it" in report) == warns
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["decode --into a,b --scheme geohash --decimal comma", "encode --by x,y --column a,b"],
+)
+def test_a_new_field_that_needs_quotes_is_refused_without_quoting(arguments):
+    done = run(f"{arguments} --quote none", code=1, input="key,x,y\nu4pr,1,2\n")
+    assert "needs quotes" in done.stderr and done.stdout == ""
+
+
+def test_a_key_of_letters_is_no_row_of_units():
+    done = run("decode --into a,b --scheme geohash", input="key,n\nu4pr,a\n12,b\n")
+    assert done.stdout.splitlines()[1].startswith("u4pr,a,10.") and done.stderr == ""

@@ -138,7 +138,7 @@ pub struct CsvFlags {
     #[arg(long)]
     no_header: bool,
 
-    /// A column's type: number, text, or dates as dmy or mdy [default: found from its values]
+    /// A column's type: number, text, or dates as dmy, mdy or ymd [default: found from its values]
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = stated_type)]
     types: Vec<(String, Stated)>,
 }

@@ -159,6 +159,9 @@ fn dates_sort_as_dates_in_the_spellings_that_people_use() {
         ("", "2020-01-01T12:00+05:00", "2020-01-01T08:00Z"),
         ("--type d=dmy", "02/01/2020", "01/02/2020"),
         ("--type d=mdy", "01/02/2020", "02/01/2020"),
+        ("--type d=ymd", "23-Jan-15", "24-Jan-01"),
+        ("--type d=ymd", "99/12/31", "00/01/01"),
+        ("--type d=ymd", "24.01.15 9:00", "2024-01-15 10:00"),
     ] {
         let input = format!("d,v\n{late},1\n{early},2\n");
         assert_eq!(

@@ -32,9 +32,18 @@ static PLAIN: Formats = formats![
 ];
 static DAY_FIRST: Formats = formats!["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"];
 static MONTH_FIRST: Formats = formats!["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
+static YEAR_FIRST: Formats = formats!["%y/%m/%d", "%y-%m-%d", "%y.%m.%d", "%y-%B-%d"];
 static TIMES: Formats = formats!["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 /// What may stand between a date and its time.
 const SEPARATORS: [char; 3] = ['T', ' ', ','];
+
+/// How to read a date such as `01/02/03`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+    YearFirst,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moment {
@@ -46,8 +55,8 @@ pub struct Moment {
 
 impl Moment {
     #[inline]
-    pub fn parse(field: &[u8], day_first: bool) -> Option<Self> {
-        Self::iso(field).or_else(|| Self::spelt(field, day_first))
+    pub fn parse(field: &[u8], order: DateOrder) -> Option<Self> {
+        Self::iso(field).or_else(|| Self::spelt(field, order))
     }
 
     /// A shortcut for what programs write: a date alone, or with a time that is local or in UTC.
@@ -63,10 +72,14 @@ impl Moment {
         }
     }
 
-    fn spelt(field: &[u8], day_first: bool) -> Option<Self> {
-        let order = if day_first { &DAY_FIRST } else { &MONTH_FIRST };
+    fn spelt(field: &[u8], order: DateOrder) -> Option<Self> {
         let text = as_text(field)?;
-        Self::with_time(plain_date(text).or_else(|| leading_date(text, order))?)
+        Self::with_time(match order {
+            DateOrder::DayFirst => plain_date(text).or_else(|| leading_date(text, &DAY_FIRST)),
+            DateOrder::MonthFirst => plain_date(text).or_else(|| leading_date(text, &MONTH_FIRST)),
+            // `24.01.15` is also among the plain spellings.
+            DateOrder::YearFirst => leading_date(text, &YEAR_FIRST).or_else(|| plain_date(text)),
+        }?)
     }
 
     /// The readings with the day first and with the month first.
@@ -147,8 +160,11 @@ fn leading_date<'a>(text: &'a str, formats: &Formats) -> Option<(NaiveDate, &'a 
         let rest = parse_and_remainder(&mut parsed, text, format.iter()).ok()?;
         let date = parsed.to_naive_date().ok()?;
         // `%y` would take one digit, as in the version `1.10.2`.
-        let has_year = match (&field[..text.len() - rest.len()], format.last()) {
-            ([.., tens, _], Some(Item::Numeric(Numeric::YearMod100, _))) => tens.is_ascii_digit(),
+        let has_year = match (&field[..text.len() - rest.len()], &format[..]) {
+            ([.., digit, _], [.., Item::Numeric(Numeric::YearMod100, _)])
+            | ([_, digit, ..], [Item::Numeric(Numeric::YearMod100, _), ..]) => {
+                digit.is_ascii_digit()
+            }
             _ => is_iso || date.year() >= 1000,
         };
         (ends_date(rest) && has_year).then_some((date, rest))

@@ -4,8 +4,8 @@ use chrono::Timelike;
 use curvefold_base::words::shortened;
 use curvefold_base::{Message, Phrase, Setting, message};
 
-use crate::date::Moment;
-use crate::losses::{float_loses_digits, is_zero_padded};
+use crate::date::{DateOrder, Moment};
+use crate::losses::{float_loses_digits, is_ip_address, is_phone_number, is_zero_padded};
 use crate::number::{Clue, Fault, Notation, bare, is_null};
 use crate::options::Stated;
 use crate::shape::{Shape, Shapes};
@@ -17,10 +17,10 @@ pub enum ColumnType {
     WideInteger,
     Float,
     Date {
-        day_first: bool,
+        order: DateOrder,
     },
     Timestamp {
-        day_first: bool,
+        order: DateOrder,
         has_nanoseconds: bool,
         utc: bool,
     },
@@ -79,9 +79,15 @@ pub struct Evidence {
     trusted_marks: [Option<Witness>; 2],
     zero_padded: Tally,
     too_long_for_float: Tally,
+    ip_address: Tally,
+    has_phone_number: bool,
+    has_other_sign: bool,
     day_first: Tally,
     month_first: Tally,
+    year_first: Tally,
+    /// With the day first and with the month first.
     same_either_way: Tally,
+    same_with_year_first: Tally,
     zoned: Tally,
     pub has_angle: bool,
     has_sign: bool,
@@ -155,7 +161,11 @@ impl Evidence {
                 None => {}
             }
             self.zero_padded.add(is_zero_padded(text), witness);
-            self.has_sign |= !text.first().is_some_and(u8::is_ascii_digit);
+            self.ip_address.add(self.ip_address.all() && is_ip_address(text), witness);
+            self.has_phone_number |= is_phone_number(text);
+            let has_sign = !text.first().is_some_and(u8::is_ascii_digit);
+            self.has_other_sign |= has_sign && !is_phone_number(text);
+            self.has_sign |= has_sign;
             let magnitude = integer_magnitude(text, number.ok().flatten(), notation);
             self.has_fraction |= magnitude.is_none();
             self.largest_integer = self.largest_integer.max(magnitude.unwrap_or(0));
@@ -166,14 +176,21 @@ impl Evidence {
             self.too_long_for_float.add(is_too_long, witness);
         }
 
-        let may_be_date = thorough || self.day_first.all() || self.month_first.all();
+        let may_be_date =
+            thorough || self.day_first.all() || self.month_first.all() || self.year_first.all();
         let try_date = may_be_date && !is_number && text.iter().any(u8::is_ascii_digit);
         let [day_first, month_first] = if try_date { Moment::both_ways(text) } else { [None; 2] };
+        let try_year = try_date && self.year_first.all();
+        let year_first = try_year.then(|| Moment::parse(text, DateOrder::YearFirst)).flatten();
+        self.year_first.add(year_first.is_some(), witness);
         self.day_first.add(day_first.is_some(), witness);
         self.month_first.add(month_first.is_some(), witness);
         self.amount.add(thorough && !is_number && is_amount(text, notation), witness);
-        if let Some(moment) = day_first.or(month_first) {
+        if let Some(moment) = day_first.or(month_first).or(year_first) {
             self.same_either_way.add(day_first == month_first, witness);
+            // Spreadsheets write `24-Jan-15` with the day first, too often to be warned of.
+            let names_month = text[3].is_ascii_alphabetic();
+            self.same_with_year_first.add(names_month || year_first == Some(moment), witness);
             self.zoned.add(moment.has_zone, witness);
             self.has_time |= moment.has_time;
             self.has_nanoseconds |= moment.at.nanosecond() % 1000 != 0;
@@ -184,6 +201,12 @@ impl Evidence {
     /// Whether any field holds more than spaces, if only a spelling of null.
     pub fn is_filled(&self) -> bool {
         self.values > 0 || self.has_spelt_null
+    }
+
+    /// A date that would be another with the year first, if all the dates can be read so.
+    pub fn date_that_could_start_with_year(&self) -> Option<&str> {
+        let other = self.same_with_year_first.first_without.as_ref();
+        other.filter(|_| self.year_first.all()).map(|one| &*one.value)
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -198,9 +221,14 @@ impl Evidence {
         }
         self.zero_padded.merge(later.zero_padded);
         self.too_long_for_float.merge(later.too_long_for_float);
+        self.ip_address.merge(later.ip_address);
+        self.has_phone_number |= later.has_phone_number;
+        self.has_other_sign |= later.has_other_sign;
+        self.year_first.merge(later.year_first);
         self.day_first.merge(later.day_first);
         self.month_first.merge(later.month_first);
         self.same_either_way.merge(later.same_either_way);
+        self.same_with_year_first.merge(later.same_with_year_first);
         self.zoned.merge(later.zoned);
         self.has_angle |= later.has_angle;
         self.has_sign |= later.has_sign;
@@ -225,8 +253,7 @@ impl Evidence {
         match stated {
             Some(Stated::Text) => Ok(ColumnType::Text),
             Some(Stated::Number) => self.number_type(mark_is_stated),
-            Some(Stated::DayFirst) => self.date_type(true),
-            Some(Stated::MonthFirst) => self.date_type(false),
+            Some(Stated::Date(order)) => self.date_type(order),
             None if mostly(&self.number) => {
                 let column_type = self.number_type(mark_is_stated)?;
                 if column_type == ColumnType::Float && !text_is_kept {
@@ -235,7 +262,10 @@ impl Evidence {
                 // Codes of one width, such as postcodes, have the same order as text.
                 let is_code =
                     self.shortest == Some(self.longest) && !self.has_fraction && !self.has_sign;
+                let are_names = self.ip_address.first_with.is_some() && self.ip_address.all()
+                    || self.has_phone_number && !self.has_other_sign && !self.has_fraction;
                 match &self.zero_padded.first_with {
+                    _ if are_names && !text_is_kept => Ok(ColumnType::Text),
                     Some(_) if is_code && !text_is_kept => Ok(ColumnType::Text),
                     Some(padded) if !text_is_kept && !self.has_angle => {
                         Err((padded.clone(), message!("would lose its zeros as a number")))
@@ -250,7 +280,12 @@ impl Evidence {
                         "could have the day or the month first",
                     )?;
                 }
-                self.date_type(self.day_first.count >= self.month_first.count)
+                let is_day_first = self.day_first.count >= self.month_first.count;
+                self.date_type(if is_day_first {
+                    DateOrder::DayFirst
+                } else {
+                    DateOrder::MonthFirst
+                })
             }
             None if 2 * (self.number.count + self.amount.count) > self.values => {
                 refuse(&self.amount.first_with, "is a number with a unit or a symbol")
@@ -279,8 +314,12 @@ impl Evidence {
         }
     }
 
-    fn date_type(&self, day_first: bool) -> Result<ColumnType, Doubt> {
-        let dates = if day_first { &self.day_first } else { &self.month_first };
+    fn date_type(&self, order: DateOrder) -> Result<ColumnType, Doubt> {
+        let dates = match order {
+            DateOrder::DayFirst => &self.day_first,
+            DateOrder::MonthFirst => &self.month_first,
+            DateOrder::YearFirst => &self.year_first,
+        };
         refuse(&dates.first_without, "is not a date like the others")?;
         let utc = self.zoned.count > 0;
         if utc {
@@ -290,9 +329,9 @@ impl Evidence {
             refuse(&dates.first_with, "is among times that span too long for nanoseconds")?;
         }
         Ok(if self.has_time {
-            ColumnType::Timestamp { day_first, has_nanoseconds: self.has_nanoseconds, utc }
+            ColumnType::Timestamp { order, has_nanoseconds: self.has_nanoseconds, utc }
         } else {
-            ColumnType::Date { day_first }
+            ColumnType::Date { order }
         })
     }
 }

@@ -27,7 +27,7 @@ mod shape;
 mod text;
 
 pub use chunks::{Chunk, Text};
-pub use date::Moment;
+pub use date::{DateOrder, Moment};
 pub use degrees::Angles;
 pub use dialect::{Dialect, Quote};
 pub use header::{DELIMITERS, Header};

@@ -1,8 +1,20 @@
 //! What a field would lose by becoming a number.
 
+use std::net::Ipv4Addr;
+
 pub(crate) fn is_zero_padded(number: &[u8]) -> bool {
     let start = number.iter().position(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
     matches!(number[start.unwrap_or(0)..], [b'0', b'0'..=b'9', ..])
+}
+
+/// As in `+4712345678`, whose sign is part of its meaning.
+pub(crate) fn is_phone_number(number: &[u8]) -> bool {
+    matches!(number, [b'+', digits @ ..] if (8..=15).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit))
+}
+
+/// As in `192.168.100.200`, whose points could also group thousands.
+pub(crate) fn is_ip_address(number: &[u8]) -> bool {
+    str::from_utf8(number).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok())
 }
 
 /// Whether `value`, which `number` reads as, cannot be printed with the same digits again.

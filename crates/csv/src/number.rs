@@ -6,7 +6,7 @@ use crate::degrees::Angles;
 use crate::dialect::Dialect;
 use crate::records::Records;
 
-const NULLS: &[&str] = &["", "nan", "na", "n/a", "#n/a", "null", "none", "\\n"];
+const NULLS: &[&str] = &["", "nan", "-nan", "+nan", "na", "n/a", "#n/a", "null", "none", "\\n"];
 const GROUPING_SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use curvefold_base::names;
 
+use crate::date::DateOrder;
 use crate::degrees::Angles;
 use crate::dialect::Quote;
 
@@ -41,8 +42,7 @@ impl Options {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stated {
     Number,
-    DayFirst,
-    MonthFirst,
+    Date(DateOrder),
     Text,
 }
 
@@ -75,10 +75,11 @@ pub fn stated_type(text: &str) -> Result<(String, Stated), &'static str> {
     let (column, name) = text.rsplit_once('=').unwrap_or_default();
     let stated = match name.trim().to_lowercase().as_str() {
         "number" => Stated::Number,
-        "dmy" => Stated::DayFirst,
-        "mdy" => Stated::MonthFirst,
+        "dmy" => Stated::Date(DateOrder::DayFirst),
+        "mdy" => Stated::Date(DateOrder::MonthFirst),
+        "ymd" => Stated::Date(DateOrder::YearFirst),
         "text" => Stated::Text,
-        _ => return Err("give COLUMN=number, COLUMN=dmy, COLUMN=mdy or COLUMN=text"),
+        _ => return Err("give COLUMN=number, COLUMN=dmy, COLUMN=mdy, COLUMN=ymd or COLUMN=text"),
     };
     Ok((column.to_owned(), stated))
 }

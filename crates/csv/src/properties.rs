@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use crate::date::DateOrder::{DayFirst, MonthFirst, YearFirst};
 use crate::date::Moment;
 use crate::number::Notation;
 use crate::{Dialect, Evidence, Options, Quote, Reader, Records, Stated, Text};
@@ -53,7 +54,7 @@ proptest! {
         for (row, field) in fields.iter().enumerate() {
             quick.add(field, notation, thorough, (0, row));
             slow.examine(field, notation, thorough, (0, row));
-            for stated in [None, Some(Stated::Number), Some(Stated::DayFirst)] {
+            for stated in [None, Some(Stated::Number), Some(Stated::Date(DayFirst))] {
                 for text_is_kept in [false, true] {
                     let verdict = |of: &Evidence| of.column_type(stated, text_is_kept, false);
                     prop_assert_eq!(format!("{:?}", verdict(&quick)), format!("{:?}", verdict(&slow)));
@@ -79,14 +80,14 @@ proptest! {
 
     #[test]
     fn a_date_reads_the_same_once_it_is_written_in_full(
-        date in select(&["", "2020-02-29", "9999-12-31", "0000-01-01", "1/2/20", "1 Feb 2020"][..]),
+        date in select(&["", "2020-02-29", "9999-12-31", "0000-01-01", "1/2/20", "24.01.15", "1 Feb 2020"][..]),
         rest in text("T23:59~ 1:05~:60~:07~.5~ PM~Z~+23:59~-05~+é~ ~,~/~-~12~2020~March", 5),
-        day_first: bool,
+        order in select(&[DayFirst, MonthFirst, YearFirst][..]),
     ) {
-        let moment = Moment::parse(&[date.as_bytes(), &rest].concat(), day_first);
+        let moment = Moment::parse(&[date.as_bytes(), &rest].concat(), order);
         if let Some(moment) = moment.filter(|moment| !moment.has_zone) {
             let full = format!("{:?}", moment.at);
-            prop_assert_eq!(Moment::parse(full.as_bytes(), true).map(|m| m.at), Some(moment.at));
+            prop_assert_eq!(Moment::parse(full.as_bytes(), order).map(|m| m.at), Some(moment.at));
         }
     }
 

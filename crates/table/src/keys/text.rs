@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 use curvefold_base::threads::map_in_order;
 use curvefold_base::words::shortened;
-use curvefold_base::{Error, Result, refusal};
+use curvefold_base::{Error, Result, Setting, refusal};
 use curvefold_csv::number::{Fault, Notation, is_null};
 use curvefold_csv::{Angles, Chunk, Dialect, Header, Options, Reader, Records};
 
@@ -29,6 +29,7 @@ pub fn extend(
     let Reader { encoding, header, notation, chunks } = reader;
     for name in added.iter().filter(|_| !options.no_header) {
         mapping.check_free(&header.names, name)?;
+        check_holds(header.dialect, name.as_bytes())?;
     }
     let parser = Parser { header: &header, notations, mapping: Some(mapping) };
 
@@ -41,7 +42,7 @@ pub fn extend(
         let (rows, values) = parser.parse(&chunk)?;
         let results =
             mapping.apply(&values).map_err(|refusal| parser.locate(&chunk, &rows, refusal))?;
-        encoding.encode(append(&chunk.text, &rows, &results, chunk.dialect, notation))
+        encoding.encode(append(&chunk.text, &rows, &results, chunk.dialect, notation)?)
     };
     map_in_order(threads, chunks.small(), extend_chunk, |text| {
         out.write_all(&std::mem::take(&mut top))?;
@@ -104,7 +105,7 @@ pub fn map_values(mapping: &Mapping, texts: &[String]) -> Result<String> {
         &results,
         Dialect::COMMAS,
         notation,
-    );
+    )?;
     Ok(String::from_utf8_lossy(&text[1..]).into_owned())
 }
 
@@ -167,7 +168,7 @@ fn append(
     results: &[ArrayRef],
     dialect: Dialect,
     notation: Notation,
-) -> Vec<u8> {
+) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(text.len() + 24 * rows.len() * results.len());
     let writers = Vec::from_iter(results.iter().map(|column| writer(column, dialect, notation)));
     let (nulls, mut copied) = (results[0].nulls(), 0);
@@ -177,13 +178,28 @@ fn append(
         for write in &writers {
             out.push(dialect.delimiter);
             if nulls.is_none_or(|nulls| nulls.is_valid(number)) {
+                let start = out.len();
                 write(&mut out, number);
+                check_holds(dialect, &out[start..])?;
             }
         }
         copied = row.end;
     }
     out.extend_from_slice(&text[copied..]);
-    out
+    Ok(out)
+}
+
+#[inline]
+fn check_holds(dialect: Dialect, field: &[u8]) -> Result<()> {
+    if dialect.can_hold(field) {
+        return Ok(());
+    }
+    let field = shortened(&String::from_utf8_lossy(field));
+    Err(refusal!(
+        "the new field {field:?} needs quotes, but this file has no quoting; end ",
+        Setting::OUTPUT,
+        " with .parquet"
+    ))
 }
 
 type WriteRow<'a> = Box<dyn Fn(&mut Vec<u8>, usize) + 'a>;

@@ -11,7 +11,7 @@ use arrow_array::{ArrayRef, ArrowPrimitiveType, LargeStringArray};
 use arrow_schema::{DataType, TimeUnit};
 use curvefold_base::{Result, Setting, refusal};
 use curvefold_csv::number::{Notation, bare, is_null};
-use curvefold_csv::{ColumnType, Moment};
+use curvefold_csv::{ColumnType, DateOrder, Moment};
 
 pub fn data_type(column: ColumnType) -> DataType {
     match column {
@@ -38,8 +38,8 @@ enum Values {
     Integers(Int64Builder),
     WideIntegers(Decimal128Builder),
     Floats(Float64Builder),
-    Dates { days: Date32Builder, day_first: bool },
-    Timestamps { ticks: Int64Builder, day_first: bool, has_nanoseconds: bool },
+    Dates { days: Date32Builder, order: DateOrder },
+    Timestamps { ticks: Int64Builder, order: DateOrder, has_nanoseconds: bool },
     Fields(LargeBinaryBuilder),
 }
 
@@ -53,9 +53,9 @@ impl ColumnBuilder {
             ColumnType::Integer => Values::Integers(empty()),
             ColumnType::WideInteger => Values::WideIntegers(empty()),
             ColumnType::Float => Values::Floats(empty()),
-            ColumnType::Date { day_first } => Values::Dates { days: empty(), day_first },
-            ColumnType::Timestamp { day_first, has_nanoseconds, .. } => {
-                Values::Timestamps { ticks: empty(), day_first, has_nanoseconds }
+            ColumnType::Date { order } => Values::Dates { days: empty(), order },
+            ColumnType::Timestamp { order, has_nanoseconds, .. } => {
+                Values::Timestamps { ticks: empty(), order, has_nanoseconds }
             }
             ColumnType::Text | ColumnType::Bytes => {
                 Values::Fields(LargeBinaryBuilder::with_capacity(0, 0))
@@ -72,20 +72,20 @@ impl ColumnBuilder {
                 push(all, field, |text| notation.integer(text)?.try_into().ok())
             }
             Values::WideIntegers(all) => push(all, field, |text| notation.integer(text)),
-            Values::Floats(all) => push(all, field, |text| notation.float(text).ok()?),
-            Values::Dates { days, day_first } => push(days, field, |text| {
-                Some(Date32Type::from_naive_date(Moment::parse(text, *day_first)?.at.date()))
-            }),
-            Values::Timestamps { ticks, day_first, has_nanoseconds } => {
-                push(ticks, field, |text| {
-                    let at = Moment::parse(text, *day_first)?.at.and_utc();
-                    if *has_nanoseconds {
-                        at.timestamp_nanos_opt()
-                    } else {
-                        Some(at.timestamp_micros())
-                    }
-                })
+            Values::Floats(all) => {
+                notation.float(bare(field)).ok().map(|value| all.append_option(value))
             }
+            Values::Dates { days, order } => push(days, field, |text| {
+                Some(Date32Type::from_naive_date(Moment::parse(text, *order)?.at.date()))
+            }),
+            Values::Timestamps { ticks, order, has_nanoseconds } => push(ticks, field, |text| {
+                let at = Moment::parse(text, *order)?.at.and_utc();
+                if *has_nanoseconds {
+                    at.timestamp_nanos_opt()
+                } else {
+                    Some(at.timestamp_micros())
+                }
+            }),
             Values::Fields(all) => {
                 all.append_option((!field.is_empty()).then_some(field));
                 Some(())

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use curvefold_base::{InFile, Result, Setting, Watch, message, names, refusal};
+use curvefold_base::{InFile, Mention, Result, Setting, Watch, message, names, refusal};
 use curvefold_csv::{ColumnType, Dialect, Quote};
 
 use super::scan::{CsvOptions, Scan, Scanned};
@@ -53,6 +53,16 @@ pub fn typed(scan: &Scan, options: &CsvOptions, watch: &Watch) -> Result<Vec<Typ
         if column.evidence.has_angle && kind == ColumnType::Float {
             watch.note(message!(
                 "{name:?} is read as degrees, which are negative to the south and west"
+            ));
+        }
+        if let Some(date) = column.evidence.date_that_could_start_with_year()
+            && matches!(kind, ColumnType::Date { .. } | ColumnType::Timestamp { .. })
+            && stated[position].is_none()
+        {
+            watch.warn(message!(
+                "{name:?} is read as dates that end with the year, though {date:?} and the others \
+                 could start with it; state dmy, mdy, ymd or text with ",
+                Mention::TypeOf(name.clone())
             ));
         }
         typed.push(Typed { position, name, kind });

@@ -184,7 +184,7 @@ impl Scan {
                 reason,
                 "; correct it, or state the type with ",
                 remedy,
-                ", which is number, dmy, mdy or text"
+                ", which is number, dmy, mdy, ymd or text"
             )
         });
         Error { file: Some(scanned.file.name().into()), ..explained.unwrap_or_else(|error| error) }
