@@ -50,7 +50,9 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.meddle(request) or request.forward()
         self.server.log.append((request.method, request.target, len(reply.body)))
         self.send_response_only(reply.status)
-        for name, value in ({"content-length": str(len(reply.body))} | reply.headers).items():
+        is_chunked = reply.headers.get("transfer-encoding") == "chunked"
+        length = {} if is_chunked else {"content-length": str(len(reply.body))}
+        for name, value in (length | reply.headers).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(memoryview(reply.body)[: reply.cut_after])

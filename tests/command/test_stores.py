@@ -305,6 +305,11 @@ def test_a_signed_url_is_read_and_its_signature_shown_nowhere(s3):
     assert "no column" in shown and "only be read" in shown and "Signature" not in shown
 
 
+def test_a_server_that_states_no_size_is_refused_with_a_remedy(web, sort):
+    web.meddle = lambda _: Reply(200, b"4\r\nx\n1\n\r\n0\r\n\r\n", {"transfer-encoding": "chunked"})
+    assert "download it first" in sort(f"{web.url}/in.csv -o out.parquet --by x", code=1)
+
+
 def test_a_server_without_ranges_is_read_whole(web, sort):
     pq.write_table(points(0, 1000), "in.parquet")
     sort(f"{web.url}/in.parquet -o out.parquet --by id")

@@ -94,6 +94,10 @@ impl Explainer {
                     message!("the store lacks something that is needed, {need}"),
                 )
             }
+            _ if text.contains("Content-Length Header missing") => (
+                ErrorKind::Unsupported,
+                message!("the server does not say how large it is; download it first"),
+            ),
             _ if text.contains("empty path segment") => (
                 ErrorKind::InvalidData,
                 message!("a key below it has // in it; rename that object"),

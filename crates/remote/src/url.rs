@@ -55,7 +55,8 @@ pub fn shown(path: &Path) -> PathBuf {
     } else {
         host.contains(':') && !has_port()
     };
-    let rest = rest.split_once('@').filter(|_| has_user).map_or(rest, |(_, after)| after);
+    let user_end = host.rfind('@').or(rest.find('@')).filter(|_| has_user);
+    let rest = user_end.map_or(rest, |end| &rest[end + 1..]);
     format!("{scheme}://{rest}").into()
 }
 
@@ -108,6 +109,7 @@ mod tests {
         for (typed, name) in [
             ("https://host/a.csv?X-Amz-Signature=abc", "https://host/a.csv"),
             ("https://me:abc@host:8080/a@b.csv?abc", "https://host:8080/a@b.csv"),
+            ("https://me:a@bc@host/a@b.csv", "https://host/a@b.csv"),
             ("https://abc@host/a.csv", "https://host/a.csv"),
             ("https://host:8080/a@b.csv", "https://host:8080/a@b.csv"),
             ("s3://id:a/bc@bucket/a.csv", "s3://bucket/a.csv"),
