@@ -51,7 +51,12 @@ def argsort_points(
 
 
 def partition(
-    points: ArrayLike, parts: int, *, weights: ArrayLike | None = None, threads: int | None = None
+    points: ArrayLike,
+    parts: int,
+    *,
+    weights: ArrayLike | None = None,
+    scale: ScaleName = "isotropic",
+    threads: int | None = None,
 ) -> NDArray[np.int64]:
     """Splits points into compact parts of equal weight, and gives each point's part, from 0.
 
@@ -65,9 +70,11 @@ def partition(
         points: An `(n, axes)` array of numbers.
         parts: The number of parts.
         weights: One for each point, and none negative. The default is 1 for each.
+        scale: As in `argsort_points`.
         threads: The most threads to use. The default is one for each core.
     """
-    parts, order = count("parts", parts, most=2**31), argsort_points(points, threads=threads)
+    parts = count("parts", parts, most=2**31)
+    order = argsort_points(points, scale=scale, threads=threads)
     labels = np.empty_like(order)
     if weights is None:
         labels[order] = np.arange(len(order)) * parts // max(len(order), 1)

@@ -69,7 +69,7 @@ def sort(
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
     no_header: bool = False,
-    type: Mapping[str, Literal["number", "text", "dmy", "mdy"]] | None = None,
+    type: Mapping[str, Literal["number", "text", "dmy", "mdy", "ymd"]] | None = None,
 ) -> SortSummary:
     """Sorts files or a table along a curve, as `curvefold sort` does.
 
@@ -270,17 +270,8 @@ def _opened(inputs: Any) -> AbstractContextManager[object]:  # noqa: ANN401
         return as_stream(inputs)
     if is_instance(inputs, "polars", "LazyFrame"):
         raise TypeError("`sort` takes no lazy frame; `collect()` it, or sink it to a file first")
-    if is_instance(inputs, "polars", "DataFrame"):
-        _check_no_objects(inputs)
     is_table = hasattr(inputs, "__arrow_c_stream__")
     return nullcontext(inputs if is_table else _keywords.locations("inputs", inputs))
-
-
-def _check_no_objects(frame: Any) -> None:  # noqa: ANN401
-    """Through Arrow, Polars gives an object's address in memory."""
-    for name, dtype in frame.schema.items():
-        if dtype.is_object():
-            raise TypeError(f"column {name!r} holds Python objects; convert it, as to WKB or text")
 
 
 def _active_geometry(frame: Any) -> list[str]:  # noqa: ANN401
@@ -294,9 +285,7 @@ def _narrowed(table: Any, by: list[str]) -> object:  # noqa: ANN401
         wanted = _native.columns_for([str(name) for name in table.columns], by)
         return _convertible(table.iloc[:, wanted])
     if by and is_instance(table, "polars", "DataFrame"):
-        narrowed = table[:, _native.columns_for(table.columns, by)]
-        _check_no_objects(narrowed)
-        return narrowed
+        return table[:, _native.columns_for(table.columns, by)]
     if by and is_instance(table, "pyarrow", "Table", "RecordBatch"):
         return table.select(_native.columns_for(table.schema.names, by))
     return table

@@ -125,3 +125,11 @@ def test_a_list_of_masked_rows_keeps_its_masks_and_text_is_no_number():
     assert argsort_points(rows).tolist() == [1, 0]
     with pytest.raises(TypeError, match="not text"):
         argsort_points(np.array([["1"], ["2"]], object))
+
+
+def test_partition_stretches_axes_in_different_units():
+    points = np.array(
+        [[0, 0], [1, 0], [0, 1], [1, 1], [0, 1e6], [1, 1e6], [0, 999_999], [1, 999_999]]
+    )
+    assert partition(points, 4, scale="linear").tolist() == [0, 3, 0, 3, 1, 2, 1, 2]
+    assert partition(points, 2).tolist() == [0] * 4 + [1] * 4

@@ -178,10 +178,20 @@ def test_objects_of_mixed_types_are_refused_wherever_a_slice_starts(tmp_path, va
 
 def test_polars_objects_and_lazy_frames_are_refused(tmp_path):
     frame = pl.DataFrame({"x": [1], "y": pl.Series([object()], dtype=pl.Object)})
-    with pytest.raises(TypeError, match="'y' holds Python objects"):
-        curvefold.sort(frame, tmp_path / "out.parquet", "x")
-    with pytest.raises(TypeError, match="'y' holds Python objects"):
-        curvefold.argsort(frame, "y")
+    for call in [
+        lambda: curvefold.sort(frame, tmp_path / "out.parquet", "x"),
+        lambda: curvefold.argsort(frame, "y"),
+        lambda: curvefold.sort(
+            type("Own", (pl.DataFrame,), {})(frame.to_dict()), "out.parquet", "x"
+        ),
+        lambda: curvefold.argsort(frame, where="y = 'a'"),
+        lambda: curvefold.argsort_points(frame),
+        lambda: curvefold.key(frame, ["x", "y"], bits=8),
+        lambda: curvefold.Curve.hilbert(2, 32).decode(frame["y"]),
+    ]:
+        with pytest.raises(TypeError, match="'y' holds Python objects"):
+            call()
     with pytest.raises(TypeError, match="collect"):
         curvefold.sort(frame.lazy(), tmp_path / "out.parquet", "x")
+    assert curvefold.argsort(frame[["x"]].lazy().collect_batches(), "x").tolist() == [0]
     assert curvefold.argsort(frame, "x", where=[]).tolist() == [0]

@@ -38,6 +38,7 @@ pub struct Table {
 
 impl Producer {
     fn open(object: &Bound<'_, PyAny>) -> PyResult<(Field, Self)> {
+        check_no_objects(object)?;
         if object.hasattr(ARRAY)? {
             let (schema, array) = object.call_method0(ARRAY)?.extract()?;
             return read_array(&schema, &array);
@@ -68,6 +69,28 @@ impl Producer {
         }
         import(array, field).map(Some).or_raise()
     }
+}
+
+/// Polars would give each object's address in memory, as plain bytes.
+fn check_no_objects(data: &Bound<'_, PyAny>) -> PyResult<()> {
+    // A package that is not loaded has made no data.
+    let polars = data.py().import("sys")?.getattr("modules")?.call_method1("get", ("polars",))?;
+    let is =
+        |kind: &str| Ok::<_, PyErr>(!polars.is_none() && data.is_instance(&polars.getattr(kind)?)?);
+    let frame = match (is("DataFrame")?, is("Series")?) {
+        (true, _) => data.clone(),
+        (_, true) => data.call_method0("to_frame")?,
+        _ => return Ok(()),
+    };
+    for column in frame.getattr("schema")?.call_method0("items")?.try_iter()? {
+        let (name, dtype): (String, Bound<'_, PyAny>) = column?.extract()?;
+        if dtype.call_method0("is_object")?.is_truthy()? {
+            return Err(PyTypeError::new_err(format!(
+                "column '{name}' holds Python objects; convert it, as to WKB or text"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Reads all of an array, a chunked array, a table or a stream.
