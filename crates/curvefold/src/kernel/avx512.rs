@@ -21,7 +21,7 @@ pub(super) fn stream(
     bits: u32,
     forbidden: u64,
 ) -> bool {
-    stream::encode::<Avx512, OneTable, 1>(points, keys, sizes, bits, forbidden)
+    stream::encode::<Avx512, OneTable, 2>(points, keys, sizes, bits, forbidden)
 }
 
 /// Named by `run` and `stream` alone, which is why its methods may use the features that they require.
