@@ -1,4 +1,4 @@
-"""Runs `optimize` under strace, which can stop it or fail a call at any step."""
+"""Runs a command under strace, which can stop it or fail a call at any step."""
 
 import os
 import re
@@ -22,11 +22,11 @@ def traced(*flags, job="optimize lake"):
     return ["strace", "-f", "-o", "trace", *flags, *command(f"{job} --threads 1")]
 
 
-def each_step():
+def each_step(**job):
     """Each call that a run on `lake` makes, as strace counts them. The table is fresh for each."""
     shutil.rmtree("fresh", ignore_errors=True)
     shutil.copytree("lake", "fresh")
-    subprocess.run(traced("-e", f"trace={CALLS}"), check=True, capture_output=True)
+    subprocess.run(traced("-e", f"trace={CALLS}", **job), check=True, capture_output=True)
     calls = Counter(re.findall(r"^(\d+) +(\w+)\(", Path("trace").read_text(), re.MULTILINE))
     assert "renameat2" in [call for _, call in calls]
     for call, number in sorted({(c, n + 1) for (_, c), all in calls.items() for n in range(all)}):

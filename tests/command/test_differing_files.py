@@ -5,6 +5,7 @@ import json
 from decimal import Decimal
 from pathlib import Path
 
+import fastparquet
 import geopandas as gpd
 import pandas as pd
 import polars as pl
@@ -265,6 +266,39 @@ def test_one_range_index_over_many_files_follows_its_rows(sort):
     frame = pd.DataFrame({"x": range(24, 0, -1)}, pd.RangeIndex(10, 34, name="id"))
     frame.to_parquet("in", engine="fastparquet", row_group_offsets=2, file_scheme="hive")
     sort("in -o out.parquet --by x")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), frame[::-1])
+
+
+@pytest.mark.parametrize(
+    "names", [["p=en-US/a", "p=en/a", "p=fr/a"], ["east", "north", "west"], ["a1", "b", "c"]]
+)
+def test_a_frame_that_is_the_whole_table_keeps_the_labels_that_pandas_shows(sort, names):
+    whole = pa.Table.from_pandas(pd.DataFrame({"x": range(6)}, pd.RangeIndex(10, 16, name="id")))
+    for number, name in enumerate(names):
+        Path(f"in/{name}").parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(whole.slice(2 * number, 2), f"in/{name}.parquet")
+    sort("in -o out/ --by x")
+    assert pd.read_parquet("out")["x"].to_dict() == pd.read_parquet("in")["x"].to_dict()
+
+
+@pytest.mark.parametrize(("names", "other_rows"), [(["train", "test"], 1), (["z"], 3)])
+def test_the_labels_of_files_in_no_known_order_are_not_guessed(sort, names, other_rows):
+    whole = pa.Table.from_pandas(pd.DataFrame({"x": range(6)}, pd.RangeIndex(10, 16, name="id")))
+    Path("in").mkdir()
+    pq.write_table(pa.table({"x": [9] * other_rows}), "in/other.parquet")
+    for number, name in enumerate(names):
+        pq.write_table(whole.slice(3 * number, 3), f"in/{name}.parquet")
+    assert '"id" are dropped' in sort("in -o out.parquet --by x")
+    assert pq.read_schema("out.parquet").names == ["x"]
+
+
+@pytest.mark.parametrize("name", ["id", None])
+@pytest.mark.parametrize(("scheme", "added"), [("hive", 4), ("hive", 3), ("simple", 4)])
+def test_a_range_index_runs_on_through_the_appends_of_fastparquet(sort, name, scheme, added):
+    frame = pd.DataFrame({"x": range(4 + added, 0, -1)}, pd.RangeIndex(10, 14 + added, name=name))
+    fastparquet.write("in.parquet", frame[:4], file_scheme=scheme)
+    fastparquet.write("in.parquet", frame[4:], file_scheme=scheme, append=True)
+    sort("in.parquet -o out.parquet --by x")
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), frame[::-1])
 
 

@@ -74,6 +74,14 @@ def assert_every_row_is_there(path, rows, copies=1):
     assert np.array_equal(np.bincount(ids(path)), np.full(rows, copies))
 
 
+@pytest.mark.parametrize(("rows", "columns", "text"), [(100, 4000, 0), (2000, 2000, 0), (9, 3, 4)])
+def test_small_tables_with_large_footers_need_little_memory(rows, columns, text):
+    table = points(rows, columns).replace_schema_metadata({"note": "a" * text * MB})
+    pq.write_table(table, "in.parquet")
+    sort_within(128, "in.parquet -o out.parquet --by x,y", may_refuse=False)
+    assert_every_row_is_there("out.parquet", rows)
+
+
 def test_tiny_row_groups_stay_under_the_limit():
     pq.write_table(points(500_000, 30), "in.parquet", row_group_size=50, compression="none")
     sort_within(1000, "in.parquet -o out.parquet --by x,y", may_refuse=False)

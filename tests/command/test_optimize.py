@@ -196,27 +196,203 @@ def test_int96_stays_as_its_writer_will_add_more():
     assert pl.read_parquet("lake/*.parquet")["at"].unique().to_list() == [datetime(2026, 1, 1)]
 
 
-def test_a_covering_is_added_to_all_the_files_or_to_none():
-    def write(name, start, rows):
-        table = points(start, rows).to_pandas()
-        shapes = geopandas.points_from_xy(table.x, table.y)
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        geopandas.GeoDataFrame(table, geometry=shapes, crs=4326).to_parquet(name)
+def write_shapes(name, start, rows, **options):
+    table = points(start, rows).to_pandas()
+    shapes = geopandas.points_from_xy(table.x, table.y)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    geopandas.GeoDataFrame(table, geometry=shapes, crs=4326).to_parquet(name, **options)
 
-    def coverings():
-        return ["bbox" in pq.read_schema(file).names for file in files()]
 
-    write("lake/day=0/a.parquet", 0, 5000)
-    write("lake/day=1/a.parquet", 5000, 5000)
+def coverings():
+    return ["bbox" in pq.read_schema(file).names for file in files()]
+
+
+@pytest.mark.parametrize("flags", ["", "--no-bbox"])
+def test_a_covering_is_added_to_all_the_files_or_to_none(flags):
+    write_shapes("lake/day=0/a.parquet", 0, 5000)
+    write_shapes("lake/day=1/a.parquet", 5000, 5000)
     assert "--full" in optimize("--partition day=0")["notes"][0]
-    write("lake/day=0/b.parquet", 20_000, 5000)
+    write_shapes("lake/day=0/b.parquet", 20_000, 5000)
     assert counts(optimize()) == (15_000, 3, 2)
     assert coverings() == [False] * 2
     assert "--no-bbox" in optimize("--full")["notes"][0]
-    write("lake/day=1/b.parquet", 10_000, 10)
-    assert counts(optimize()) == (10, 1, 1)
+    write_shapes("lake/day=1/b.parquet", 10_000, 10)
+    assert counts(optimize(flags)) == (10, 1, 1)
     assert coverings() == [True] * 3
     assert not any(faults(file) for file in files())
+    write_shapes("lake/day=1/c.parquet", 30_000, 10, write_covering_bbox=True)
+    assert len(pl.read_parquet("lake/*/*.parquet")) == 15_020
+
+
+def test_no_partition_gets_a_covering_while_another_fails():
+    write_shapes("lake/day=0/a.parquet", 0, 100)
+    write_shapes("lake/day=1/a.parquet", 100, 100)
+    Path("lake/day=1/b.parquet").write_bytes(b"PAR1 damaged PAR1")
+    run("optimize lake --by geometry", 1)
+    Path("lake/day=1/b.parquet").unlink()
+    assert "curvefold-" in str(files()[0]) and coverings() == [False] * 2
+    optimize("--full")
+    assert coverings() == [True] * 2
+
+
+def write_frame(start, rows, name=None):
+    Path("lake").mkdir(exist_ok=True)
+    index = pd.RangeIndex(start, start + rows, name=name)
+    points(start, rows).to_pandas().set_axis(index).to_parquet(f"lake/from-{start}.parquet")
+
+
+def test_the_row_numbers_of_chunks_do_not_become_a_column_of_some_files():
+    write_frame(0, 5000)
+    optimize("--by x,y")
+    write_frame(5000, 10)
+    assert "row numbers are dropped" in optimize()["notes"][0]
+    assert pl.read_parquet("lake").shape == (5010, 3)
+
+
+@pytest.mark.parametrize(("name", "second"), [(None, 0), ("label", 6000)])
+def test_an_index_that_became_a_column_is_one_in_later_files(name, second):
+    write_frame(100, 5000, name)
+    assert "index=True" in optimize("--by x,y")["notes"][0]
+    write_frame(second, 10, name)
+    assert optimize()["notes"] == []
+    assert pl.read_parquet("lake").shape == (5010, 4)
+    after = pd.read_parquet("lake")
+    assert list(after.index) == list(after["id"])
+
+
+def test_a_named_index_is_added_to_all_the_files_or_to_none():
+    write_frame(0, 5000)
+    optimize("--by x,y")
+    write_frame(5000, 10, "label")
+    before = contents()
+    assert "--full" in run("optimize lake", 1).stderr and contents() == before
+    optimize("--full")
+    assert pl.read_parquet("lake")["label"].drop_nulls().sort().to_list() == [*range(5000, 5010)]
+
+
+def write_days(start, name, days=(0,) * 10 + (1,) * 10):
+    """One frame, as a file in each of two partitions."""
+    frame = points(start, 20, day=list(days)).to_pandas()
+    frame.index = pd.RangeIndex(start, start + 20, name=name)
+    frame.to_parquet("lake", partition_cols=["day"])
+
+
+def labels():
+    """By the rows' ids."""
+    return dict(pl.read_parquet("lake/*/*.parquet").select("id", "label").rows())
+
+
+@pytest.mark.parametrize(("copies", "flags"), [(1, ""), (2, ""), (2, "--partition day=0")])
+def test_the_labels_of_an_append_to_several_partitions_are_never_guessed(copies, flags):
+    write_days(100, "label")
+    optimize("--by x,y")
+    for _ in range(copies):
+        write_days(200, "label", (0, 1) * 10)
+    assert '"label" are dropped' in optimize(flags)["notes"][0]
+    optimize()
+    assert labels() == {n: n for n in range(100, 120)} | dict.fromkeys(range(200, 220))
+
+
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_a_run_that_was_cut_short_is_finished_with_its_labels(damaged):
+    write_days(100, "label")
+    file = files()[damaged]
+    sound = file.read_bytes()
+    file.write_bytes(sound[:4] + b"\xff" * 20 + sound[24:])
+    run("optimize lake --by x,y", 1)
+    file.write_bytes(sound)
+    assert "curvefold-" in str(files()[1 - damaged])
+    assert "pass --full" in run("optimize lake", 1).stderr
+    optimize("--full")
+    assert labels() == {n: n for n in range(100, 120)}
+
+
+def test_a_partition_that_fails_does_not_cost_the_others_their_index():
+    write_days(100, "label")
+    Path("lake/day=2").mkdir()
+    Path("lake/day=2/a.parquet").write_bytes(b"PAR1 damaged PAR1")
+    before = contents()
+    run("optimize lake --by x,y", 1)
+    assert contents() == before
+
+
+def test_a_frame_that_is_half_written_keeps_its_index():
+    write_days(100, "label")
+    Path("lake/day=1").rename("late")
+    before = contents()
+    assert "in other files" in run("optimize lake --by x,y", 1).stderr and contents() == before
+    Path("late").rename("lake/day=1")
+    optimize("--by x,y")
+    after = pd.read_parquet("lake")
+    assert list(after.index) == list(after["id"])
+
+
+def test_the_index_of_a_frame_that_is_partly_gone_is_dropped_on_request():
+    write_days(100, "label")
+    files()[0].unlink()
+    assert '"label" are dropped' in run("sort lake -o copy/ --by x,y").stderr
+    assert "pass --full" in run("optimize lake --by x,y", 1).stderr
+    assert '"label" are dropped' in optimize("--by x,y --full")["notes"][0]
+    assert pl.read_parquet("lake/*/*.parquet").shape == (10, 3)
+
+
+def test_an_index_that_spans_numbered_files_is_kept_in_a_later_run():
+    write_days(100, "label")
+    optimize("--by x,y")
+    frame = points(200, 24).to_pandas().set_axis(pd.RangeIndex(200, 224, name="label"))
+    whole = pa.Table.from_pandas(frame)
+    for number in range(12):
+        pq.write_table(whole.slice(2 * number, 2), f"lake/day=1/part-{number}.parquet")
+    assert optimize()["notes"] == []
+    assert labels() == {n: n for n in [*range(100, 120), *range(200, 224)]}
+
+
+@pytest.mark.parametrize("name", ["label", None])
+def test_an_index_that_spans_plain_folders_is_left_to_sort(name):
+    write_days(100, name)
+    for day in range(2):
+        Path(f"lake/day={day}").rename(f"lake/{day}")
+    assert "`sort` into another folder" in run("optimize lake --by x,y", 1).stderr
+    run("sort lake -o copy/ --by x,y")
+    after = pd.read_parquet("copy")
+    assert list(after.index) == list(after["id"])
+
+
+def test_an_index_that_spans_a_folder_among_others_is_kept():
+    write_days(100, "label")
+    Path("lake").rename("sales")
+    append("lake/other", 0, 10)
+    Path("sales").rename("lake/sales")
+    optimize("--by x,y")
+    after = pd.read_parquet("lake/sales")
+    assert list(after.index) == list(after["id"])
+
+
+def test_unnamed_row_numbers_that_span_partitions_never_hold_up_a_later_run():
+    write_days(0, None)
+    optimize("--by x,y")
+    write_days(100, None)
+    assert "row numbers are dropped" in optimize()["notes"][0]
+    assert pl.read_parquet("lake/*/*.parquet").shape == (40, 3)
+
+
+def test_another_table_is_not_merged_for_sharing_a_column():
+    append("lake", 0, 100)
+    pq.write_table(pa.table({"id": [100], "name": ["a"]}), "lake/users.parquet")
+    before = contents()
+    message = run("optimize lake --by x,y", 1).stderr
+    assert "users.parquet" in message and "different tables" in message and contents() == before
+    # This is the same table, before it had its sort columns.
+    pq.write_table(pa.table({"id": [100]}), "lake/users.parquet")
+    assert counts(optimize("--by x,y")) == (101, 2, 1)
+
+
+def test_a_table_of_one_row_group_is_pointed_out():
+    append("lake", 0, 1000)
+    assert "nothing to skip" in run("optimize lake --by x,y").stderr
+    assert "nothing to skip" not in run("optimize lake --full --row-group-size 500").stderr
+    append("lake", 1000, 10)
+    assert "nothing to skip" not in run("optimize lake").stderr
 
 
 def test_an_index_that_runs_through_the_table_is_not_lost_to_a_partial_run():

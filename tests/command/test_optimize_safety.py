@@ -252,3 +252,18 @@ def test_tables_with_no_column_in_common_are_not_merged():
     before = contents()
     assert "no column in common" in run("optimize lake --by x", 1).stderr
     assert contents() == before
+
+
+@linux_only
+def test_a_sort_of_one_partition_that_is_killed_at_any_step_leaves_each_row_once():
+    append("raw", 0, 100)
+    Path("lake").mkdir()
+    run("sort raw -o lake/day=1/ --by x")
+    job = "sort lake/day=1 -o lake/day=1/ --by y --force"
+    for call, number in each_step(job=job):
+        injection = f"inject={call}:signal=KILL:when={number}"
+        subprocess.run(traced("-e", injection, job=job), capture_output=True)
+        assert all_ids() == list(range(100)), (call, number)
+        assert not any(one.stat().st_mode & 0o077 for one in Path().glob(".lake.*"))
+        run(job)
+        assert all_ids() == list(range(100)) and not list(Path().rglob(".*")), (call, number)

@@ -396,3 +396,12 @@ def test_a_file_that_is_listed_twice_is_refused():
         table.add_files([os.path.abspath("a.parquet")], check_duplicate_files=False)
     with pytest.raises(ValueError, match="lists a file twice"):
         curvefold.optimize(table, "x")
+
+
+def test_a_sort_column_without_bounds_is_named():
+    table = make()
+    modes = {f"write.metadata.metrics.column.{name}": "counts" for name in ["x", "id"]}
+    table.transaction().set_properties(modes).commit_transaction()
+    with pytest.warns(UserWarning, match='no bounds for "x"') as warned:
+        curvefold.optimize(table, ["x", "y"])
+    assert len(warned) == 1

@@ -56,6 +56,8 @@ def commit(
         for snapshot_id, _, result in sent:
             if table.snapshot_by_id(snapshot_id):
                 return result
+        if not sent:
+            return None
         live = manifests.files(table.current_snapshot(), DataFileContent.DATA).keys()
         return next((result for _, added, result in sent if added & live), None)
 

@@ -4,7 +4,7 @@ import struct
 from typing import Any
 
 from pyiceberg import types
-from pyiceberg.io.pyarrow import MetricModeTypes, match_metrics_mode
+from pyiceberg.io.pyarrow import MetricModeTypes, MetricsMode, match_metrics_mode
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
 from pyiceberg.table.metadata import TableMetadata
 
@@ -19,23 +19,33 @@ _PACKING: dict[type, str] = {
     types.FloatType: "<f",
     types.DoubleType: "<d",
 }
+_WITH_BOUNDS = (MetricModeTypes.TRUNCATE, MetricModeTypes.FULL)
+
+
+def _mode(table: TableMetadata, column: str | None) -> MetricsMode:
+    default = table.properties.get("write.metadata.metrics.default", "truncate(16)")
+    own = table.properties.get(f"write.metadata.metrics.column.{column}", default)
+    return match_metrics_mode(own)
+
+
+def without_bounds(table: TableMetadata) -> list[str]:
+    names = table.schema().column_names
+    return [name for name in names if _mode(table, name).type not in _WITH_BOUNDS]
 
 
 def data_file(
     table: TableMetadata, written: dict[str, Any], location: str, sibling: DataFile
 ) -> DataFile:
     """`written` is the engine's account of the file, which is in the partition of `sibling`."""
-    schema, properties = table.schema(), table.properties
-    default = properties.get("write.metadata.metrics.default", "truncate(16)")
+    schema = table.schema()
     columns: list[dict[str, Any]] = []
     lower: dict[int, bytes] = {}
     upper: dict[int, bytes] = {}
     for column in written["columns"]:
-        name = schema.find_column_name(column["id"])
-        mode = match_metrics_mode(properties.get(f"write.metadata.metrics.column.{name}", default))
+        mode = _mode(table, schema.find_column_name(column["id"]))
         if mode.type != MetricModeTypes.NONE:
             columns.append(column)
-        if column["bounds"] and mode.type in (MetricModeTypes.TRUNCATE, MetricModeTypes.FULL):
+        if column["bounds"] and mode.type in _WITH_BOUNDS:
             bounds = _bounds(column["bounds"], schema.find_type(column["id"]), mode.length)
             if bounds:
                 lower[column["id"]], upper[column["id"]] = bounds

@@ -56,6 +56,7 @@ class IcebergTable:
                 "aliases": dict(_aliases(mapping.root if mapping else [])),
                 "partitions": self._partitions(groups.values()),
                 "deletes": [one for one, target in targets if target is None or target in files],
+                "without_bounds": metrics.without_bounds(table.metadata),
             }
         )
 

@@ -117,8 +117,9 @@ impl Commit for FolderCommit {
             if !self.path.join(name).is_dir() && !self.is_ours(name, *stamp, inputs)? {
                 return Err(refusal!(
                     self.path.join(name).display(),
-                    " is a table that curvefold did not write there, \
-                    and it would be read with the new files; move it, or choose another folder"
+                    " is a table that curvefold did not write there, and it would be read with the \
+                    new files; move it, or choose another folder. To order a folder in place, use \
+                    optimize"
                 ));
             }
         }

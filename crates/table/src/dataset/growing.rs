@@ -1,6 +1,7 @@
 //! A table that other writers add to, with its files in runs. Only their names have been read.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use curvefold_base::words::some_of;
@@ -31,6 +32,11 @@ pub struct Partition {
     pub has_folders: bool,
 }
 
+fn latest_of<'a>(partitions: impl Iterator<Item = &'a Partition>) -> Option<(Run, &'a Member)> {
+    let runs = partitions.filter_map(|one| one.runs.last_key_value());
+    runs.max_by_key(|(run, _)| **run).map(|(run, files)| (*run, &files[0]))
+}
+
 impl Growing {
     pub fn of_lake(mut lake: Lake) -> Self {
         let mut partitions = BTreeMap::<_, Partition>::new();
@@ -53,6 +59,19 @@ impl Growing {
         if partition == Path::new("") { self.path.clone() } else { self.path.join(partition) }
     }
 
+    /// Whether two partitions are of one table. Folders without `=` in their names may not be.
+    pub fn are_related(a: &Path, b: &Path) -> bool {
+        let is_plain = |name: &&OsStr| !is_partition(name);
+        a.iter().filter(is_plain).eq(b.iter().filter(is_plain))
+    }
+
+    /// As [`Self::latest`], among the partitions that are related to this one.
+    pub fn latest_related_to(&self, partition: &Path) -> Option<(Run, &Member)> {
+        let top = PathBuf::from_iter(partition.iter().take_while(|name| !is_partition(name)));
+        let below = self.partitions.range(top.clone()..).take_while(|one| one.0.starts_with(&top));
+        latest_of(below.filter(|one| Self::are_related(one.0, partition)).map(|one| one.1))
+    }
+
     pub fn files(&self) -> usize {
         let files =
             |one: &Partition| one.new.len() + one.runs.values().map(Vec::len).sum::<usize>();
@@ -61,8 +80,7 @@ impl Growing {
 
     /// The table's latest run, and one of its files.
     pub fn latest(&self) -> Option<(Run, &Member)> {
-        let runs = self.partitions.values().filter_map(|one| one.runs.last_key_value());
-        runs.max_by_key(|(run, _)| **run).map(|(run, files)| (*run, &files[0]))
+        latest_of(self.partitions.values())
     }
 
     /// Those that have, for each name in the `NAME=VALUE` filters, one of its values.

@@ -1,56 +1,184 @@
 //! Keeps the labels of pandas' range index with their rows, when those are reordered.
+//!
+//! A file's range is its own, or else that of a *frame* that was written as several files. The file
+//! gets a spare column of labels, which is read if the table turns out to have that column.
+//!
+//! A frame's files do not say which of its rows they hold. In a numbered *series* their names do.
+//! Otherwise the rows may have been dealt out in any order, or be those of several frames, so labels
+//! are given only where pandas gives them: to a frame that is the whole table.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use curvefold_base::{Watch, message};
 
 use crate::format::Opened;
 use crate::format::writers::pandas::RangeIndex;
 
-/// The files whose range is not of their own length, and so may be that of the whole table.
+/// Which ranges become a column, besides those that have a name.
+#[derive(Clone)]
+pub struct Indexing {
+    /// Whether every file's own does, unless it is plain.
+    pub stores_each: bool,
+    /// Whether these are all of the table's files. pandas then shows a range of all their rows.
+    pub is_entire: bool,
+    /// Whether folders beside the table's may be read with it, and would lack the column.
+    pub has_neighbours: bool,
+    /// The index that the table's other files store. Each of these gets it, if only as nulls.
+    pub earlier: Option<RangeIndex>,
+}
+
+impl Indexing {
+    /// For a table that is written anew, in full.
+    pub const SORT: Self =
+        Self { stores_each: true, is_entire: true, has_neighbours: false, earlier: None };
+}
+
+/// What has become of the ranges that are not plain.
+#[derive(Default)]
+pub struct Ranges {
+    /// Those that are columns now.
+    pub stored: Vec<RangeIndex>,
+    /// Those of frames whose rows cannot be given their labels, with the rows in their files.
+    pub unplaced: Vec<(RangeIndex, u64)>,
+    /// Whether some are left out just because they have no name.
+    pub drops_unnamed: bool,
+}
+
+impl Ranges {
+    pub fn warn_of_unplaced(&self, watch: &Watch) {
+        if let Some((range, _)) = self.unplaced.iter().find(|(range, _)| range.has_name()) {
+            let name = &range.column;
+            watch.warn(message!(
+                "some labels of pandas' index {name:?} are dropped, as the files do not say which \
+                 rows they belong to; have their writer pass index=True"
+            ));
+        }
+    }
+}
+
+struct File {
+    path: PathBuf,
+    rows: u64,
+    /// Its place in the frame.
+    first_row: Arc<OnceLock<u64>>,
+}
+
+/// A numbered file's folder, and its name up to the last number.
+fn series(path: &Path) -> Option<(&Path, &str)> {
+    let name = path.file_name()?.to_str()?;
+    let numbered = &name[..name.rfind(|c: char| c.is_ascii_digit())?];
+    Some((path.parent()?, numbered.trim_end_matches(|c: char| c.is_ascii_digit())))
+}
+
+type Frame = (RangeIndex, Vec<File>);
+
 #[derive(Default)]
 pub struct Labels {
-    range: Option<RangeIndex>,
-    /// Each one's path, rows, and first row in the table.
-    files: Vec<(PathBuf, u64, Arc<AtomicU64>)>,
+    /// One of the files' own ranges for each column.
+    own: BTreeMap<String, RangeIndex>,
+    frames: BTreeMap<(String, i64, i64, u64), Frame>,
+    /// The files that store their index, by its column.
+    labelled: BTreeMap<String, Vec<File>>,
 }
 
 impl Labels {
-    /// A plain range stays a spare column, for a table whose other files store an index.
-    pub fn add(&mut self, path: &Path, mut opened: Opened) -> Opened {
+    pub fn add(&mut self, path: &Path, mut opened: Opened, indexing: &Indexing) -> Opened {
         let range = RangeIndex::take(&mut opened.description);
-        let Some(range) = range.filter(|_| !opened.description.fields.is_empty()) else {
+        if opened.description.fields.is_empty() {
             return opened;
+        }
+        let (rows, first_row) = (opened.rows(), Arc::<OnceLock<u64>>::default());
+        let range = range.filter(|range| range.length == rows || !range.is_plain());
+        let file = File { path: path.into(), rows, first_row: first_row.clone() };
+        let is_part = series(path).is_some_and(|(_, name)| name == "part.");
+        let is_of_frame = |range: &RangeIndex| {
+            range.length != rows || range.runs_on && is_part && !range.is_plain()
         };
-        let (rows, first_row) = (opened.rows(), Arc::<AtomicU64>::default());
-        if range.length == rows {
-            opened = opened.with_labels(&range, first_row);
-            if opened.spare.take_if(|_| !range.is_plain()).is_some() {
-                range.store(&mut opened.description);
+        match &range {
+            Some(range) if is_of_frame(range) => {
+                let key = (range.column.clone(), range.start, range.step, range.length);
+                self.frames.entry(key).or_insert((range.clone(), Vec::new())).1.push(file);
             }
-        } else if !range.is_plain() && *self.range.get_or_insert(range.clone()) == range {
-            self.files.push((path.into(), rows, first_row.clone()));
-            opened = opened.with_labels(&range, first_row);
+            Some(_) => _ = first_row.get_or_init(|| 0),
+            None => {
+                if let Some(index) = RangeIndex::like_stored(&opened.description) {
+                    self.labelled.entry(index.column).or_default().push(file);
+                }
+            }
         }
-        opened
+
+        let earlier = indexing.earlier.as_ref();
+        let earlier = earlier.filter(|one| opened.description.fields.find(&one.column).is_none());
+        let fills_earlier = earlier.zip(range.as_ref()).is_some_and(|(a, b)| a.column == b.column);
+        if let Some(earlier) = earlier.filter(|_| !fills_earlier) {
+            opened = stored(opened.with_labels(earlier, Arc::default()), earlier);
+        }
+        let Some(range) = range else { return opened };
+        let is_own = !is_of_frame(&range) && !range.is_plain();
+        self.own.extend(is_own.then(|| (range.column.clone(), range.clone())));
+        let opened = opened.with_labels(&range, first_row);
+        if indexing.stores_each && is_own || fills_earlier {
+            stored(opened, &range)
+        } else {
+            opened
+        }
     }
 
-    /// Whether the range is of more rows than these.
-    pub fn exceed(&self, rows: u64) -> bool {
-        self.range.as_ref().is_some_and(|range| range.length > rows)
-    }
-
-    /// The range that all of a table's `rows` share, if there is one.
-    pub fn shared(mut self, rows: u64) -> Option<RangeIndex> {
-        // Writers number their files without leading zeros.
-        self.files.sort_by_cached_key(|(path, ..)| {
-            (path.parent().map(Path::to_owned), path.as_os_str().len(), path.clone())
-        });
-        let mut passed = 0u64;
-        for (_, rows, first_row) in &self.files {
-            first_row.store(passed, Relaxed);
-            passed = passed.saturating_add(*rows);
+    /// `rows` are those of all the files. `has_column` adds the column if it is wanted and missing.
+    pub fn finish(
+        mut self,
+        rows: u64,
+        indexing: &Indexing,
+        mut has_column: impl FnMut(&RangeIndex, bool) -> bool,
+    ) -> Ranges {
+        let is_table = |length: u64| indexing.is_entire && length == rows;
+        let mut ranges = Ranges::default();
+        let mut placed = Vec::from_iter(self.own.into_values().map(|own| (own.length, own)));
+        for (range, mut files) in self.frames.into_values() {
+            if is_table(range.length) {
+                // A run that was cut short has rewritten some of the frame's partitions already.
+                files.extend(self.labelled.remove(&range.column).into_iter().flatten());
+            }
+            let found = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.rows));
+            let first = series(&files[0].path);
+            let is_series =
+                files[1..].iter().all(|file| first.is_some() && series(&file.path) == first);
+            let is_appended = range.runs_on && is_series && found > range.length;
+            if is_appended || found == range.length && (is_series || is_table(found)) {
+                place(&mut files, is_series);
+                placed.push((found, range));
+            } else {
+                ranges.unplaced.push((range, found));
+            }
         }
-        self.range.filter(|range| range.length == passed && passed == rows)
+        for (length, range) in placed {
+            let is_wanted = range.has_name() || is_table(length) && !indexing.has_neighbours;
+            match has_column(&range, is_wanted) {
+                true => ranges.stored.push(range),
+                false => ranges.drops_unnamed = true,
+            }
+        }
+        ranges
     }
+}
+
+/// A series is numbered without leading zeros. pandas reads other files by their paths' bytes.
+fn place(files: &mut [File], is_series: bool) {
+    files.sort_by_cached_key(|File { path, .. }| {
+        (is_series.then(|| path.as_os_str().len()), path.as_os_str().to_owned())
+    });
+    let mut passed = 0;
+    for file in files {
+        file.first_row.get_or_init(|| passed);
+        passed += file.rows;
+    }
+}
+
+/// Makes the spare column one of the file's own.
+fn stored(mut opened: Opened, range: &RangeIndex) -> Opened {
+    opened.spare = None;
+    range.store(&mut opened.description);
+    opened
 }

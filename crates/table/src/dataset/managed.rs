@@ -64,7 +64,7 @@ pub fn around(path: &Path) -> Managed {
 }
 
 /// The table's own folder, if `place` is below that.
-fn table_of(place: &Place) -> Option<Place> {
+fn likely_table(place: &Place) -> Option<Place> {
     let is_inner = |name: &OsStr| is_partition(name) || name == "data";
     let is_inside = place.name.extension().is_some() && !place.is_folder()
         || place.name.file_name().is_some_and(is_inner);
@@ -78,7 +78,7 @@ fn first_names(table: &Place, log: &str) -> Vec<PathBuf> {
 
 /// One guess at its table, which will do for a warning.
 pub fn near_object(place: &Place) -> Managed {
-    logged(&table_of(place)?)
+    logged(&likely_table(place)?)
 }
 
 /// It looks in every folder above, as a table may keep its files in folders with random names.
@@ -122,7 +122,7 @@ pub fn refuse_replacing(path: &Path) -> Result<()> {
 }
 
 pub fn refuse_replacing_object(place: &Place) -> Result<()> {
-    let sink = || table_of(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
+    let sink = || likely_table(place).filter(|table| !first_names(table, SINK_LOG).is_empty());
     refuse_replacing_in(around_object(place).or_else(|| stream(&sink()?.name)))
 }
 

@@ -32,6 +32,7 @@ mod uploads;
 pub use commit::{Commit, FileCommit, Output, StandardOutput};
 pub use folder::FolderCommit;
 pub use growing::{Growing, Partition};
+pub use labels::{Indexing, Ranges};
 pub use listing::Listing;
 pub use members::{Listed, Member};
 pub use new_files::NewFiles;

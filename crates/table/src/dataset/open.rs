@@ -10,7 +10,7 @@ use curvefold_order::size;
 use curvefold_order::types::{has_lists, leaf_count};
 use rayon::prelude::*;
 
-use super::labels::Labels;
+use super::labels::{Indexing, Labels, Ranges};
 use super::listing::Listing;
 use super::members::Listed;
 use super::merge::Merger;
@@ -19,6 +19,7 @@ use super::typing::{self, Needs};
 use crate::format::csv::{self, CsvOptions};
 use crate::format::new_geometry::NewGeometry;
 use crate::format::stream::{self, Stream};
+use crate::format::writers::pandas::RangeIndex;
 use crate::format::{Format, Opened, Opener, Part, provenance};
 use crate::store::Stamp;
 
@@ -28,8 +29,8 @@ pub struct Dataset {
     pub shape: Shape,
     /// The files that say that curvefold wrote them.
     pub(super) with_provenance: HashSet<Stamp>,
-    /// Whether some files have part of a pandas range index, whose other rows are not among them.
-    pub lacks_labels: bool,
+    /// pandas' range indexes.
+    pub ranges: Ranges,
     merger: Merger,
 }
 
@@ -56,8 +57,8 @@ pub struct OpenOptions<'a> {
     pub csv: CsvOptions,
     /// The columns whose statistics are to be read; none for the primary geometry.
     pub zones: Option<&'a [String]>,
-    /// Whether the rows are to be reordered, so that a range index must become a column.
-    pub stores_index: bool,
+    /// `None` unless the rows are to be reordered, which a range index outlasts only as a column.
+    pub indexing: Option<Indexing>,
     pub geometry: Option<&'a NewGeometry>,
     /// The limit on memory, and the test of whether a shape fits in it.
     pub limit: Option<(u64, Admit<'a>)>,
@@ -108,8 +109,8 @@ impl<'a> Intake<'a> {
         if let Some(geometry) = self.options.geometry {
             opened = geometry.apply(opened)?;
         }
-        if self.options.stores_index {
-            opened = self.labels.add(file.name(), opened);
+        if let Some(indexing) = &self.options.indexing {
+            opened = self.labels.add(file.name(), opened, indexing);
         }
         match &mut self.merger {
             Some(merger) => merger.add(&opened.description, file.name())?,
@@ -136,7 +137,7 @@ impl<'a> Intake<'a> {
     }
 
     fn measure(&mut self, partition: &Path, file: &Opened, is_first: bool) -> Result<()> {
-        /// A file's path and stamp, in the listing and in its source.
+        /// A file's path and stamp, in the listing, in its source and among the labels.
         const FILE_BYTES: u64 = 1000;
         /// A part's record, in a list that doubles as it grows.
         const PART_BYTES: u64 = 150;
@@ -183,18 +184,24 @@ impl<'a> Intake<'a> {
         let Self { mut partitions, shape, with_provenance, .. } = self;
         let mut merger = self.merger.expect("a listing has a file");
         let rows = partitions.iter().fold(0, |sum, (_, table)| table.rows().saturating_add(sum));
-        let lacks_labels = self.labels.exceed(rows);
-        if let Some(range) = self.labels.shared(rows) {
-            range.store(&mut merger.description);
-            merger.sources.push(merger.sources[0].clone());
-        }
+        let has_column = |range: &RangeIndex, is_wanted: bool| {
+            let has_it = merger.description.fields.find(&range.column).is_some();
+            if is_wanted && !has_it {
+                range.store(&mut merger.description);
+                merger.sources.push(merger.sources[0].clone());
+            }
+            is_wanted || has_it
+        };
+        let indexing = self.options.indexing.as_ref();
+        let ranges =
+            indexing.map(|how| self.labels.finish(rows, how, has_column)).unwrap_or_default();
         merger.note().into_iter().for_each(|note| watch.note(note));
         let sources = merger.sources.clone().into();
         for (_, table) in &mut partitions {
             let metadata = merger.metadata_for(std::mem::take(&mut table.description.metadata));
             table.describe(merger.description.with_metadata(metadata), &sources);
         }
-        Ok(Dataset { partitions, shape, with_provenance, lacks_labels, merger })
+        Ok(Dataset { partitions, shape, with_provenance, ranges, merger })
     }
 }
 

@@ -10,9 +10,10 @@ use super::listing::Listing;
 use crate::store::paths::STANDARD_STREAM;
 
 pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch) -> Result<()> {
+    let is_below = |real: &Path, folder: PathBuf| folder != real && real.starts_with(folder);
     if let Some(real) = canonical(output) {
-        let encloses = |folder: PathBuf| folder != real && real.starts_with(folder);
-        let is_inside = inputs.iter().filter_map(|input| canonical(input)).any(encloses);
+        let is_inside =
+            inputs.iter().filter_map(|input| canonical(input)).any(|input| is_below(&real, input));
         return if is_inside && has_object(listing, output) {
             Err(inside_input(output))
         } else {
@@ -25,8 +26,11 @@ pub fn check(inputs: &[PathBuf], listing: &Listing, output: &Path, watch: &Watch
     if !read.iter().any(|(_, file)| file.starts_with(&real)) {
         return Ok(());
     }
-    let encloses = |folder: PathBuf| folder != real && real.starts_with(folder);
-    if inputs.iter().filter_map(|input| input.canonicalize().ok()).any(encloses) {
+    if inputs
+        .iter()
+        .filter_map(|input| input.canonicalize().ok())
+        .any(|input| is_below(&real, input))
+    {
         return Err(inside_input(output));
     }
     let part = listing.common.strip_prefix(&real).ok().filter(|part| part.iter().next().is_some());

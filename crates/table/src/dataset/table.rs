@@ -13,8 +13,8 @@ use super::align::align;
 use super::merge::{differs_from, merge_own_metadata};
 use super::unify::pairs;
 use crate::format::{
-    BATCH_ROWS, Batches, Description, Format, Opened, Part, Request, Source, Stored, batch_bytes,
-    bounded, catch_panics, compact, int96, unnamed,
+    BATCH_ROWS, Batches, Description, Format, Opened, Part, Request, Source, Stored,
+    batch_bytes_in, bounded, catch_panics, compact, int96, unnamed,
 };
 use crate::threads::run_each;
 
@@ -29,6 +29,8 @@ pub struct Table {
     /// For each column, the file that gave it its type.
     sources: Arc<[Arc<Path>]>,
     leaves: u64,
+    /// Those of all the parts.
+    bytes: u64,
 }
 
 struct File {
@@ -73,6 +75,7 @@ impl Table {
             files: Vec::new(),
             sources: Arc::default(),
             leaves: 0,
+            bytes: 0,
         }
     }
 
@@ -106,6 +109,7 @@ impl Table {
             is_like_the_table: false,
             has_spare,
         });
+        self.bytes = parts.iter().fold(self.bytes, |sum, part| sum.saturating_add(part.bytes));
         self.parts.extend(parts);
     }
 
@@ -135,6 +139,34 @@ impl Table {
         }
         (self.leaves, self.description, self.sources) =
             (leaf_count(fields), description, sources.clone());
+    }
+
+    /// Refuses a file that has none of the `sorted` columns, and one that no file with those has.
+    pub fn check_is_one(&self, sorted: &[usize]) -> Result<()> {
+        let columns = |file: &File| {
+            Vec::from_iter(
+                pairs(&file.fields, &self.description.fields).iter().map(Option::is_some),
+            )
+        };
+        let is_sortable = |has: &[bool]| sorted.iter().any(|&column| has[column]);
+        let mut known = vec![false; self.description.fields.len()];
+        for has in self.files.iter().map(columns).filter(|has| is_sortable(has)) {
+            known.iter_mut().zip(has).for_each(|(known, has)| *known |= has);
+        }
+        for file in self.files.iter().filter(|_| known.contains(&true)) {
+            if let Some(column) =
+                columns(file).iter().zip(&known).position(|(has, known)| has > known)
+            {
+                let name = self.description.fields[column].name();
+                return Err(refusal!(
+                    "it lacks the sort columns, and the files that have them lack its {name:?}, so \
+                     they seem to be different tables; give each a folder of its own. If they are one, sort them into \
+                     another folder, and optimize that"
+                ))
+                .in_file(&file.name);
+            }
+        }
+        Ok(())
     }
 
     pub fn check_fits(&self, format: Format) -> Result<()> {
@@ -240,8 +272,8 @@ impl Table {
         let (file, places) = self.locate(part, columns);
         let own = file.columns_to_read(&places);
         let row_bytes = self.parts[part].bytes / self.parts[part].rows.max(1);
-        let batch_rows =
-            ((batch_bytes(self.leaves) / row_bytes.max(1)) as usize).clamp(1, BATCH_ROWS);
+        let batch_bytes = batch_bytes_in(self.leaves, self.bytes);
+        let batch_rows = ((batch_bytes / row_bytes.max(1)) as usize).clamp(1, BATCH_ROWS);
         let request = Request { columns: &own, rows, batch_rows, keeps_dictionaries };
         let batches = catch_panics(|| file.source.read(part - file.first_part, request))
             .in_file(&file.name)?;
@@ -268,7 +300,7 @@ impl Table {
         // The nulls of missing columns take room too, and a source may give more rows than it is
         // asked for.
         let most_rows = if file.is_like_the_table { BATCH_ROWS } else { batch_rows };
-        let mut batches = bounded(batches, self.leaves, most_rows).map(move |batch| align(batch?));
+        let mut batches = bounded(batches, batch_bytes, most_rows).map(move |batch| align(batch?));
         let next =
             move || catch_panics(|| batches.next().transpose()).in_file(&file.name).transpose();
         Ok((Box::new(std::iter::from_fn(next)), &file.name))

@@ -1,14 +1,13 @@
 //! A file's source with one column that is computed as its rows are read.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use arrow_array::{ArrayRef, Int64Array, RecordBatch};
 use arrow_schema::DataType;
 use curvefold_base::Result;
 
 use super::source::{
-    BATCH_ROWS, Batches, Opened, Request, Source, Stored, bounded, compact, unnamed,
+    BATCH_ROWS, Batches, Opened, Request, Source, Stored, batch_bytes, bounded, compact, unnamed,
 };
 use super::writers::pandas::RangeIndex;
 
@@ -52,16 +51,16 @@ impl Opened {
         self.parts.iter().fold(0, |sum, part| sum.saturating_add(part.rows))
     }
 
-    /// Gives the source a last column of labels. `first_row` says where in the range the file starts.
-    pub fn with_labels(mut self, range: &RangeIndex, first_row: Arc<AtomicU64>) -> Self {
+    /// Gives the source a last column of labels. `first_row` says where in the range the file starts,
+    /// and while that is not known they are null.
+    pub fn with_labels(mut self, range: &RangeIndex, first_row: Arc<OnceLock<u64>>) -> Self {
         let (start, step, position) = (range.start, range.step, self.description.fields.len());
         self.spare = Some(range.field().into());
         let label = move |row: &u64| {
-            start.wrapping_add(step.wrapping_mul((first_row.load(Relaxed) + row) as i64))
+            Some(start.wrapping_add(step.wrapping_mul((first_row.get()? + row) as i64)))
         };
-        let labels: Compute = Box::new(move |_, rows| {
-            Ok(Arc::new(Int64Array::from_iter_values(rows.iter().map(&label))))
-        });
+        let labels: Compute =
+            Box::new(move |_, rows| Ok(Arc::new(Int64Array::from_iter(rows.iter().map(&label)))));
         self.compute(position, vec![0], 0, labels)
     }
 }
@@ -83,7 +82,7 @@ impl Source for Computed {
         let read = self.inner_columns(request.columns);
         let batches = bounded(
             self.inner.read(part, Request { columns: &read, ..request })?,
-            read.len() as u64,
+            batch_bytes(read.len() as u64),
             BATCH_ROWS,
         );
         let (columns, chosen, mut passed) =

@@ -35,7 +35,7 @@ pub use panics::catch_panics;
 pub use parquet::metrics::{Bound, Metrics};
 pub use sink::{ParquetVersion, Statistics, WriteOptions};
 pub use source::{
-    BATCH_ROWS, Batches, Opened, Part, Request, Source, Stored, batch_bytes, bounded, compact,
+    BATCH_ROWS, Batches, Opened, Part, Request, Source, Stored, batch_bytes_in, bounded, compact,
     unnamed,
 };
 pub use writer::Writer;

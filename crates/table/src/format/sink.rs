@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_schema::DataType;
 use curvefold_base::Result;
 use curvefold_order::{Axes, Group, ZoneMap};
 
@@ -37,8 +38,8 @@ pub struct WriteOptions {
     pub version: ParquetVersion,
     /// `None` is the format's default: zstd 3 for Parquet, and none for Arrow IPC.
     pub compression: Option<Compression>,
-    /// Gives each geometry that has no statistics a column of boxes to be pruned by.
-    pub add_coverings: bool,
+    /// The type of the corners, if a geometry that needs a covering is to get one.
+    pub new_covering: Option<DataType>,
     /// The axes whose statistics are to be returned.
     pub axes: Option<Axes>,
     /// Whether to return what a table's log records of every column.

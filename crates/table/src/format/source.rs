@@ -23,6 +23,11 @@ pub fn batch_bytes(leaves: u64) -> u64 {
     (2 << 20).max(leaves * (4 << 10))
 }
 
+/// The same for a table of this size. A small one has few batches, and so little upkeep to outweigh.
+pub fn batch_bytes_in(leaves: u64, table_bytes: u64) -> u64 {
+    batch_bytes(leaves).min(table_bytes / 16).max(batch_bytes(0))
+}
+
 /// Consecutive rows that can be read by themselves.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Part {
@@ -118,10 +123,10 @@ pub(super) fn chosen<'a>(
     }))
 }
 
-/// Cuts batches down to about the [`batch_bytes`] of a table. Each comes with whether it is a slice.
+/// Cuts batches down to about this many `bytes`. Each comes with whether it is a slice.
 pub fn bounded<'a>(
     mut batches: impl Iterator<Item = Result<RecordBatch>> + 'a,
-    leaves: u64,
+    bytes: u64,
     most_rows: usize,
 ) -> impl Iterator<Item = Result<(RecordBatch, bool)>> + 'a {
     // The rest of a batch that was too large, and the rows that its next slice might have.
@@ -135,7 +140,7 @@ pub fn bounded<'a>(
             },
         };
         let mut count = wanted.min(batch.num_rows());
-        while count > 1 && size::of_rows(&batch, 0..count) as u64 > batch_bytes(leaves) * 3 / 2 {
+        while count > 1 && size::of_rows(&batch, 0..count) as u64 > bytes * 3 / 2 {
             count /= 2;
         }
         rest = (count < batch.num_rows())

@@ -10,7 +10,7 @@ use curvefold_order::types::{convert, leaf_count, map_leaves, retyped, working};
 
 use super::description::Description;
 use super::ipc;
-use super::source::{BATCH_ROWS, Opened, bounded, compact};
+use super::source::{BATCH_ROWS, Opened, batch_bytes, bounded, compact};
 use crate::store::{InputFile, Scratch};
 
 pub struct Stream<'a> {
@@ -36,7 +36,7 @@ pub fn open(stream: Stream, scratch: &Scratch, watch: &Watch) -> Result<Opened> 
     let schema = SchemaRef::new(Schema::new(Vec::from_iter(fields)));
     let mut file = scratch.create().map_err(|cause| scratch.cannot_spill(cause))?;
     let mut writer = StreamWriter::try_new_buffered(&mut file, &schema)?;
-    for batch in bounded(stream.batches, leaf_count(schema.fields()), BATCH_ROWS) {
+    for batch in bounded(stream.batches, batch_bytes(leaf_count(schema.fields())), BATCH_ROWS) {
         watch.check()?;
         let (batch, _) = batch?;
         let keep =

@@ -46,8 +46,11 @@ impl<'a> Writer<'a> {
         options: &WriteOptions,
     ) -> Result<Self> {
         let mut description = description.clone();
-        let shaper =
-            Shaper::new(&mut description, format == Format::Parquet, options.add_coverings)?;
+        let shaper = Shaper::new(
+            &mut description,
+            format == Format::Parquet,
+            options.new_covering.as_ref(),
+        )?;
         avro::fit(&mut description);
         pandas::fit(&mut description, &options.dictionaries);
         spark::fit(&mut description);

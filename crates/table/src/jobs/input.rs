@@ -6,7 +6,7 @@ use curvefold_order::Axes;
 use curvefold_order::queries::{Filtered, Queries};
 
 use super::options::SortOptions;
-use crate::dataset::{Dataset, Listing, OpenOptions, Shape};
+use crate::dataset::{Dataset, Indexing, Listing, OpenOptions, Shape};
 use crate::format::Format;
 use crate::format::csv::CsvOptions;
 use crate::format::stream::Stream;
@@ -34,7 +34,7 @@ impl Input<'_> {
         let (wanted, is_saved) = (options.read_columns(), stream.is_none());
         let zones =
             Some(&wanted[..]).filter(|_| self.limits.has_footer && options.order.queries.is_none());
-        let dataset = self.dataset(stream, zones)?;
+        let dataset = self.dataset(stream, zones, Indexing::SORT)?;
         let schema = dataset.schema();
         let Some(queries) = &options.order.queries else {
             let is_geometry = options.order.by.is_empty() && options.geometry.len() == 1;
@@ -51,10 +51,15 @@ impl Input<'_> {
         // Only now is it known whose statistics to keep.
         drop(dataset);
         let names = [&options.geometry[..], &filtered.axes.names()].concat();
-        Ok((self.dataset(None, Some(&names))?, Goal::Queries(filtered)))
+        Ok((self.dataset(None, Some(&names), Indexing::SORT)?, Goal::Queries(filtered)))
     }
 
-    pub fn dataset(&self, stream: Option<Stream>, zones: Option<&[String]>) -> Result<Dataset> {
+    pub fn dataset(
+        &self,
+        stream: Option<Stream>,
+        zones: Option<&[String]>,
+        indexing: Indexing,
+    ) -> Result<Dataset> {
         let Self { listing, options, limits, watch, .. } = *self;
         let (mut stated, geometry) = (options.csv.clone(), options.new_geometry()?);
         match &options.geometry[..] {
@@ -75,7 +80,7 @@ impl Input<'_> {
         let opening = OpenOptions {
             csv,
             zones,
-            stores_index: true,
+            indexing: Some(indexing),
             geometry: geometry.as_ref(),
             limit: Some((limits.memory, &admit)),
         };

@@ -139,6 +139,10 @@ impl<'a> KeyInput<'a> {
         if addition.mapping.takes_degrees() {
             self.options.coordinates = addition.read.to_vec();
         }
+        // A token such as 1e3 is no number, u4pr is no unit, and a key of 39 digits fits no type.
+        if addition.mapping.reads_keys_as_text() {
+            self.options.types.push((addition.read[0].clone(), Stated::Text));
+        }
         let output = output.filter(|&path| path != STANDARD_STREAM);
         let format = match output.filter(|path| path.extension().is_some_and(|end| end != "txt")) {
             Some(path) => Format::of_output(path, "leave it off for CSV")?,
@@ -185,15 +189,11 @@ impl<'a> KeyInput<'a> {
 
     /// The table, and the notation to read its columns of text with.
     fn typed_csv(&mut self, addition: &Addition) -> Result<(Table, Notation)> {
-        let mut csv = CsvOptions {
+        let csv = CsvOptions {
             stated: self.options.clone(),
             wanted: addition.read.to_vec(),
             ..CsvOptions::default()
         };
-        // A token such as 1e3 is no number, and a key of 39 digits fits no type of number.
-        if addition.mapping.reads_keys_as_text() {
-            csv.stated.types.push((addition.read[0].clone(), Stated::Text));
-        }
         let mut notation = self.stated_notation();
         // Only numbers that are to stay text need the notation that the file shows.
         if csv.stated.types.iter().any(|(_, stated)| *stated == Stated::Text) {

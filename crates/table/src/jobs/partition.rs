@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_schema::DataType;
 use curvefold_base::{Result, Watch};
 use curvefold_order::fit::{Fit, Sizes};
 use curvefold_order::queries::Queries;
@@ -40,7 +41,7 @@ pub(super) struct Sorter<'a> {
     pub options: &'a SortOptions,
     pub format: Format,
     pub dictionaries: Arc<Dictionaries>,
-    pub adds_coverings: bool,
+    pub new_covering: Option<DataType>,
     /// Its schema, if the files are for a table that has a log.
     pub lake: Option<&'a TableSchema>,
     pub budget: Budget,
@@ -61,7 +62,7 @@ impl Sorter<'_> {
         let writing = WriteOptions {
             version: options.parquet_version,
             compression: options.compression,
-            add_coverings: self.adds_coverings,
+            new_covering: self.new_covering.clone(),
             axes: measured,
             has_metrics: self.lake.is_some(),
             dictionaries: self.dictionaries.clone(),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use arrow_schema::DataType;
 use curvefold_base::{Result, Setting, Watch, message};
 use curvefold_order::queries::Queries;
 use curvefold_order::{Axes, Order, ZoneMap, geometry};
@@ -114,6 +115,7 @@ fn sort_all(
     let (Input { options, format, limits, watch, .. }, (mut dataset, goal)) =
         (*input, input.open(stream)?);
     commit.begin(&dataset)?;
+    dataset.ranges.warn_of_unplaced(watch);
     let schema = dataset.schema();
     if output.extension().is_some_and(|end| end.eq_ignore_ascii_case("geoparquet"))
         && geometry::columns(&schema)?.1.is_none()
@@ -128,9 +130,9 @@ fn sort_all(
     let tables = Vec::from_iter(dataset.partitions.iter().map(|(_, table)| table));
     let dictionaries = Arc::new(dictionaries(&tables, format, watch)?);
     let largest = tables.iter().position(|table| table.rows() == dataset.shape.rows).unwrap_or(0);
-    let (budget, adds_coverings) = (limits.budget(&dataset.shape)?, !options.no_bbox);
-    let sorter =
-        Sorter { options, format, dictionaries, adds_coverings, lake: None, budget, watch };
+    let budget = limits.budget(&dataset.shape)?;
+    let new_covering = (!options.no_bbox).then_some(DataType::Float32);
+    let sorter = Sorter { options, format, dictionaries, new_covering, lake: None, budget, watch };
     let mut job = Job { input, commit, axes, sorter, summary: Summary::default() };
 
     let mut tally = queries.as_ref().map(|queries| Tally::new(queries, dataset.rows()));

@@ -10,7 +10,7 @@ use curvefold_order::{Sample, Workload, ZoneMap};
 use curvefold_picture::{Format, chart};
 
 use super::filters::SELECTIVITIES;
-use super::plot::{Arrangement, plot};
+use super::plot::{Arrangement, heading, plot};
 use super::verdict::Verdict;
 
 /// Query boxes, and the row groups of a table before it is sorted.
@@ -162,7 +162,6 @@ impl Comparison {
             Some(input) => input,
             None => &RankedZones::of_sample(&self.groups.rows, sample),
         };
-        let heading = |when, share| format!("{when}: a query reads {}", percent(share));
         let before = (
             heading("Before", self.together.before.unwrap_or(1.0)),
             plot(sample, input, Arrangement::AsSampled, &[]),

@@ -1,7 +1,7 @@
 //! A picture of row groups, with some of the user's queries over them.
 
 use curvefold_base::Result;
-use curvefold_base::words::{count, percent};
+use curvefold_base::words::count;
 use curvefold_order::fit::examples;
 use curvefold_order::queries::Queries;
 use curvefold_order::ranks::Rank;
@@ -9,7 +9,7 @@ use curvefold_order::zones::RankedZones;
 use curvefold_order::{Sample, ZoneMap};
 use curvefold_picture::{Format, chart};
 
-use super::plot::{Arrangement, plot};
+use super::plot::{Arrangement, heading, plot};
 use super::queries::QueryScore;
 
 const QUERIES: u64 = 16;
@@ -50,7 +50,6 @@ impl QueryPicture {
 
     pub fn draw(&self, format: Format, title: String, score: &QueryScore) -> Result<Vec<u8>> {
         let plot = |groups, order| plot(&self.sample, groups, order, &self.queries);
-        let heading = |when, share| format!("{when}: a query reads {}", percent(share));
         let plots = match &self.groups[..] {
             _ if self.sample.ranked.is_empty() => Vec::new(),
             [before, after] => vec![

@@ -1,6 +1,6 @@
 //! What a picture of a table's row groups shows. Places run from 0 to 1 along each side.
 
-use curvefold_base::words::count;
+use curvefold_base::words::{count, percent};
 use curvefold_order::Sample;
 use curvefold_order::ranks::{Rank, RankedAxis};
 use curvefold_order::sample::positions;
@@ -17,6 +17,11 @@ const UNTESTED: [Rank; 2] = [Rank::MIN, Rank::MAX];
 pub(super) enum Arrangement {
     AsSampled,
     Sorted,
+}
+
+/// `when` is "Before" or "After".
+pub(super) fn heading(when: &str, read: f64) -> String {
+    format!("{when}: a query reads {}", percent(read))
 }
 
 /// Each of the `queries` has its least and greatest rank on the first axes.

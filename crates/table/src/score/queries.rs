@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use curvefold::internal::CurveKind;
-use curvefold_base::words::{count, percent};
+use curvefold_base::words::{count, grouped, percent};
 use curvefold_base::{Result, Watch};
 use curvefold_order::fit::Layout;
 use curvefold_order::queries::{Queries, Zones};
@@ -58,7 +58,7 @@ pub struct KindScore {
 /// What queries would read of one layout.
 #[derive(Clone, Debug, Serialize)]
 pub struct Prediction {
-    /// `input`, `order_by`, `by` or `tree`.
+    /// `input`, `lexical`, `tree` or the name of a curve.
     pub layout: &'static str,
     pub by: Vec<String>,
     pub read: f64,
@@ -127,7 +127,7 @@ impl QueryScore {
         let subject = if self.count == 1 {
             "query".into()
         } else {
-            count(self.count, "query").replace("ys", "ies")
+            format!("{} queries", grouped(self.count))
         };
         let change = match (self.read_before.map(percent), self.verdict()) {
             (None, _) => String::new(),

@@ -10,7 +10,7 @@ use curvefold_remote::Room;
 
 use super::bucket::weight;
 use crate::dataset::Shape;
-use crate::format::batch_bytes;
+use crate::format::batch_bytes_in;
 
 pub const MIN_MEMORY: u64 = 128_000_000;
 
@@ -113,7 +113,7 @@ impl Limits {
 
     /// Smaller row groups need less room to work in, but a larger footer.
     fn share_out(self, shape: &Shape) -> Option<Budget> {
-        let least = 2 * batch_bytes(shape.leaves);
+        let least = 2 * batch_bytes_in(shape.leaves, shape.bytes);
         let sizes =
             std::iter::successors(Some(Caps::group_bytes(shape.leaves)), |size| Some(size / 8 * 7));
         sizes
@@ -156,7 +156,7 @@ impl Limits {
 
         // A reader's batch can exceed its size by a row, which is there as stored and as converted.
         let reader = shape.reader_bytes.saturating_add(shape.row_bound);
-        let least_chunk = 2 * batch_bytes(shape.leaves);
+        let least_chunk = 2 * batch_bytes_in(shape.leaves, shape.bytes);
         let least_reading = reader.checked_add(CHUNK_COPIES * least_chunk)?;
         let reading = (work / 3 * 2).max(least_reading);
         let readers = (reading / least_reading).min(threads);
@@ -206,7 +206,8 @@ impl Limits {
         let Some(amount) = amounts.take_while(|&amount| amount < 1 << 32).find(is_enough) else {
             return refusal!("it is damaged, or too large for any machine to sort");
         };
-        let causes: [(u64, Message); 5] = [
+        let causes: [(u64, Message); 6] = [
+            (known.leaves * COLUMN, message!("the columns are very many")),
             (self.queries, message!("the queries are very many")),
             (known.open_bytes, message!("the footers are very large")),
             (known.reader_bytes, message!("the input's pages or batches are large")),

@@ -88,7 +88,7 @@ pub fn holds_current(folder: &Path) -> bool {
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod system {
-    use std::os::unix::fs::{MetadataExt, chown};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
     use rustix::fs::{Access, CWD, RenameFlags, access, renameat_with};
 
@@ -101,6 +101,12 @@ mod system {
 
     pub fn check_writable(folder: &Path) -> io::Result<()> {
         Ok(access(folder, Access::WRITE_OK | Access::EXEC_OK)?)
+    }
+
+    /// Only its owner can enter it. Its entries still inherit its group and default ACLs.
+    pub fn make_private(folder: &Path) -> io::Result<()> {
+        let mode = folder.metadata()?.mode() & !0o077;
+        std::fs::set_permissions(folder, PermissionsExt::from_mode(mode))
     }
 
     pub fn has_other_names(file: &Metadata) -> bool {
@@ -141,6 +147,10 @@ mod system {
         Ok(())
     }
 
+    pub fn make_private(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     pub fn has_other_names(_: &Metadata) -> bool {
         false
     }
@@ -152,4 +162,6 @@ mod system {
     }
 }
 
-pub use system::{check_writable, copy_access, exchange, has_other_names, rename_unless_taken};
+pub use system::{
+    check_writable, copy_access, exchange, has_other_names, make_private, rename_unless_taken,
+};

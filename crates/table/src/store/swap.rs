@@ -1,6 +1,6 @@
 //! A folder of files that appears only once it is whole.
 //!
-//! All the work is in a hidden folder beside it:
+//! All the work is in a hidden folder beside it, or beside its table if it is a partition:
 //!
 //! | Entry | What it is |
 //! | --- | --- |
@@ -19,15 +19,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use curvefold_base::{InFile, Result, refusal};
+use curvefold_base::{Error, InFile, Result, refusal};
+use twox_hash::XxHash64;
 
 use super::folders::{
-    copy_access, exchange, files_in, holds_current, is_mount_point, link_or_copy, names_like,
-    sync_folder, sync_folders,
+    copy_access, exchange, files_in, holds_current, is_mount_point, link_or_copy, make_private,
+    names_like, sync_folder, sync_folders,
 };
 use super::input::Stamp;
 use super::output::{NamedFile, OutputFile};
-use super::paths::{explained, parent};
+use super::paths::{explained, parent, table_of};
 use super::witness;
 
 /// A file's path below the folder, its size and its time. Its identity may not outlast a restart.
@@ -71,16 +72,33 @@ impl StagedFolder {
                 "{name} cannot be replaced, as it is in use; name a new folder inside it"
             ));
         }
-        let folder = Self::lock(real, hidden, path)?;
+        let mut folder = Self::lock(real, hidden, path)?;
+        folder.leave_table()?;
         fs::create_dir(folder.hidden.join("new")).in_file(path)?;
         Ok(folder)
+    }
+
+    /// Inside a table, a pattern such as `**` would find the rows twice. Having been made there, the
+    /// folder has the table's group and ACLs. It stays if it cannot be moved, as from a mount point.
+    fn leave_table(&mut self) -> Result<()> {
+        let Some(outside) = beside_table(&self.path).filter(|to| *to != self.hidden) else {
+            return Ok(());
+        };
+        // The table's own folder no longer keeps other users out.
+        if make_private(&self.hidden).and_then(|()| fs::rename(&self.hidden, &outside)).is_ok() {
+            self.hidden = outside;
+            sync_folder(parent(&self.hidden)).in_file(&self.name)?;
+        } else if outside.exists() {
+            return Err(busy(&self.name));
+        }
+        Ok(())
     }
 
     fn lock(path: PathBuf, hidden: PathBuf, name: &Path) -> Result<Self> {
         fs::create_dir_all(&hidden).in_file(name)?;
         let lock = File::create(hidden.join("lock")).in_file(name)?;
         if matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-            return Err(refusal!(name.display(), " is being written by another curvefold"));
+            return Err(busy(name));
         }
         if hidden.join("spent").exists()
             && ["new", "old"].iter().any(|own| hidden.join(own).exists())
@@ -204,7 +222,11 @@ impl Drop for StagedFolder {
     }
 }
 
-/// The folder's real path, and the hidden one beside that.
+fn busy(name: &Path) -> Error {
+    refusal!(name.display(), " is being written by another curvefold")
+}
+
+/// The folder's real path, and the hidden one that it has or is to start with.
 fn locate(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
     let real = match (path.file_name(), path.components().as_path().read_link()) {
         (_, Ok(target))
@@ -216,8 +238,17 @@ fn locate(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
         _ => path.canonicalize()?,
     };
     let name = real.file_name().unwrap_or_default().display();
-    let hidden = real.with_file_name(format!(".{name}.curvefold-unfinished"));
+    let beside = real.with_file_name(format!(".{name}.curvefold-unfinished"));
+    let hidden = beside_table(&real).filter(|moved| moved.exists()).unwrap_or(beside);
     Ok((real, hidden))
+}
+
+/// Where a partition's hidden folder goes. A hash keeps the name short at any depth.
+fn beside_table(partition: &Path) -> Option<PathBuf> {
+    let table = Some(table_of(partition)).filter(|table| *table != partition)?;
+    let below = partition.strip_prefix(table).ok()?.as_os_str().as_encoded_bytes();
+    let (name, hash) = (table.file_name()?.display(), XxHash64::oneshot(0, below));
+    Some(table.with_file_name(format!(".{name}.{hash:016x}.curvefold-unfinished")))
 }
 
 fn version(name: &Path, stamp: &Stamp) -> Version {

@@ -117,7 +117,14 @@ fn from_table(table: DeltaTable, purpose: Purpose, stores: &Stores) -> Result<La
         )?);
     }
     let (name, stores) = (name.clone(), stores.clone());
-    Ok(Lake { name, schema, partitions: partitions.into_iter().collect(), log, stores })
+    Ok(Lake {
+        name,
+        schema,
+        partitions: partitions.into_iter().collect(),
+        log,
+        stores,
+        without_bounds: Vec::new(),
+    })
 }
 
 /// No file holds a column of the type `void`.

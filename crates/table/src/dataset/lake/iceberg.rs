@@ -32,6 +32,7 @@ struct Described {
     partitions: Vec<Partition>,
     /// Of positions.
     deletes: Vec<File>,
+    without_bounds: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -103,6 +104,7 @@ impl Lake {
             partitions,
             log: Arc::new(IcebergLog(catalog)),
             stores: stores.clone(),
+            without_bounds: table.without_bounds,
         })
     }
 }

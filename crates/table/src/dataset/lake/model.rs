@@ -36,6 +36,8 @@ pub struct Lake {
     pub partitions: Vec<(PathBuf, Vec<Member>)>,
     pub log: Arc<dyn Log>,
     pub stores: Stores,
+    /// The columns for which its settings forbid a file's bounds.
+    pub without_bounds: Vec<String>,
 }
 
 pub struct NewFile {

@@ -9,10 +9,8 @@ use curvefold_base::{Result, refusal};
 use curvefold_order::geometry::{Bounds, CORNERS};
 use curvefold_order::types::children;
 
-pub fn data_type() -> DataType {
-    DataType::Struct(
-        CORNERS.iter().map(|&corner| Field::new(corner, DataType::Float32, false)).collect(),
-    )
+pub fn data_type(corner: &DataType) -> DataType {
+    DataType::Struct(CORNERS.iter().map(|&name| Field::new(name, corner.clone(), false)).collect())
 }
 
 /// The boxes in the type of `field`, rounded outwards. An empty one is NaN.

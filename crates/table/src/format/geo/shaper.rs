@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{Field, SchemaRef};
+use arrow_schema::{DataType, Field, SchemaRef};
 use curvefold_base::{Result, names, refusal};
 use curvefold_order::geometry::{self, Bounds};
 use curvefold_order::types::working_schema;
@@ -27,7 +27,7 @@ impl Shaper {
     pub fn new(
         description: &mut Description,
         is_parquet: bool,
-        adds_coverings: bool,
+        new_covering: Option<&DataType>,
     ) -> Result<Self> {
         let (mut conversions, mut measured) = (Vec::new(), Vec::new());
         if is_parquet && description.parquet.is_none() {
@@ -47,11 +47,13 @@ impl Shaper {
                     Field::clone(&description.fields[column]).with_nullable(is_nullable),
                 );
                 fills = true;
-            } else if is_parquet && adds_coverings && geometry.needs_covering {
+            } else if let Some(corner) =
+                new_covering.filter(|_| is_parquet && geometry.needs_covering)
+            {
                 let name = names::free(&description.names(), "bbox");
                 declare::declare_covering(&mut description.metadata, &geometry.name, &name)?;
                 (geometry.covering, fills) = (Some(description.fields.len()), true);
-                description.push(Field::new(name, covering::data_type(), is_nullable));
+                description.push(Field::new(name, covering::data_type(corner), is_nullable));
             }
             geometry.lacks_bounds &= is_parquet;
             if fills || geometry.lacks_bounds {

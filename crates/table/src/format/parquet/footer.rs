@@ -27,7 +27,25 @@ const DECOMPRESSOR_BYTES: u64 = 100_000;
 pub fn opening_bytes(file: &InputFile) -> Result<u64> {
     /// The library takes over 400 bytes for a column chunk that is stored in as few as 45.
     const PARSED_OVER_STORED: u64 = 10;
-    Ok(PARSED_OVER_STORED * footer_length(&file.open()?, file.bytes())?)
+    /// Text is there as stored, as parsed, and in the input's and the output's metadata.
+    const TEXT_COPIES: u64 = 4;
+    /// It spares most footers a second reading.
+    const SMALL_FOOTER: u64 = 2 << 20;
+    let handle = file.open()?;
+    let stored = footer_length(&handle, file.bytes())?;
+    let start = file.bytes() - TAIL_BYTES - stored;
+    let text = if stored > SMALL_FOOTER { text_bytes(&handle, start, stored)? } else { 0 };
+    Ok(PARSED_OVER_STORED * (stored - text) + TEXT_COPIES * text)
+}
+
+/// Those in long texts, without parsing. Every record ends with a zero, so none ends in such a block.
+fn text_bytes(file: &Handle, start: u64, length: u64) -> Result<u64> {
+    const BLOCK: u64 = 64 << 10;
+    let mut text = 0;
+    for block in 0..length / BLOCK {
+        text += BLOCK * u64::from(!file.bytes(start + block * BLOCK, BLOCK as usize)?.contains(&0));
+    }
+    Ok(text)
 }
 
 /// Gives the names of the columns whose statistics are to be read.

@@ -23,7 +23,7 @@ use super::pick::{self, Pick};
 use crate::format::description::{Description, Metadata};
 use crate::format::int96::{self, Seen};
 use crate::format::source::{
-    BATCH_ROWS, Batches, Opened, Request, Source, Stored, bounded, compact, unnamed,
+    BATCH_ROWS, Batches, Opened, Request, Source, Stored, batch_bytes, bounded, compact, unnamed,
 };
 use crate::format::writers::spark::{self, Calendar};
 use crate::format::{parquet, provenance};
@@ -246,7 +246,8 @@ impl Source for Viewed {
         let chosen = request.rows.map(|rows| Vec::from_iter(rows.iter().map(in_part)));
         let (columns, read) = (request.columns.to_vec(), self.inner_columns(request.columns));
         let request = Request { columns: &read, rows: chosen.as_deref(), ..request };
-        let batches = bounded(self.inner.read(part, request)?, read.len() as u64, BATCH_ROWS);
+        let batches =
+            bounded(self.inner.read(part, request)?, batch_bytes(read.len() as u64), BATCH_ROWS);
         let (mut passed, mut gone) = (0, deleted.into_iter().peekable());
         Ok(Box::new(batches.map(move |batch| {
             let (mut batch, is_slice) = batch?;

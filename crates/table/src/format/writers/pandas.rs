@@ -25,6 +25,8 @@ pub struct RangeIndex {
     pub step: i64,
     /// pandas ignores it unless it reads just so many rows, from one file or from a whole folder.
     pub length: u64,
+    /// fastparquet appends rows under the first ones' range, and reads it as going on through them.
+    pub runs_on: bool,
 }
 
 impl RangeIndex {
@@ -44,12 +46,34 @@ impl RangeIndex {
             |name: &String| !description.names().iter().any(|taken| names::alike(taken, name));
         let own = (!name.is_null()).then(|| name.as_str().map_or(name.to_string(), String::from));
         let column = own.into_iter().chain([UNNAMED_INDEX.into()]).find(is_free)?;
-        Some(Self { column, name, start, step, length: length.try_into().ok()? })
+        let runs_on = pandas.0["creator"]["library"] == "fastparquet";
+        Some(Self { column, name, start, step, length: length.try_into().ok()?, runs_on })
+    }
+
+    /// One of no rows that stands for a file's stored index, if that is of integers.
+    pub fn like_stored(description: &Description) -> Option<Self> {
+        let pandas = Pandas::read(&description.metadata)?;
+        let [column] = &pandas.0["index_columns"].as_array()?[..] else { return None };
+        let (_, field) = description.fields.find(column.as_str()?)?;
+        let (column, name) =
+            (field.name().clone(), pandas.entries().get(&**field.name())?["name"].clone());
+        (*field.data_type() == DataType::Int64).then_some(Self {
+            column,
+            name,
+            start: 0,
+            step: 1,
+            length: 0,
+            runs_on: false,
+        })
+    }
+
+    pub fn has_name(&self) -> bool {
+        !self.name.is_null()
     }
 
     /// Whether it is the default one, which says nothing.
     pub fn is_plain(&self) -> bool {
-        self.name.is_null() && (self.start, self.step) == (0, 1)
+        !self.has_name() && (self.start, self.step) == (0, 1)
     }
 
     pub fn field(&self) -> Field {

@@ -3,6 +3,7 @@
 //! `goal` finds the order of each partition, `plan` the files to rewrite, and `rewrite` sorts and
 //! commits them. A partition that fails does not stop the others.
 
+mod additions;
 mod boxes;
 mod goal;
 mod options;
@@ -98,7 +99,9 @@ fn run(
             let limits = Limits { in_stores: [is_in_store; 2], ..limits };
             let is_whole =
                 plans.iter().map(|plan| plan.files.len()).sum::<usize>() == table.files();
-            Job { is_whole, table, options: &options.sort, limits, target, watch }
+            report.is_whole = is_whole;
+            let (is_full, options) = (options.full, &options.sort);
+            Job { is_whole, is_full, table, options, limits, target, watch }
                 .run(&plans, &mut report)
         })?;
     }

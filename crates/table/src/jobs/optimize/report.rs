@@ -9,11 +9,13 @@ use curvefold_base::{Error, Kind, Message, Result, message};
 use serde_json::{Value, json};
 
 use super::plan::{Plan, Reason};
+use crate::score::one_group;
 
-/// What came of one plan. In a dry run the files are an estimate, and have no size.
+/// What came of one plan. In a dry run the files and groups are an estimate, and have no size.
 pub(super) struct Done {
     pub rows: u64,
     pub files: u64,
+    pub groups: u64,
     pub bytes: Option<u64>,
 }
 
@@ -25,6 +27,9 @@ pub struct Report {
     rows: u64,
     removed: BTreeMap<PathBuf, Reason>,
     files_added: u64,
+    groups_added: u64,
+    /// Whether the plans took all of the table's files.
+    pub(super) is_whole: bool,
     bytes_removed: u64,
     bytes_added: u64,
     /// By the partition's folder.
@@ -55,6 +60,7 @@ impl Report {
         self.rows += done.rows;
         self.removed.extend(plan.files.iter().map(|(file, why)| (file.file.path.clone(), *why)));
         self.files_added += done.files;
+        self.groups_added += done.groups;
         self.bytes_removed += plan.bytes();
         self.bytes_added += done.bytes.unwrap_or(0);
     }
@@ -115,10 +121,14 @@ impl Report {
         }
         let (before, after) = (size(self.bytes_removed), size(self.bytes_added));
         let seconds = duration(self.seconds);
+        let each = if self.partitions > 1 { "Each partition is one row group. " } else { "" };
+        let advice = (self.is_whole && self.groups_added == self.partitions as u64)
+            .then(|| message!("\n{each}", one_group()));
         message!(
             "Rewrote {work} as ",
             count(self.files_added, "file"),
-            ".\nIt took {seconds}, and their size went from {before} to {after}."
+            ".\nIt took {seconds}, and their size went from {before} to {after}.",
+            advice.unwrap_or_default()
         )
     }
 

@@ -1,25 +1,26 @@
 //! Sorts the files that the plans take, small partitions side by side.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use arrow_schema::DataType;
 use curvefold_base::threads::lock;
-use curvefold_base::{Error, InFile, Kind, Result, Setting, Stage, Watch, message, refusal};
+use curvefold_base::{Error, InFile, Kind, Result, Setting, Stage, Watch, message};
 use curvefold_order::queries::{Filtered, Queries};
 use curvefold_order::{Axes, Caps, Order};
 
+use super::additions::{Additions, Reach};
 use super::goal::Layout;
-use super::plan::{Plan, Reason};
+use super::plan::Plan;
 use super::report::{Done, Report};
 use super::target::{Create, Publisher, Target};
-use crate::dataset::{Dataset, Growing, Listing, Run, Shape, Table, dictionaries};
-use crate::format::{Dictionaries, Format, geo};
+use crate::dataset::{Dataset, Growing, Listing, Run, Shape, dictionaries};
+use crate::format::{Dictionaries, Format};
 use crate::jobs::culprit;
 use crate::jobs::input::{Goal, Input};
 use crate::jobs::options::SortOptions;
 use crate::jobs::partition::{Fitted, Sorter};
 use crate::sort::{Budget, DataFile, Limits};
-use crate::store::paths::is_partition;
 use crate::threads::run_each;
 
 pub struct Job<'a> {
@@ -29,6 +30,8 @@ pub struct Job<'a> {
     pub target: Target<'a>,
     /// Whether the plans take all the table's files.
     pub is_whole: bool,
+    /// Whether the user asked for every file.
+    pub is_full: bool,
     pub watch: &'a Watch,
 }
 
@@ -39,35 +42,39 @@ struct Opened {
     axes: Vec<Axes>,
     queries: Option<Queries>,
     dictionaries: Arc<Dictionaries>,
-    adds_coverings: bool,
+    new_covering: Option<DataType>,
     budget: Budget,
     run: Run,
 }
 
 impl Job<'_> {
     pub fn run(&self, plans: &[Plan], report: &mut Report) -> Result<()> {
-        // Folders without `=` in their names may be different tables, so they share no schema.
-        let plain =
-            |plan: &Plan| PathBuf::from_iter(plan.below.iter().filter(|name| !is_partition(name)));
-        let mut tables = plans.chunk_by(|a, b| plain(a) == plain(b));
-        tables.try_for_each(|own| self.run_some(own, own.len() == plans.len(), report))
+        let mut tables = plans.chunk_by(|a, b| Growing::are_related(a.below, b.below));
+        tables.try_for_each(|own| {
+            self.run_some(
+                own,
+                Reach { is_whole: self.is_whole, are_all: own.len() == plans.len() },
+                report,
+            )
+        })
     }
 
-    fn run_some(&self, plans: &[Plan], are_all: bool, report: &mut Report) -> Result<()> {
+    fn run_some(&self, plans: &[Plan], reach: Reach, report: &mut Report) -> Result<()> {
         let Some(first) = plans.first() else { return Ok(()) };
         let opened = {
             let listing = self.listing(plans);
-            self.open(plans, &listing)
+            self.open(plans, reach, &listing)
                 .map_err(|error| culprit::explain(error, &listing, self.watch))
         };
         match opened {
             Ok(opened) => self.rewrite_all(plans, &opened, report),
-            Err(error) if are_all && self.is_mistyped(&error) => Err(error),
+            Err(error) if reach.are_all && self.is_mistyped(&error) => Err(error),
             // One bad file, or types that clash, must not hold back the other partitions.
             Err(_) if plans.len() > 1 => {
                 let (front, back) = plans.split_at(plans.len() / 2);
-                self.run_some(front, false, report)?;
-                self.run_some(back, false, report)
+                let reach = Reach { is_whole: false, are_all: false };
+                self.run_some(front, reach, report)?;
+                self.run_some(back, reach, report)
             }
             Err(error) => report.fail(&self.table.folder(first.below), error),
         }
@@ -82,17 +89,11 @@ impl Job<'_> {
         self.table.listing(plans.iter().map(|plan| (plan.below.into(), plan.inputs())))
     }
 
-    fn open(&self, plans: &[Plan], listing: &Listing) -> Result<Opened> {
+    fn open(&self, plans: &[Plan], reach: Reach, listing: &Listing) -> Result<Opened> {
         let Self { options, limits, watch, .. } = *self;
         let input = Input { listing, options, format: Format::Parquet, limits, watch };
-        let mut dataset = input.dataset(None, None)?;
-        if dataset.lacks_labels && !self.is_whole && self.table.latest().is_none() {
-            return Err(refusal!(
-                "its pandas index runs through all the table's files, so the first run must \
-                 rewrite them all; leave out ",
-                Setting::PARTITION
-            ));
-        }
+        let additions = Additions::new(self.table, &plans[0], reach, watch);
+        let mut dataset = input.dataset(None, None, additions.indexing())?;
         let (schema, spec) = (dataset.schema(), &options.order);
         let is_fitted = |plan: &Plan| matches!(*plan.goal.layout, Layout::Fitted);
         let queries = spec.queries.as_ref().filter(|_| plans.iter().any(is_fitted));
@@ -107,6 +108,11 @@ impl Job<'_> {
             }
         };
         let axes = plans.iter().map(find).collect::<Result<Vec<_>>>()?;
+        for (own, (_, table)) in axes.iter().zip(&dataset.partitions) {
+            table.check_is_one(&own.top_columns(&schema))?;
+        }
+        additions.check_index(&dataset.ranges, self.is_full)?;
+        self.warn_of_lacking_bounds(&axes);
         let mut sorted = Vec::from_iter(axes.iter().flat_map(|own| own.top_columns(&schema)));
         sorted.sort_unstable();
         sorted.dedup();
@@ -116,52 +122,22 @@ impl Job<'_> {
 
         let tables = Vec::from_iter(dataset.partitions.iter().map(|(_, table)| table));
         let dictionaries = Arc::new(dictionaries(&tables, Format::Parquet, watch)?);
-        let adds_coverings = self.adds_coverings(tables[0], plans)?;
+        let new_covering = additions.covering(tables[0], plans, options.no_bbox)?;
         let run = Run::new(0, self.table.latest().map(|(latest, _)| latest));
         let budget = limits.budget(&dataset.shape)?;
-        Ok(Opened { dataset, axes, queries, dictionaries, adds_coverings, budget, run })
+        Ok(Opened { dataset, axes, queries, dictionaries, new_covering, budget, run })
     }
 
-    /// A reader may refuse a table in which only some files have a column.
-    fn adds_coverings(&self, rewritten: &Table, plans: &[Plan]) -> Result<bool> {
-        let lacks = |table: &Table| {
-            Result::<_>::Ok(
-                geo::geometries(&table.description)?.iter().any(|one| one.needs_covering),
-            )
-        };
-        if self.options.no_bbox || !lacks(rewritten)? {
-            return Ok(false);
-        }
-        let latest = self
-            .table
-            .latest()
-            .and_then(|(_, file)| Dataset::open_file(&file.path, self.watch).ok());
-        let has_covering = |table: Table| {
-            geo::geometries(&table.description)
-                .is_ok_and(|all| all.iter().any(|one| one.covering.is_some()))
-        };
-        if latest.is_some_and(has_covering) {
-            return Ok(true);
-        }
-        // A run that has none is not given one just because a merge takes it.
-        let adds = self.is_whole
-            && plans.iter().flat_map(|plan| &plan.files).all(|(_, why)| *why != Reason::Merged);
-        if adds {
+    fn warn_of_lacking_bounds(&self, axes: &[Axes]) {
+        let sorted = BTreeSet::from_iter(axes.iter().flat_map(Axes::names));
+        let lacking = self.table.lake.iter().flat_map(|lake| &lake.without_bounds);
+        for name in lacking.filter(|name| sorted.contains(*name)) {
             self.watch.warn(message!(
-                "the files get a bbox column, and readers may fail on or miss later files that \
-                 lack it until those are optimized; have their writer add it, or pass ",
-                Setting::NO_BBOX
-            ));
-        } else {
-            self.watch.warn(message!(
-                "the geometry has no bbox column to be skipped by, and gets one only when all the \
-                 table's files do; for that, pass ",
-                Setting::FULL,
-                " and no ",
-                Setting::PARTITION
+                "the table keeps no bounds for {name:?}, so engines will skip no file by it; set its \
+                 property write.metadata.metrics.column.{name} to full, and then pass ",
+                Setting::FULL
             ));
         }
-        Ok(adds)
     }
 
     fn rewrite_all(&self, plans: &[Plan], opened: &Opened, report: &mut Report) -> Result<()> {
@@ -185,8 +161,9 @@ impl Job<'_> {
             let (plan, own) = (&plans[number], std::slice::from_ref(&plans[number]));
             let (rows, caps) = (table(number).rows(), self.options.caps);
             let files = plan.bytes().div_ceil(caps.file_bytes.unwrap_or(u64::MAX));
-            let estimate =
-                Done { rows, files: files.max(rows.div_ceil(caps.rows_in_a_file())), bytes: None };
+            let files = files.max(rows.div_ceil(caps.rows_in_a_file()));
+            let groups = rows.div_ceil(caps.rows_in_a_group());
+            let estimate = Done { rows, files, groups, bytes: None };
             let replaced = table(number).check_fits(Format::Parquet).and_then(|()| {
                 publisher.replace(plan, opened.run.in_order(plan.goal.id), estimate, |create| {
                     let sorted = self.sort(plan, number, opened, budget, create, watch);
@@ -230,7 +207,7 @@ impl Job<'_> {
             },
             format: Format::Parquet,
             dictionaries: opened.dictionaries.clone(),
-            adds_coverings: opened.adds_coverings,
+            new_covering: opened.new_covering.clone(),
             lake: self.table.lake.as_ref().map(|lake| &*lake.schema),
             budget: budget.clone(),
             watch,

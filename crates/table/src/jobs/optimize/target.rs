@@ -58,7 +58,8 @@ impl<'a> Publisher<'a> {
     ) -> Result<()> {
         let done = |files: &[DataFile]| {
             let bytes = Some(files.iter().map(|file| file.bytes).sum());
-            Done { rows: estimate.rows, files: files.len() as u64, bytes }
+            let groups = files.iter().map(|file| file.groups).sum();
+            Done { rows: estimate.rows, files: files.len() as u64, groups, bytes }
         };
         match self.target {
             Target::Nothing => lock(&self.report).add(plan, estimate),
