@@ -1,5 +1,6 @@
 """surface/find_breaks.py tells a break from an addition."""
 
+import shutil
 import subprocess
 import sys
 
@@ -12,13 +13,15 @@ LAST_FLAG = "curvefold sort --type"
 
 @pytest.fixture
 def find_breaks(tmp_path):
-    """Checks a released listing in which some text is replaced."""
+    """Checks a released listing in which some text is replaced, against that release alone."""
+    shutil.copytree(RELEASE, tmp_path / "released" / RELEASE.name)
+    script = shutil.copy(ROOT / "surface/find_breaks.py", tmp_path)
 
     def run(part, old, new):
         listing = (RELEASE / f"{part}.txt").read_text()
         assert old in listing
         (tmp_path / "listing").write_text(listing.replace(old, new))
-        command = [sys.executable, ROOT / "surface/find_breaks.py", part, tmp_path / "listing"]
+        command = [sys.executable, script, part, tmp_path / "listing"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         return done.returncode, done.stderr
 

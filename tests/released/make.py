@@ -1,7 +1,7 @@
 """Has a release write the files that later ones must read: `make.py BINARY NEW_FOLDER`.
 
 `keys.*` have a column for each kind of key. `expected.json` has the flags that made each, and the
-release's own decoding of it.
+release's own decoding of it. `optimized` has a partition on a curve, and one in a stored tree.
 """
 
 import contextlib
@@ -31,6 +31,9 @@ CURVE_KINDS = {
     "bounds_clamped": "--by lon,lat --bounds -50:50,-20:20 --clamp",
     "bounds_64_bit_key": f"{PLANE} --bits 32",
     "bounds_96_bit_key": f"{SPACE} --bits 32",
+    "cells_wide_key": "--by wide_x,wide_y,x --bits 64",
+    "cells_unequal_bits": "--by x,y,z --bits 20,10,12",
+    "bounds_unequal_bits": f"{PLANE} --bits 30,12",
 }
 KINDS = {
     **{
@@ -39,6 +42,7 @@ KINDS = {
         for name, flags in CURVE_KINDS.items()
     },
     "gilbert": "--by x,y --curve gilbert --size 1920x1080",
+    "gilbert_cuboid": "--by x,y,z --curve gilbert --size 1100x1025x1300",
     "s2": "--by lon,lat --scheme s2",
     "s2_signed": "--by lon,lat --scheme s2-signed --level 20",
     "s2_token": "--by lon,lat --scheme s2-token --level 13",
@@ -73,6 +77,20 @@ def geoparquet(table: pa.Table) -> pa.Table:
     return pa.table({"id": table["id"], "geometry": [*shapes, None]}, metadata={"geo": geo})
 
 
+def write_partitions(folder: Path) -> None:
+    """Also `queries.sql`, which is mixed enough for a tree to beat a curve."""
+    draw = random.Random(2)
+    rows = pa.table({name: draw.sample(range(1000), 400) for name in ("x", "y", "z")})
+    for name in ("curve", "tree"):
+        (folder / f"layout={name}").mkdir(parents=True)
+        pq.write_table(rows, folder / f"layout={name}/new.parquet")
+    filters = [
+        f"x < 500 AND y BETWEEN {low} AND {low + 20}; FROM t WHERE x >= 500 AND z = {low}"
+        for low in range(0, 1000, 40)
+    ]
+    Path("queries.sql").write_text("".join(f"FROM t WHERE {both};\n" for both in filters))
+
+
 def write_files(binary: Path, folder: Path) -> None:
     def run(arguments: str) -> None:
         subprocess.run([binary, *arguments.split()], check=True)
@@ -89,6 +107,11 @@ def write_files(binary: Path, folder: Path) -> None:
         flags = "points.parquet --by lon,lat --row-group-size 8"
         run(f"sort {flags} --curve morton --scale linear,rank -o {folder}/sorted.{extension}")
         run(f"sort {flags} --rows-per-file 8 -o {folder}/folder.{extension}")
+
+    write_partitions(folder / "optimized")
+    optimize = f"optimize {folder}/optimized --row-group-size 32 --partition"
+    run(f"{optimize} layout=curve --by x,z --curve morton")
+    run(f"{optimize} layout=tree --queries queries.sql")
 
     lines = []
     for name, flags in KINDS.items():

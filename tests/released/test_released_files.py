@@ -10,9 +10,9 @@ import pytest
 from helpers import read_table, run
 
 ROWS = 12
+HERE = Path(__file__).parent
 EXPECTED = {
-    path.parent.name: json.loads(path.read_text())
-    for path in sorted(Path(__file__).parent.glob("*/expected.json"))
+    path.parent.name: json.loads(path.read_text()) for path in sorted(HERE.glob("*/expected.json"))
 }
 # Their centres come from the platform's maths library.
 INEXACT = ("s2", "tile", "quadkey", "pmtiles")
@@ -35,7 +35,7 @@ each_sorted_table = pytest.mark.parametrize(
 
 @pytest.fixture(autouse=True)
 def copy_of_the_files(release, tmp_path, monkeypatch):
-    shutil.copytree(Path(__file__).parent / release, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(HERE / release, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
 
 
@@ -123,3 +123,24 @@ def test_a_folder_is_known_as_ours_and_replaced_by_force(source, extension):
     run(f"{sort} --force")
     assert len(os.listdir(folder)) == 1
     assert read_table(folder)["id"].to_pylist() == list(range(ROWS))
+
+
+@pytest.mark.parametrize("release", [path.parent.name for path in HERE.glob("*/optimized")])
+@pytest.mark.parametrize(("layout", "curve"), [("curve", "morton"), ("tree", "tree")])
+def test_optimize_knows_its_runs_and_goes_on_with_their_order(layout, curve):
+    def only_file():
+        [file] = Path(f"optimized/layout={layout}").iterdir()
+        return str(file)
+
+    def rows_rewritten(flags=""):
+        done = run(f"optimize optimized --partition layout={layout} --json {flags}")
+        return json.loads(done.stdout)["rows_rewritten"]
+
+    assert rows_rewritten() == 0
+    order, rows = footer(only_file()), pq.ParquetFile(only_file()).read()
+    assert order["curve"] == curve
+    pq.write_table(rows.sort_by("y"), only_file())
+    assert rows_rewritten("--full --row-group-size 32") == len(rows)
+    assert footer(only_file()).items() >= order.items()
+    if curve == "tree":
+        assert pq.ParquetFile(only_file()).read() == rows
