@@ -88,6 +88,17 @@ impl Moment {
         Self::iso(field).map_or_else(|| Self::spelt_both_ways(field), |moment| [Some(moment); 2])
     }
 
+    /// Those two, and the reading with the year first if it `tries_year`.
+    #[inline]
+    pub(crate) fn all_ways(field: &[u8], tries_year: bool) -> [Option<Self>; 3] {
+        if let Some(moment) = Self::iso(field) {
+            return [Some(moment), Some(moment), tries_year.then_some(moment)];
+        }
+        let [day_first, month_first] = Self::spelt_both_ways(field);
+        let year_first = tries_year.then(|| Self::spelt(field, DateOrder::YearFirst));
+        [day_first, month_first, year_first.flatten()]
+    }
+
     fn spelt_both_ways(field: &[u8]) -> [Option<Self>; 2] {
         let Some(text) = as_text(field) else { return [None; 2] };
         match plain_date(text) {

@@ -179,9 +179,8 @@ impl Evidence {
         let may_be_date =
             thorough || self.day_first.all() || self.month_first.all() || self.year_first.all();
         let try_date = may_be_date && !is_number && text.iter().any(u8::is_ascii_digit);
-        let [day_first, month_first] = if try_date { Moment::both_ways(text) } else { [None; 2] };
-        let try_year = try_date && self.year_first.all();
-        let year_first = try_year.then(|| Moment::parse(text, DateOrder::YearFirst)).flatten();
+        let [day_first, month_first, year_first] =
+            if try_date { Moment::all_ways(text, self.year_first.all()) } else { [None; 3] };
         self.year_first.add(year_first.is_some(), witness);
         self.day_first.add(day_first.is_some(), witness);
         self.month_first.add(month_first.is_some(), witness);
