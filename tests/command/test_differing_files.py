@@ -281,14 +281,17 @@ def test_a_frame_that_is_the_whole_table_keeps_the_labels_that_pandas_shows(sort
     assert pd.read_parquet("out")["x"].to_dict() == pd.read_parquet("in")["x"].to_dict()
 
 
+@pytest.mark.parametrize(("index", "lost"), [("id", '"id"'), (None, "row numbers")])
 @pytest.mark.parametrize(("names", "other_rows"), [(["train", "test"], 1), (["z"], 3)])
-def test_the_labels_of_files_in_no_known_order_are_not_guessed(sort, names, other_rows):
-    whole = pa.Table.from_pandas(pd.DataFrame({"x": range(6)}, pd.RangeIndex(10, 16, name="id")))
+def test_the_labels_of_files_in_no_known_order_are_not_guessed(
+    sort, names, other_rows, index, lost
+):
+    whole = pa.Table.from_pandas(pd.DataFrame({"x": range(6)}, pd.RangeIndex(10, 16, name=index)))
     Path("in").mkdir()
     pq.write_table(pa.table({"x": [9] * other_rows}), "in/other.parquet")
     for number, name in enumerate(names):
         pq.write_table(whole.slice(3 * number, 3), f"in/{name}.parquet")
-    assert '"id" are dropped' in sort("in -o out.parquet --by x")
+    assert f"{lost} are dropped" in sort("in -o out.parquet --by x")
     assert pq.read_schema("out.parquet").names == ["x"]
 
 

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use curvefold_base::{Watch, message};
 
 use crate::format::Opened;
-use crate::format::writers::pandas::RangeIndex;
+use crate::format::writers::pandas::{FASTPARQUET_SERIES, RangeIndex};
 
 /// Which ranges become a column, besides those that have a name.
 #[derive(Clone)]
@@ -43,16 +43,22 @@ pub struct Ranges {
     /// Those of frames whose rows cannot be given their labels, with the rows in their files.
     pub unplaced: Vec<(RangeIndex, u64)>,
     /// Whether some are left out just because they have no name.
-    pub drops_unnamed: bool,
+    drops_unnamed: bool,
 }
 
 impl Ranges {
-    pub fn warn_of_unplaced(&self, watch: &Watch) {
+    pub fn warn_of_dropped(&self, watch: &Watch) {
         if let Some((range, _)) = self.unplaced.iter().find(|(range, _)| range.has_name()) {
             let name = &range.column;
             watch.warn(message!(
                 "some labels of pandas' index {name:?} are dropped, as the files do not say which \
                  rows they belong to; have their writer pass index=True"
+            ));
+        }
+        if self.drops_unnamed || self.unplaced.iter().any(|(range, _)| !range.has_name()) {
+            watch.warn(message!(
+                "pandas' row numbers are dropped, as they do not number the whole table; \
+                 to keep them, have their writer pass index=True"
             ));
         }
     }
@@ -92,7 +98,7 @@ impl Labels {
         let (rows, first_row) = (opened.rows(), Arc::<OnceLock<u64>>::default());
         let range = range.filter(|range| range.length == rows || !range.is_plain());
         let file = File { path: path.into(), rows, first_row: first_row.clone() };
-        let is_part = series(path).is_some_and(|(_, name)| name == "part.");
+        let is_part = series(path).is_some_and(|(_, name)| name == FASTPARQUET_SERIES);
         let is_of_frame = |range: &RangeIndex| {
             range.length != rows || range.runs_on && is_part && !range.is_plain()
         };

@@ -115,7 +115,7 @@ fn sort_all(
     let (Input { options, format, limits, watch, .. }, (mut dataset, goal)) =
         (*input, input.open(stream)?);
     commit.begin(&dataset)?;
-    dataset.ranges.warn_of_unplaced(watch);
+    dataset.ranges.warn_of_dropped(watch);
     let schema = dataset.schema();
     if output.extension().is_some_and(|end| end.eq_ignore_ascii_case("geoparquet"))
         && geometry::columns(&schema)?.1.is_none()

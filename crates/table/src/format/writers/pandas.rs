@@ -11,6 +11,8 @@ use crate::format::dictionary::Dictionaries;
 
 pub const KEY: &str = "pandas";
 pub const UNNAMED_INDEX: &str = "__index_level_0__";
+/// How fastparquet starts the numbered names of a table's files, which it may append to.
+pub const FASTPARQUET_SERIES: &str = "part.";
 
 #[derive(PartialEq)]
 pub struct Pandas(Value);

@@ -85,13 +85,7 @@ impl<'a> Additions<'a> {
             }
             None => {}
         }
-        ranges.warn_of_unplaced(watch);
-        if ranges.drops_unnamed || ranges.unplaced.iter().any(|(range, _)| !range.has_name()) {
-            watch.warn(message!(
-                "pandas' row numbers are dropped, as they do not number the whole table; \
-                 to keep them, have their writer pass index=True"
-            ));
-        }
+        ranges.warn_of_dropped(watch);
         Ok(())
     }
 
