@@ -1,7 +1,8 @@
 //! The pieces of objects that have been fetched or are on their way, within a limit on memory.
 //!
 //! A pass over a table first gives its plan. Whenever a reader enters one of the plan's requests,
-//! those that follow are sent. Room is made by dropping the piece that was wanted longest ago.
+//! those that it will enter next are sent. Room is made by dropping the piece that was wanted
+//! longest ago.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,7 +16,7 @@ use object_store::{GetOptions, ObjectMeta, ObjectStore};
 
 use crate::failure::Failure;
 use crate::network::{AT_ONCE, Network};
-use crate::plan::{LEAST_REQUEST, request_bytes, requests};
+use crate::plan::{LEAST_REQUEST, bytes_in, request_bytes, requests, successors};
 
 /// One version of an object.
 pub struct Version {
@@ -77,10 +78,16 @@ struct Planned {
     version: Arc<Version>,
     range: Range<u64>,
     is_entered: bool,
+    /// The request that its reader is likely to enter next.
+    next: usize,
 }
+
+/// An object, and some of its ranges that are read side by side.
+pub type Part = (Arc<Version>, Vec<Range<u64>>);
 
 pub struct Cache {
     capacity: u64,
+    threads: usize,
     /// How far each reader's requests run ahead of it.
     ahead: u64,
     held: u64,
@@ -92,12 +99,11 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn new(capacity: u64, readers: usize) -> Self {
-        const FURTHEST: u64 = 64 << 20;
+    pub fn new(capacity: u64, threads: usize) -> Self {
         Self {
             capacity,
-            // While a piece waits for its turn, each reader fetches this much and reads as much.
-            ahead: (capacity / 3 / readers as u64).min(FURTHEST),
+            threads,
+            ahead: ahead_within(capacity, threads),
             held: 0,
             pieces: BTreeMap::new(),
             clock: 0,
@@ -107,9 +113,22 @@ impl Cache {
         }
     }
 
-    pub fn plan(&mut self, parts: impl Iterator<Item = (Arc<Version>, Vec<Range<u64>>)>) {
-        let planned = |(version, range)| Planned { version, range, is_entered: false };
-        self.plan = requests(parts, self.ahead).into_iter().map(planned).collect();
+    /// For a pass whose readers take one part at a time.
+    pub fn plan(&mut self, parts: Vec<Part>) {
+        // On small parts they stay close together, and so need only one stretch ahead of them all.
+        let own = ahead_within(self.capacity, self.threads);
+        let are_small = parts.iter().all(|(_, ranges)| bytes_in(ranges) <= own);
+        self.plan_tasks([parts], if are_small { 1 } else { self.threads });
+    }
+
+    /// For a pass whose readers each take the first task that is left, and read its parts in turn.
+    pub fn plan_tasks(&mut self, tasks: impl IntoIterator<Item = Vec<Part>>, readers: usize) {
+        self.ahead = ahead_within(self.capacity, readers);
+        let tasks = Vec::from_iter(tasks.into_iter().map(|parts| requests(parts, self.ahead)));
+        let nexts = successors(tasks.iter().map(Vec::len), readers);
+        let planned =
+            |((version, range), next)| Planned { version, range, is_entered: false, next };
+        self.plan = tasks.into_iter().flatten().zip(nexts).map(planned).collect();
         let starts = self.plan.iter().map(|one| (one.version.id, one.range.start));
         self.plan_by_start = starts.zip(0..).collect();
     }
@@ -138,15 +157,19 @@ impl Cache {
     }
 
     fn run_ahead(&mut self, entered: usize, network: &Network) {
-        let mut bytes = 0;
-        for next in (entered..self.plan.len()).take(2 * AT_ONCE) {
-            let Planned { ref version, ref range, is_entered } = self.plan[next];
+        let (mut bytes, mut at) = (0, entered);
+        for _ in 0..2 * AT_ONCE {
+            let Some(&Planned { ref version, ref range, is_entered, next }) = self.plan.get(at)
+            else {
+                break;
+            };
             bytes += range.end - range.start;
-            if bytes > self.ahead && next > entered {
+            if bytes > self.ahead && at != entered {
                 break;
             } else if !is_entered {
                 self.want(&version.clone(), range.clone(), network);
             }
+            at = next;
         }
         self.plan[entered].is_entered = true;
     }
@@ -200,6 +223,12 @@ impl Cache {
         self.by_time.insert(self.clock, spot);
         piece
     }
+}
+
+/// While a piece waits for its turn, each reader fetches this much and reads as much.
+fn ahead_within(capacity: u64, readers: usize) -> u64 {
+    const FURTHEST: u64 = 64 << 20;
+    (capacity / 3 / readers as u64).min(FURTHEST)
 }
 
 fn weight(range: Range<u64>) -> u64 {

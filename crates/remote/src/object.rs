@@ -11,7 +11,7 @@ use curvefold_base::{Error, InFile, Result};
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use object_store::{ObjectMeta, ObjectStoreExt};
 
-use crate::cache::Version;
+use crate::cache::{Part, Version};
 use crate::network::AT_ONCE;
 use crate::place::Place;
 
@@ -141,14 +141,24 @@ impl io::Read for Reader {
 pub fn read_ahead<'a>(parts: impl IntoIterator<Item = (&'a Object, Vec<Range<u64>>)>) {
     let mut parts = parts.into_iter().peekable();
     if let Some(&(first, _)) = parts.peek() {
-        let parts = parts.map(|(object, mut ranges)| {
-            // A damaged footer may state anything.
-            ranges.iter_mut().for_each(|range| range.end = range.end.min(object.bytes()));
-            ranges.retain(|range| !range.is_empty());
-            (object.0.version.clone(), ranges)
-        });
+        let parts = parts.map(within_object).collect();
         lock(&first.0.place.shared.cache).plan(parts);
     }
+}
+
+/// The same for `readers` that each take the first task that is left, and read its parts in turn.
+pub fn read_tasks_ahead(tasks: Vec<Vec<(&Object, Vec<Range<u64>>)>>, readers: usize) {
+    if let Some(&(first, _)) = tasks.iter().flatten().next() {
+        let tasks = tasks.into_iter().map(|parts| parts.into_iter().map(within_object).collect());
+        lock(&first.0.place.shared.cache).plan_tasks(tasks, readers);
+    }
+}
+
+/// A damaged footer may state anything.
+fn within_object((object, mut ranges): (&Object, Vec<Range<u64>>)) -> Part {
+    ranges.iter_mut().for_each(|range| range.end = range.end.min(object.bytes()));
+    ranges.retain(|range| !range.is_empty());
+    (object.0.version.clone(), ranges)
 }
 
 pub fn check_unchanged(objects: &[&Object]) -> Result<()> {

@@ -12,6 +12,10 @@ pub fn request_bytes(ahead: u64) -> u64 {
     (ahead / 4).clamp(LEAST_REQUEST, LARGEST_REQUEST)
 }
 
+pub fn bytes_in(ranges: &[Range<u64>]) -> u64 {
+    ranges.iter().map(|range| range.end - range.start).sum()
+}
+
 /// Each part is an object and some of its ranges that are read side by side, as a row group's
 /// column chunks are. The parts are read one after another.
 pub fn requests<T: Clone + PartialEq>(
@@ -20,7 +24,7 @@ pub fn requests<T: Clone + PartialEq>(
 ) -> Vec<(T, Range<u64>)> {
     let (mut requests, largest) = (Vec::<(T, Range<u64>)>::new(), request_bytes(ahead));
     for (object, ranges) in parts {
-        let fits = ranges.iter().map(|range| range.end - range.start).sum::<u64>() <= ahead;
+        let fits = bytes_in(&ranges) <= ahead;
         // Of a larger part, memory holds only a piece of each range at a time.
         let step = match fits {
             true => largest,
@@ -50,6 +54,20 @@ pub fn requests<T: Clone + PartialEq>(
     requests
 }
 
+/// For each request of tasks that have these `counts` of them, the one that its reader is likely to
+/// make next, or one past the last. At the end of a task, the other readers have the next ones.
+pub fn successors(counts: impl Iterator<Item = usize>, readers: usize) -> Vec<usize> {
+    let (mut nexts, mut starts) = (Vec::new(), Vec::new());
+    for count in counts.filter(|&count| count > 0) {
+        starts.push(nexts.len());
+        nexts.extend(nexts.len() + 1..=nexts.len() + count);
+    }
+    for (task, &end) in starts.iter().skip(1).enumerate() {
+        nexts[end - 1] = starts.get(task + readers).copied().unwrap_or(nexts.len());
+    }
+    nexts
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -64,6 +82,14 @@ mod tests {
             ('b', vec![0..1, 2..3]),
         ];
         assert_eq!(requests(parts, 64 * MIB), [('a', 0..40), ('a', MIB..2 * MIB), ('b', 0..3)]);
+    }
+
+    #[test]
+    fn a_reader_goes_on_to_the_task_after_those_of_the_others() {
+        let counts = [2, 0, 3, 1, 2];
+        assert_eq!(successors(counts.into_iter(), 1), [1, 2, 3, 4, 5, 6, 7, 8]);
+        assert_eq!(successors(counts.into_iter(), 2), [1, 5, 3, 4, 6, 8, 7, 8]);
+        assert_eq!(successors(counts.into_iter(), 9), [1, 8, 3, 4, 8, 8, 7, 8]);
     }
 
     #[test]

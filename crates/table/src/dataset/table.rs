@@ -1,5 +1,6 @@
 //! Several files read as one table, in batches of a bounded size.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -237,10 +238,12 @@ impl Table {
 
     /// What reading these columns takes of each part that is in a store.
     pub(super) fn stored(&self, columns: Vec<usize>) -> impl Iterator<Item = Stored<'_>> {
-        (0..self.parts.len()).filter_map(move |part| {
-            let (file, places) = self.locate(part, &columns);
-            file.source.stored(part - file.first_part, &file.columns_to_read(&places))
-        })
+        (0..self.parts.len()).filter_map(move |part| self.stored_part(part, &columns))
+    }
+
+    fn stored_part(&self, part: usize, columns: &[usize]) -> Option<Stored<'_>> {
+        let (file, places) = self.locate(part, columns);
+        file.source.stored(part - file.first_part, &file.columns_to_read(&places))
     }
 
     /// The values that a part lists for a flat dictionary column, as a dictionary without rows.
@@ -316,6 +319,13 @@ impl Columns<'_> {
     /// Prepares for reading every part in turn.
     pub fn read_ahead(&self) {
         curvefold_remote::read_ahead(self.table.stored(self.positions.clone()));
+    }
+
+    /// Prepares for `readers` that each take the first of these runs of parts that is left.
+    pub fn read_tasks_ahead(&self, tasks: impl Iterator<Item = Range<usize>>, readers: usize) {
+        let stored = |part| self.table.stored_part(part, &self.positions);
+        let tasks = tasks.map(|parts| parts.filter_map(stored).collect());
+        curvefold_remote::read_tasks_ahead(tasks.collect(), readers);
     }
 
     /// All of a part's rows, or some by ascending position.

@@ -80,9 +80,10 @@ impl<'a> Dealer<'a> {
     pub fn split_table(&mut self, sample: Vec<FullKey>) -> Result<Vec<Bucket>> {
         self.watch.start(Stage::Reading, self.table.rows());
         let (columns, parts) = (&self.columns, self.table.parts.iter());
-        columns.read_ahead();
         let sizes =
             Vec::from_iter(parts.map(|part| (part.rows, part.bytes.saturating_add(8 * part.rows))));
+        let tasks = tasks(&sizes, self.budget.chunk).into_iter().map(|(parts, _)| parts);
+        columns.read_tasks_ahead(tasks, self.budget.readers);
         let (bytes, largest_row) = (AtomicU64::new(0), AtomicU64::new(0));
         let mut buckets = self.split(sample, &sizes, |part| {
             // Once a row is impossible the sort will be refused, and the rest are only measured.
