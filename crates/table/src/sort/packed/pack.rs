@@ -13,7 +13,7 @@ use memmap2::MmapMut;
 
 use super::layout::{Layout, Packing};
 use super::nested::Serializer;
-use crate::bytes::{SHORT, SLACK, append, are_short, overwrite};
+use crate::bytes::{SHORT, SLACK, append, are_short, overwrite, touch};
 
 /// A batch as words and tails. It keeps none of the pages that its strings were views of.
 pub struct Flattened {
@@ -90,7 +90,10 @@ impl Words {
         if self.width == 0 {
             out.chunks_mut(stride).take(rows.len()).for_each(|row| row[..8].fill(0));
         }
-        let bytes = &self.bytes[rows.start * self.width..rows.end * self.width];
+        let (bytes, later) =
+            self.bytes[rows.start * self.width..].split_at(rows.len() * self.width);
+        // There may be too many columns for the CPU to see that each is read in order.
+        touch(&later[..later.len().min(bytes.len())]);
         for_width!(self.width, write(bytes, out, stride))
     }
 }

@@ -106,19 +106,21 @@ impl<'a> PackedRows<'a> {
                 &mut collectors,
             );
         }
-        let mut block = Vec::new();
-        for numbers in order.chunks((BLOCK_BYTES / (self.runs[0].0.tail + 128)).max(32)) {
-            block.clear();
-            block.extend(numbers.iter().map(|&row| {
-                let (run, start) = self.places[row as usize];
-                let (layout, bytes) = self.runs[run as usize];
-                let bytes = &bytes[start as usize..];
-                touch(&bytes[..layout.tail + SHORT]);
-                Row { words: &layout.words, bytes, tail: &bytes[layout.tail..] }
-            }));
+        let block_rows = (BLOCK_BYTES / (self.runs[0].0.tail + 128)).max(32);
+        let (mut block, mut coming) = (Vec::new(), Vec::new());
+        for numbers in order.chunks(block_rows).chain([&[][..]]) {
+            coming.clear();
+            coming.extend(numbers.iter().map(|&row| self.row(row)));
+            // The next block is fetched a little at a time, as a CPU drops prefetches in a burst.
+            let (words, mut fetched) = (collectors.len(), 0);
             for (word, collector) in collectors.iter_mut().enumerate() {
+                while fetched * words < (word + 1) * coming.len() {
+                    coming[fetched].touch();
+                    fetched += 1;
+                }
                 collector.collect(word, &mut block);
             }
+            std::mem::swap(&mut block, &mut coming);
         }
         let (mut collectors, mut columns) = (collectors.into_iter(), Vec::new());
         for (position, field) in fields.iter().enumerate() {
@@ -126,6 +128,14 @@ impl<'a> PackedRows<'a> {
             columns.extend(assemble(field.data_type(), wanted, order.len(), &mut collectors)?);
         }
         Ok(columns)
+    }
+
+    #[inline(always)]
+    fn row(&self, number: u32) -> Row<'a> {
+        let (run, start) = self.places[number as usize];
+        let (layout, bytes) = self.runs[run as usize];
+        let bytes = &bytes[start as usize..];
+        Row { words: &layout.words, bytes, tail: &bytes[layout.tail..] }
     }
 
     /// One for each word of a column.
@@ -162,6 +172,14 @@ impl<'a> PackedRows<'a> {
             Packing::Nested => Collector::Nested(Deserializer::new(of, rows).into()),
         };
         all.push(collector);
+    }
+}
+
+impl Row<'_> {
+    /// Fetches its words and the start of its tail.
+    #[inline(always)]
+    fn touch(&self) {
+        touch(&self.bytes[..self.bytes.len() - self.tail.len() + SHORT]);
     }
 }
 
