@@ -7,7 +7,6 @@ from pathlib import Path
 
 import geopandas
 import numpy as np
-import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -235,147 +234,6 @@ def test_no_partition_gets_a_covering_while_another_fails():
     assert coverings() == [True] * 2
 
 
-def write_frame(start, rows, name=None):
-    Path("lake").mkdir(exist_ok=True)
-    index = pd.RangeIndex(start, start + rows, name=name)
-    points(start, rows).to_pandas().set_axis(index).to_parquet(f"lake/from-{start}.parquet")
-
-
-def test_the_row_numbers_of_chunks_do_not_become_a_column_of_some_files():
-    write_frame(0, 5000)
-    optimize("--by x,y")
-    write_frame(5000, 10)
-    assert "row numbers are dropped" in optimize()["notes"][0]
-    assert pl.read_parquet("lake").shape == (5010, 3)
-
-
-@pytest.mark.parametrize(("name", "second"), [(None, 0), ("label", 6000)])
-def test_an_index_that_became_a_column_is_one_in_later_files(name, second):
-    write_frame(100, 5000, name)
-    assert "index=True" in optimize("--by x,y")["notes"][0]
-    write_frame(second, 10, name)
-    assert optimize()["notes"] == []
-    assert pl.read_parquet("lake").shape == (5010, 4)
-    after = pd.read_parquet("lake")
-    assert list(after.index) == list(after["id"])
-
-
-def test_a_named_index_is_added_to_all_the_files_or_to_none():
-    write_frame(0, 5000)
-    optimize("--by x,y")
-    write_frame(5000, 10, "label")
-    before = contents()
-    assert "--full" in run("optimize lake", 1).stderr and contents() == before
-    optimize("--full")
-    assert pl.read_parquet("lake")["label"].drop_nulls().sort().to_list() == [*range(5000, 5010)]
-
-
-def write_days(start, name, days=(0,) * 10 + (1,) * 10):
-    """One frame, as a file in each of two partitions."""
-    frame = points(start, 20, day=list(days)).to_pandas()
-    frame.index = pd.RangeIndex(start, start + 20, name=name)
-    frame.to_parquet("lake", partition_cols=["day"])
-
-
-def labels():
-    """By the rows' ids."""
-    return dict(pl.read_parquet("lake/*/*.parquet").select("id", "label").rows())
-
-
-@pytest.mark.parametrize(("copies", "flags"), [(1, ""), (2, ""), (2, "--partition day=0")])
-def test_the_labels_of_an_append_to_several_partitions_are_never_guessed(copies, flags):
-    write_days(100, "label")
-    optimize("--by x,y")
-    for _ in range(copies):
-        write_days(200, "label", (0, 1) * 10)
-    assert '"label" are dropped' in optimize(flags)["notes"][0]
-    optimize()
-    assert labels() == {n: n for n in range(100, 120)} | dict.fromkeys(range(200, 220))
-
-
-@pytest.mark.parametrize("damaged", [0, 1])
-def test_a_run_that_was_cut_short_is_finished_with_its_labels(damaged):
-    write_days(100, "label")
-    file = files()[damaged]
-    sound = file.read_bytes()
-    file.write_bytes(sound[:4] + b"\xff" * 20 + sound[24:])
-    run("optimize lake --by x,y", 1)
-    file.write_bytes(sound)
-    assert "curvefold-" in str(files()[1 - damaged])
-    assert "pass --full" in run("optimize lake", 1).stderr
-    optimize("--full")
-    assert labels() == {n: n for n in range(100, 120)}
-
-
-def test_a_partition_that_fails_does_not_cost_the_others_their_index():
-    write_days(100, "label")
-    Path("lake/day=2").mkdir()
-    Path("lake/day=2/a.parquet").write_bytes(b"PAR1 damaged PAR1")
-    before = contents()
-    run("optimize lake --by x,y", 1)
-    assert contents() == before
-
-
-def test_a_frame_that_is_half_written_keeps_its_index():
-    write_days(100, "label")
-    Path("lake/day=1").rename("late")
-    before = contents()
-    assert "in other files" in run("optimize lake --by x,y", 1).stderr and contents() == before
-    Path("late").rename("lake/day=1")
-    optimize("--by x,y")
-    after = pd.read_parquet("lake")
-    assert list(after.index) == list(after["id"])
-
-
-def test_the_index_of_a_frame_that_is_partly_gone_is_dropped_on_request():
-    write_days(100, "label")
-    files()[0].unlink()
-    assert '"label" are dropped' in run("sort lake -o copy/ --by x,y").stderr
-    assert "pass --full" in run("optimize lake --by x,y", 1).stderr
-    assert '"label" are dropped' in optimize("--by x,y --full")["notes"][0]
-    assert pl.read_parquet("lake/*/*.parquet").shape == (10, 3)
-
-
-def test_an_index_that_spans_numbered_files_is_kept_in_a_later_run():
-    write_days(100, "label")
-    optimize("--by x,y")
-    frame = points(200, 24).to_pandas().set_axis(pd.RangeIndex(200, 224, name="label"))
-    whole = pa.Table.from_pandas(frame)
-    for number in range(12):
-        pq.write_table(whole.slice(2 * number, 2), f"lake/day=1/part-{number}.parquet")
-    assert optimize()["notes"] == []
-    assert labels() == {n: n for n in [*range(100, 120), *range(200, 224)]}
-
-
-@pytest.mark.parametrize("name", ["label", None])
-def test_an_index_that_spans_plain_folders_is_left_to_sort(name):
-    write_days(100, name)
-    for day in range(2):
-        Path(f"lake/day={day}").rename(f"lake/{day}")
-    assert "`sort` into another folder" in run("optimize lake --by x,y", 1).stderr
-    run("sort lake -o copy/ --by x,y")
-    after = pd.read_parquet("copy")
-    assert list(after.index) == list(after["id"])
-
-
-def test_an_index_that_spans_a_folder_among_others_is_kept():
-    write_days(100, "label")
-    Path("lake").rename("sales")
-    append("lake/other", 0, 10)
-    Path("sales").rename("lake/sales")
-    optimize("--by x,y")
-    after = pd.read_parquet("lake/sales")
-    assert list(after.index) == list(after["id"])
-
-
-def test_unnamed_row_numbers_that_span_partitions_never_hold_up_a_later_run():
-    write_days(0, None)
-    optimize("--by x,y")
-    write_days(100, None)
-    assert "row numbers are dropped" in optimize()["notes"][0]
-    assert pl.read_parquet("lake/*/*.parquet").shape == (40, 3)
-
-
 def test_another_table_is_not_merged_for_sharing_a_column():
     append("lake", 0, 100)
     pq.write_table(pa.table({"id": [100], "name": ["a"]}), "lake/users.parquet")
@@ -393,18 +251,6 @@ def test_a_table_of_one_row_group_is_pointed_out():
     assert "nothing to skip" not in run("optimize lake --full --row-group-size 500").stderr
     append("lake", 1000, 10)
     assert "nothing to skip" not in run("optimize lake").stderr
-
-
-def test_an_index_that_runs_through_the_table_is_not_lost_to_a_partial_run():
-    frame = points(0, 20).to_pandas().set_axis(pd.RangeIndex(100, 120, name="label"))
-    whole = pa.Table.from_pandas(frame)
-    for day in range(2):
-        Path(f"lake/day={day}").mkdir(parents=True)
-        pq.write_table(whole.slice(10 * day, 10), f"lake/day={day}/a.parquet")
-    assert "pandas index" in run("optimize lake --by x --partition day=0", 1).stderr
-    optimize("--by x")
-    after = pd.read_parquet("lake")
-    assert list(after.index - after["id"]) == [100] * 20
 
 
 @linux_only

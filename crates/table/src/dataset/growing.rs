@@ -72,6 +72,11 @@ impl Growing {
         latest_of(below.filter(|one| Self::are_related(one.0, partition)).map(|one| one.1))
     }
 
+    /// Whether the folder is itself a partition, whose readers may read others with it.
+    pub fn is_partition(&self) -> bool {
+        self.real.file_name().is_some_and(is_partition)
+    }
+
     pub fn files(&self) -> usize {
         let files =
             |one: &Partition| one.new.len() + one.runs.values().map(Vec::len).sum::<usize>();

@@ -11,8 +11,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use curvefold_base::{Watch, message};
+use curvefold_base::{Result, Watch, message};
 
+use super::listing::partition_value;
+use super::sidecars;
 use crate::format::Opened;
 use crate::format::writers::pandas::{FASTPARQUET_SERIES, RangeIndex};
 
@@ -33,6 +35,14 @@ impl Indexing {
     /// For a table that is written anew, in full.
     pub const SORT: Self =
         Self { stores_each: true, is_entire: true, has_neighbours: false, earlier: None };
+}
+
+/// Whether a range is to become a column, if the table has none for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    No,
+    ForSomeRows,
+    ForAllRows,
 }
 
 /// What has become of the ranges that are not plain.
@@ -57,8 +67,8 @@ impl Ranges {
         }
         if self.drops_unnamed || self.unplaced.iter().any(|(range, _)| !range.has_name()) {
             watch.warn(message!(
-                "pandas' row numbers are dropped, as they do not number the whole table; \
-                 to keep them, have their writer pass index=True"
+                "pandas' row numbers are dropped, as they are not one range over the whole \
+                 table; to keep them, have their writer pass index=True"
             ));
         }
     }
@@ -84,6 +94,8 @@ type Frame = (RangeIndex, Vec<File>);
 pub struct Labels {
     /// One of the files' own ranges for each column.
     own: BTreeMap<String, RangeIndex>,
+    /// The rows that get a label in each column.
+    rows: BTreeMap<String, u64>,
     frames: BTreeMap<(String, i64, i64, u64), Frame>,
     /// The files that store their index, by its column.
     labelled: BTreeMap<String, Vec<File>>,
@@ -91,7 +103,9 @@ pub struct Labels {
 
 impl Labels {
     pub fn add(&mut self, path: &Path, mut opened: Opened, indexing: &Indexing) -> Opened {
-        let range = RangeIndex::take(&mut opened.description);
+        let keys = path.parent().into_iter().flatten().filter_map(partition_value);
+        let keys = Vec::from_iter(keys.map(|(key, _)| key));
+        let range = RangeIndex::take(&mut opened.description, &keys);
         if opened.description.fields.is_empty() {
             return opened;
         }
@@ -107,7 +121,10 @@ impl Labels {
                 let key = (range.column.clone(), range.start, range.step, range.length);
                 self.frames.entry(key).or_insert((range.clone(), Vec::new())).1.push(file);
             }
-            Some(_) => _ = first_row.get_or_init(|| 0),
+            Some(range) => {
+                first_row.get_or_init(|| 0);
+                self.count(range, rows);
+            }
             None => {
                 if let Some(index) = RangeIndex::like_stored(&opened.description) {
                     self.labelled.entry(index.column).or_default().push(file);
@@ -119,17 +136,22 @@ impl Labels {
         let earlier = earlier.filter(|one| opened.description.fields.find(&one.column).is_none());
         let fills_earlier = earlier.zip(range.as_ref()).is_some_and(|(a, b)| a.column == b.column);
         if let Some(earlier) = earlier.filter(|_| !fills_earlier) {
-            opened = stored(opened.with_labels(earlier, Arc::default()), earlier);
+            opened = stored(opened.with_labels(earlier, Arc::default()), earlier, true);
         }
         let Some(range) = range else { return opened };
         let is_own = !is_of_frame(&range) && !range.is_plain();
         self.own.extend(is_own.then(|| (range.column.clone(), range.clone())));
         let opened = opened.with_labels(&range, first_row);
         if indexing.stores_each && is_own || fills_earlier {
-            stored(opened, &range)
+            stored(opened, &range, false)
         } else {
             opened
         }
+    }
+
+    fn count(&mut self, range: &RangeIndex, rows: u64) {
+        let sum = self.rows.entry(range.column.clone()).or_default();
+        *sum = sum.saturating_add(rows);
     }
 
     /// `rows` are those of all the files. `has_column` adds the column if it is wanted and missing.
@@ -137,14 +159,15 @@ impl Labels {
         mut self,
         rows: u64,
         indexing: &Indexing,
-        mut has_column: impl FnMut(&RangeIndex, bool) -> bool,
-    ) -> Ranges {
+        mut has_column: impl FnMut(&RangeIndex, Wanted) -> Result<bool>,
+    ) -> Result<Ranges> {
         let is_table = |length: u64| indexing.is_entire && length == rows;
         let mut ranges = Ranges::default();
-        let mut placed = Vec::from_iter(self.own.into_values().map(|own| (own.length, own)));
-        for (range, mut files) in self.frames.into_values() {
-            if is_table(range.length) {
-                // A run that was cut short has rewritten some of the frame's partitions already.
+        let mut placed = Vec::from_iter(self.own.values().map(|own| (own.length, own.clone())));
+        for (range, mut files) in std::mem::take(&mut self.frames).into_values() {
+            // A run that was cut short has rewritten some of the frame's partitions already. It has
+            // also removed the summary, which alone gave the order of fastparquet's.
+            if is_table(range.length) && !range.runs_on {
                 files.extend(self.labelled.remove(&range.column).into_iter().flatten());
             }
             let found = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.rows));
@@ -153,7 +176,8 @@ impl Labels {
                 files[1..].iter().all(|file| first.is_some() && series(&file.path) == first);
             let is_appended = range.runs_on && is_series && found > range.length;
             if is_appended || found == range.length && (is_series || is_table(found)) {
-                place(&mut files, is_series);
+                place(&mut files, is_series, range.runs_on);
+                self.count(&range, found);
                 placed.push((found, range));
             } else {
                 ranges.unplaced.push((range, found));
@@ -161,19 +185,31 @@ impl Labels {
         }
         for (length, range) in placed {
             let is_wanted = range.has_name() || is_table(length) && !indexing.has_neighbours;
-            match has_column(&range, is_wanted) {
+            let wanted = match self.rows.get(&range.column) {
+                _ if !is_wanted => Wanted::No,
+                Some(&labelled) if labelled == rows => Wanted::ForAllRows,
+                _ => Wanted::ForSomeRows,
+            };
+            match has_column(&range, wanted)? {
                 true => ranges.stored.push(range),
                 false => ranges.drops_unnamed = true,
             }
         }
-        ranges
+        Ok(ranges)
     }
 }
 
-/// A series is numbered without leading zeros. pandas reads other files by their paths' bytes.
-fn place(files: &mut [File], is_series: bool) {
+/// fastparquet reads its files as its summary lists them, and a series is numbered without leading
+/// zeros. pandas reads other files by their paths' bytes.
+fn place(files: &mut [File], is_series: bool, is_fastparquets: bool) {
+    let listed = is_fastparquets.then(|| sidecars::listed_with(&files[0].path));
+    let listed = listed.flatten().unwrap_or_default();
     files.sort_by_cached_key(|File { path, .. }| {
-        (is_series.then(|| path.as_os_str().len()), path.as_os_str().to_owned())
+        (
+            listed.get(path).map_or(usize::MAX, |&place| place),
+            is_series.then(|| path.as_os_str().len()),
+            path.as_os_str().to_owned(),
+        )
     });
     let mut passed = 0;
     for file in files {
@@ -183,8 +219,8 @@ fn place(files: &mut [File], is_series: bool) {
 }
 
 /// Makes the spare column one of the file's own.
-fn stored(mut opened: Opened, range: &RangeIndex) -> Opened {
+fn stored(mut opened: Opened, range: &RangeIndex, has_gaps: bool) -> Opened {
     opened.spare = None;
-    range.store(&mut opened.description);
+    range.store(&mut opened.description, has_gaps);
     opened
 }

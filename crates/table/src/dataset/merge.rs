@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use arrow_schema::{Field, Fields};
 use curvefold_base::words::some_of;
-use curvefold_base::{Error, Message, Result, message, refusal};
+use curvefold_base::{Error, InFile, Message, Result, message, refusal};
 use curvefold_order::geometry;
 
+use super::labels::Wanted;
 use super::unify::{self, Changes};
-use crate::format::writers::pandas::{self, Pandas};
+use crate::format::writers::pandas::{self, Pandas, RangeIndex};
 use crate::format::writers::{avro, spark};
 use crate::format::{Description, Metadata, geo, parquet, provenance};
 
@@ -120,13 +121,6 @@ impl Merger {
                 [0, 1].map(|side| (frames[side].as_ref(), &own[side][..])),
                 &mut self.keeps_index,
             );
-            if !self.keeps_index {
-                self.changes.add(
-                    "",
-                    "index",
-                    "pandas' indexes differ, and are plain columns".into(),
-                );
-            }
         }
         if spark::Calendar::of(&ours.metadata) != spark::Calendar::of(&theirs.metadata) {
             self.calendar_clash.get_or_insert([path, self.first.clone()]);
@@ -138,7 +132,39 @@ impl Merger {
             ours.metadata.entry(key.clone()).or_insert_with(|| value.clone());
         }
         (ours.fields, ours.parquet) = (fields, origin);
+        self.note_plain_indexes();
         Ok(())
+    }
+
+    /// Says whether the table has a column for the range's labels, which it adds if that is `wanted`.
+    pub fn take_labels(&mut self, range: &RangeIndex, wanted: Wanted) -> Result<bool> {
+        let Self { description, sources, keeps_index, .. } = self;
+        match description.fields.find(&range.column) {
+            Some((_, field)) if field.data_type().is_integer() => return Ok(true),
+            Some((column, field)) if range.has_name() => {
+                let (name, kind) = (field.name(), field.data_type());
+                return Err(refusal!(
+                    "column {name:?} is {kind}, but in other files it is pandas' index of integers"
+                ))
+                .in_file(&sources[column]);
+            }
+            None if wanted != Wanted::No => {}
+            _ => return Ok(false),
+        }
+        *keeps_index &= !Pandas::read(&description.metadata).is_some_and(|own| own.has_index());
+        range.store(description, wanted == Wanted::ForSomeRows);
+        sources.push(sources[0].clone());
+        if let Some(pandas) = Pandas::read(&description.metadata).filter(|_| !*keeps_index) {
+            pandas.write_without_index(&mut description.metadata);
+        }
+        self.note_plain_indexes();
+        Ok(true)
+    }
+
+    fn note_plain_indexes(&mut self) {
+        if !self.keeps_index {
+            self.changes.add("", "index", "pandas' indexes differ, and are plain columns".into());
+        }
     }
 
     pub fn note(&self) -> Option<Message> {

@@ -19,7 +19,6 @@ use super::typing::{self, Needs};
 use crate::format::csv::{self, CsvOptions};
 use crate::format::new_geometry::NewGeometry;
 use crate::format::stream::{self, Stream};
-use crate::format::writers::pandas::RangeIndex;
 use crate::format::{Format, Opened, Opener, Part, provenance};
 use crate::store::Stamp;
 
@@ -184,17 +183,10 @@ impl<'a> Intake<'a> {
         let Self { mut partitions, shape, with_provenance, .. } = self;
         let mut merger = self.merger.expect("a listing has a file");
         let rows = partitions.iter().fold(0, |sum, (_, table)| table.rows().saturating_add(sum));
-        let has_column = |range: &RangeIndex, is_wanted: bool| {
-            let has_it = merger.description.fields.find(&range.column).is_some();
-            if is_wanted && !has_it {
-                range.store(&mut merger.description);
-                merger.sources.push(merger.sources[0].clone());
-            }
-            is_wanted || has_it
-        };
-        let indexing = self.options.indexing.as_ref();
-        let ranges =
-            indexing.map(|how| self.labels.finish(rows, how, has_column)).unwrap_or_default();
+        let ranges = self.options.indexing.as_ref().map(|indexing| {
+            self.labels.finish(rows, indexing, |range, wanted| merger.take_labels(range, wanted))
+        });
+        let ranges = ranges.transpose()?.unwrap_or_default();
         merger.note().into_iter().for_each(|note| watch.note(note));
         let sources = merger.sources.clone().into();
         for (_, table) in &mut partitions {

@@ -38,12 +38,14 @@ impl Run {
         let mut hexadecimal = || u64::from_str_radix(fields.next()?, 16).ok();
         let run = Self { id: hexadecimal()?, order: hexadecimal()? };
         Some(run).filter(|_| {
-            fields.next().and_then(|n| n.parse().ok()).is_some_and(|n| run.file_name(n) == name)
+            let number = fields.next().and_then(|last| last.strip_prefix("part-")?.parse().ok());
+            number.is_some_and(|number| run.file_name(number) == name)
         })
     }
 
+    /// fastparquet can append to a folder only if all its names end like this.
     pub fn file_name(self, number: usize) -> String {
-        format!("{PREFIX}{:016x}-{:016x}-{number:05}.parquet", self.id, self.order)
+        format!("{PREFIX}{:016x}-{:016x}-part-{number:05}.parquet", self.id, self.order)
     }
 }
 
@@ -53,11 +55,11 @@ mod tests {
 
     #[test]
     fn only_a_name_of_the_stored_form_is_a_run() {
-        let run = Run::of(Path::new("t/curvefold-00000000000000ff-0000000000000010-00007.parquet"));
-        assert_eq!(run, Some(Run { id: 255, order: 16 }));
+        let name = "t/curvefold-00000000000000ff-0000000000000010-part-00007.parquet";
+        assert_eq!(Run::of(Path::new(name)), Some(Run { id: 255, order: 16 }));
         for other in [
-            "curvefold-ff-10-00007.parquet",
-            "curvefold-00000000000000ff-0000000000000010-00007-1.parquet",
+            "curvefold-ff-10-part-00007.parquet",
+            "curvefold-00000000000000ff-0000000000000010-part-00007-1.parquet",
             "curvefold-part-00000.csv",
         ] {
             assert_eq!(Run::of(Path::new(other)), None);

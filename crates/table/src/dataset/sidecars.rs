@@ -1,10 +1,12 @@
 //! Files that describe other files' bytes. Readers trust them, so they go when those are replaced.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::format::Format;
+use crate::format::{Format, parquet};
+use crate::store::InputFile;
 use crate::store::paths::is_partition;
 
 /// Summaries of all the footers in a folder and its partitions.
@@ -29,6 +31,13 @@ pub fn of(replaced: &Path) -> Vec<PathBuf> {
         }
     }
     files
+}
+
+/// The place of each file in the summary of this one's table, if that is on disk and can be read.
+pub fn listed_with(file: &Path) -> Option<HashMap<PathBuf, usize>> {
+    let summary = of(file).into_iter().rfind(|path| path.ends_with(SUMMARIES[0]))?;
+    let files = parquet::files_in_summary(&InputFile::find(&summary).ok()?).ok()?;
+    Some(files.into_iter().map(|name| summary.with_file_name(name)).zip(0..).collect())
 }
 
 /// For a file or a folder that is about to be written.

@@ -83,6 +83,13 @@ pub fn open(
     Ok(Opened { zones, source_bytes, ..Opened::new(description, parts, source) })
 }
 
+/// The file of each row group that a `_metadata` file lists, by its path from there.
+pub fn files_in_summary(summary: &InputFile) -> Result<Vec<String>> {
+    let footer = read_footer(&summary.open()?, summary.bytes(), false)?;
+    let files = footer.row_groups().iter().filter_map(|group| group.columns().first()?.file_path());
+    Ok(files.map(String::from).collect())
+}
+
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     refusal!("it is cut short, damaged or not Parquet that curvefold can read ({cause})")
 }

@@ -27,6 +27,7 @@ mod statistics;
 mod types;
 mod write;
 
+pub use footer::files_in_summary;
 pub(super) use footer::{open, opening_bytes};
 pub use merge::Pair;
 pub(super) use types::Schemas;

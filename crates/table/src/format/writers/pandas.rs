@@ -13,6 +13,8 @@ pub const KEY: &str = "pandas";
 pub const UNNAMED_INDEX: &str = "__index_level_0__";
 /// How fastparquet starts the numbered names of a table's files, which it may append to.
 pub const FASTPARQUET_SERIES: &str = "part.";
+/// The dtype of an index of integers with nulls. fastparquet fails on a masked one.
+const GAPPED: &str = "float64";
 
 #[derive(PartialEq)]
 pub struct Pandas(Value);
@@ -32,8 +34,9 @@ pub struct RangeIndex {
 }
 
 impl RangeIndex {
-    /// Takes it out of the metadata, as it is true only of the rows' old order.
-    pub fn take(description: &mut Description) -> Option<Self> {
+    /// Takes it out of the metadata, as it is true only of the rows' old order. Readers add the
+    /// `partition_keys` to the file's columns.
+    pub fn take(description: &mut Description, partition_keys: &[String]) -> Option<Self> {
         let mut pandas = Pandas::read(&description.metadata)?;
         let indexes = pandas.0["index_columns"].as_array_mut()?;
         let range = indexes.remove(indexes.iter().position(|index| index["kind"] == "range")?);
@@ -44,8 +47,11 @@ impl RangeIndex {
         let length = (i128::from(stop) - i128::from(start) + i128::from(step - step.signum()))
             / i128::from(step);
         let name = range["name"].clone();
-        let is_free =
-            |name: &String| !description.names().iter().any(|taken| names::alike(taken, name));
+        let is_free = |name: &String| {
+            let mut taken =
+                description.names().into_iter().chain(partition_keys.iter().map(|key| &**key));
+            !taken.any(|taken| names::alike(taken, name))
+        };
         let own = (!name.is_null()).then(|| name.as_str().map_or(name.to_string(), String::from));
         let column = own.into_iter().chain([UNNAMED_INDEX.into()]).find(is_free)?;
         let runs_on = pandas.0["creator"]["library"] == "fastparquet";
@@ -82,12 +88,15 @@ impl RangeIndex {
         Field::new(&self.column, DataType::Int64, true)
     }
 
-    /// Makes it a last column, and a stored index.
-    pub fn store(&self, description: &mut Description) {
+    /// Makes it a last column, and a stored index. With `has_gaps`, some rows have no label.
+    pub fn store(&self, description: &mut Description, has_gaps: bool) {
         description.push(self.field());
         let Some(mut pandas) = Pandas::read(&description.metadata) else { return };
         let mut entry = entry_for(&self.field()).unwrap_or_default();
         entry["name"] = self.name.clone();
+        if has_gaps {
+            entry["numpy_type"] = json!(GAPPED);
+        }
         for (list, item) in [("index_columns", json!(self.column)), ("columns", entry)] {
             pandas.0[list].as_array_mut().expect("`read` has checked it").push(item);
         }
@@ -107,6 +116,24 @@ impl Pandas {
         metadata.insert(KEY.into(), self.0.to_string());
     }
 
+    pub fn has_index(&self) -> bool {
+        self.0["index_columns"] != json!([])
+    }
+
+    /// Writes it with plain columns in place of the index.
+    pub fn write_without_index(mut self, metadata: &mut Metadata) {
+        self.0["index_columns"] = json!([]);
+        for entry in self.0["columns"].as_array_mut().into_iter().flatten() {
+            if entry["name"].is_null() && field_name(entry).starts_with("__index_level_") {
+                entry["name"] = entry["field_name"].clone();
+            }
+            if is_gapped(entry) {
+                entry["numpy_type"] = json!("Int64");
+            }
+        }
+        self.write(metadata);
+    }
+
     /// By the names of their fields.
     pub fn entries(&self) -> HashMap<&str, &Value> {
         self.0["columns"]
@@ -120,6 +147,10 @@ impl Pandas {
 
 fn field_name(entry: &Value) -> &str {
     entry["field_name"].as_str().or(entry["name"].as_str()).unwrap_or_default()
+}
+
+fn is_gapped(entry: &Value) -> bool {
+    entry["pandas_type"] == "int64" && entry["numpy_type"] == GAPPED
 }
 
 /// The columns that are categories, each with whether it is ordered.
@@ -163,7 +194,8 @@ pub fn merge(
         let stated = [0, 1].map(|side| {
             own[side].and_then(|own| Some((own, *entries[side].get(own.name().as_str())?)))
         });
-        let same = stated.iter().flatten().find(|(own, _)| own.data_type() == field.data_type());
+        let same = stated.iter().flatten().filter(|(own, _)| own.data_type() == field.data_type());
+        let same = same.min_by_key(|(_, entry)| !is_gapped(entry));
         let mut entry = same.map(|(_, entry)| (*entry).clone()).or_else(|| entry_for(field))?;
         if field_name(&entry) != field.name() {
             (entry["name"], entry["field_name"]) = (json!(field.name()), json!(field.name()));
@@ -200,8 +232,8 @@ pub fn merge(
     };
     *keeps_index &= indexes.iter().flatten().all(|own| *own == index)
         && index.as_array().into_iter().flatten().all(is_in_both);
-    pandas.0["index_columns"] = if *keeps_index { index } else { json!([]) };
-    pandas.write(metadata);
+    pandas.0["index_columns"] = index;
+    if *keeps_index { pandas.write(metadata) } else { pandas.write_without_index(metadata) }
 }
 
 /// Readers need one for a time, and for an index, and work out the other types themselves.

@@ -4,7 +4,7 @@
 //! the files at once, and from then on to each new file, in the same type.
 
 use arrow_schema::DataType;
-use curvefold_base::{Message, Result, Setting, Watch, message, refusal};
+use curvefold_base::{Message, Result, Setting, Watch, message, names, refusal};
 use curvefold_order::types::children;
 
 use super::plan::{Plan, Reason};
@@ -89,6 +89,27 @@ impl<'a> Additions<'a> {
         Ok(())
     }
 
+    /// It may be pandas' index, or any column that a writer has left out.
+    pub fn warn_of_lacking_column(&self, rewritten: &Table) {
+        let is_beside = self.is_latest_related && !self.reach.is_whole;
+        let Some(Table { description, .. }) = self.latest.as_ref().filter(|_| is_beside) else {
+            return;
+        };
+        let (geometries, own) =
+            (geo::geometries(description).unwrap_or_default(), rewritten.description.names());
+        let is_lacking = |&(column, name): &(usize, &str)| {
+            geometries.iter().all(|one| one.covering != Some(column))
+                && !own.iter().any(|own| names::alike(own, name))
+        };
+        if let Some((_, name)) = description.names().into_iter().enumerate().find(is_lacking) {
+            self.watch.warn(message!(
+                "the new files lack the column {name:?}, so DuckDB and Polars may refuse the table; \
+                 to give it to them as nulls, ",
+                take_all_files()
+            ));
+        }
+    }
+
     /// The type of the corners, if the `rewritten` files are to get a `bbox`.
     pub fn covering(
         &self,
@@ -140,7 +161,7 @@ fn take_all_files() -> Message {
         Setting::FULL,
         " and no ",
         Setting::PARTITION,
-        ", with enough ",
+        " for the table's top folder, with enough ",
         Setting::MEMORY,
         " to open all files at once, and mend any other fault that is reported"
     )

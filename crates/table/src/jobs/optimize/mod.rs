@@ -100,6 +100,7 @@ fn run(
             let is_whole =
                 plans.iter().map(|plan| plan.files.len()).sum::<usize>() == table.files();
             report.is_whole = is_whole;
+            let is_whole = is_whole && !table.is_partition();
             let (is_full, options) = (options.full, &options.sort);
             Job { is_whole, is_full, table, options, limits, target, watch }
                 .run(&plans, &mut report)

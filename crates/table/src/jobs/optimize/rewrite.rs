@@ -112,6 +112,7 @@ impl Job<'_> {
             table.check_is_one(&own.top_columns(&schema))?;
         }
         additions.check_index(&dataset.ranges, self.is_full)?;
+        additions.warn_of_lacking_column(&dataset.partitions[0].1);
         self.warn_of_lacking_bounds(&axes);
         let mut sorted = Vec::from_iter(axes.iter().flat_map(|own| own.top_columns(&schema)));
         sorted.sort_unstable();
