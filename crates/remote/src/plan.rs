@@ -24,7 +24,8 @@ pub fn requests<T: Clone + PartialEq>(
 ) -> Vec<(T, Range<u64>)> {
     let (mut requests, largest) = (Vec::<(T, Range<u64>)>::new(), request_bytes(ahead));
     for (object, ranges) in parts {
-        let fits = bytes_in(&ranges) <= ahead;
+        // A reader's share of the cache is three times `ahead`, and holds this part and the next.
+        let fits = bytes_in(&ranges) <= ahead / 2 * 3;
         // Of a larger part, memory holds only a piece of each range at a time.
         let step = match fits {
             true => largest,
@@ -94,9 +95,9 @@ mod tests {
 
     #[test]
     fn the_ranges_of_a_large_part_advance_together() {
-        let planned = requests([((), vec![0..4 * MIB, 8 * MIB..10 * MIB])], 4 * MIB);
+        let planned = requests([((), vec![0..6 * MIB, 8 * MIB..10 * MIB])], 4 * MIB);
         let starts = Vec::from_iter(planned.iter().map(|(_, range)| range.start / MIB));
-        assert_eq!(starts, [0, 8, 1, 2, 9, 3]);
+        assert_eq!(starts, [0, 8, 1, 2, 3, 9, 4, 5]);
         assert!(planned.iter().all(|(_, range)| range.end - range.start == MIB));
     }
 }
