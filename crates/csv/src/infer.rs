@@ -81,6 +81,7 @@ pub struct Evidence {
     too_long_for_float: Tally,
     ip_address: Tally,
     has_phone_number: bool,
+    /// A sign on anything but a phone number.
     has_other_sign: bool,
     day_first: Tally,
     month_first: Tally,
@@ -90,7 +91,6 @@ pub struct Evidence {
     same_with_year_first: Tally,
     zoned: Tally,
     pub has_angle: bool,
-    has_sign: bool,
     has_fraction: bool,
     has_time: bool,
     has_nanoseconds: bool,
@@ -162,10 +162,11 @@ impl Evidence {
             }
             self.zero_padded.add(is_zero_padded(text), witness);
             self.ip_address.add(self.ip_address.all() && is_ip_address(text), witness);
-            self.has_phone_number |= is_phone_number(text);
-            let has_sign = !text.first().is_some_and(u8::is_ascii_digit);
-            self.has_other_sign |= has_sign && !is_phone_number(text);
-            self.has_sign |= has_sign;
+            if is_phone_number(text) {
+                self.has_phone_number = true;
+            } else {
+                self.has_other_sign |= !text.first().is_some_and(u8::is_ascii_digit);
+            }
             let magnitude = integer_magnitude(text, number.ok().flatten(), notation);
             self.has_fraction |= magnitude.is_none();
             self.largest_integer = self.largest_integer.max(magnitude.unwrap_or(0));
@@ -230,7 +231,6 @@ impl Evidence {
         self.same_with_year_first.merge(later.same_with_year_first);
         self.zoned.merge(later.zoned);
         self.has_angle |= later.has_angle;
-        self.has_sign |= later.has_sign;
         self.has_fraction |= later.has_fraction;
         self.has_time |= later.has_time;
         self.has_nanoseconds |= later.has_nanoseconds;
@@ -259,8 +259,9 @@ impl Evidence {
                     refuse(&self.too_long_for_float.first_with, "would lose digits as a float")?;
                 }
                 // Codes of one width, such as postcodes, have the same order as text.
+                let has_sign = self.has_phone_number || self.has_other_sign;
                 let is_code =
-                    self.shortest == Some(self.longest) && !self.has_fraction && !self.has_sign;
+                    self.shortest == Some(self.longest) && !self.has_fraction && !has_sign;
                 let are_names = self.ip_address.first_with.is_some() && self.ip_address.all()
                     || self.has_phone_number && !self.has_other_sign && !self.has_fraction;
                 match &self.zero_padded.first_with {

@@ -29,7 +29,7 @@ mod stores;
 mod upload;
 mod url;
 
-pub use object::{Object, check_unchanged, read_ahead, read_tasks_ahead};
+pub use object::{Object, Stored, check_unchanged, read_ahead, read_tasks_ahead};
 pub use place::Place;
 pub use settings::StoreOptions;
 pub use shared::Room;

@@ -16,7 +16,7 @@ use crate::network::AT_ONCE;
 use crate::place::Place;
 
 /// An object, and some of its ranges.
-type Wanted<'a> = (&'a Object, Vec<Range<u64>>);
+pub type Stored<'a> = (&'a Object, Vec<Range<u64>>);
 
 #[derive(Clone)]
 pub struct Object(Arc<Inner>);
@@ -141,7 +141,7 @@ impl io::Read for Reader {
 
 /// Tells of a pass that is to start. Each part is ranges that are read side by side, and the parts
 /// are read in turn.
-pub fn read_ahead<'a>(parts: impl IntoIterator<Item = Wanted<'a>>) {
+pub fn read_ahead<'a>(parts: impl IntoIterator<Item = Stored<'a>>) {
     let mut parts = parts.into_iter().peekable();
     if let Some(&(first, _)) = parts.peek() {
         let parts = parts.map(within_object).collect();
@@ -150,7 +150,7 @@ pub fn read_ahead<'a>(parts: impl IntoIterator<Item = Wanted<'a>>) {
 }
 
 /// The same for `readers` that each take the first task that is left, and read its parts in turn.
-pub fn read_tasks_ahead(tasks: Vec<Vec<Wanted>>, readers: usize) {
+pub fn read_tasks_ahead(tasks: Vec<Vec<Stored>>, readers: usize) {
     if let Some(&(first, _)) = tasks.iter().flatten().next() {
         let tasks = tasks.into_iter().map(|parts| parts.into_iter().map(within_object).collect());
         lock(&first.0.place.shared.cache).plan_tasks(tasks, readers);
@@ -158,7 +158,7 @@ pub fn read_tasks_ahead(tasks: Vec<Vec<Wanted>>, readers: usize) {
 }
 
 /// A damaged footer may state anything.
-fn within_object((object, mut ranges): Wanted) -> Part {
+fn within_object((object, mut ranges): Stored) -> Part {
     ranges.iter_mut().for_each(|range| range.end = range.end.min(object.bytes()));
     ranges.retain(|range| !range.is_empty());
     (object.0.version.clone(), ranges)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::format::{Format, parquet};
 use crate::store::InputFile;
-use crate::store::paths::is_partition;
+use crate::store::paths::{is_partition, table_of};
 
 /// Summaries of all the footers in a folder and its partitions.
 const SUMMARIES: [&str; 2] = ["_metadata", "_common_metadata"];
@@ -35,7 +35,7 @@ pub fn of(replaced: &Path) -> Vec<PathBuf> {
 
 /// The place of each file in the summary of this one's table, if that is on disk and can be read.
 pub fn listed_with(file: &Path) -> Option<HashMap<PathBuf, usize>> {
-    let summary = of(file).into_iter().rfind(|path| path.ends_with(SUMMARIES[0]))?;
+    let summary = table_of(file.parent()?).join(SUMMARIES[0]);
     let files = parquet::files_in_summary(&InputFile::find(&summary).ok()?).ok()?;
     Some(files.into_iter().map(|name| summary.with_file_name(name)).zip(0..).collect())
 }

@@ -1,21 +1,17 @@
 //! What a format gives to be read.
 
-use std::ops::Range;
-
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt64Array};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use arrow_select::take::{take, take_record_batch};
 use curvefold_base::Result;
 use curvefold_order::{ZoneMap, size};
-use curvefold_remote::Object;
+pub use curvefold_remote::Stored;
 
 use super::description::Description;
 
 pub const BATCH_ROWS: usize = 32_768;
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + 'a>;
-
-pub type Stored<'a> = (&'a Object, Vec<Range<u64>>);
 
 /// The size that batches aim for: small enough for the cache, but large enough that the work on a
 /// column outweighs its upkeep.

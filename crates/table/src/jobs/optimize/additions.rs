@@ -38,13 +38,16 @@ impl<'a> Additions<'a> {
         Self { latest, is_latest_related: related.is_some(), reach, watch }
     }
 
+    fn related(&self) -> Option<&Table> {
+        self.latest.as_ref().filter(|_| self.is_latest_related)
+    }
+
     pub fn indexing(&self) -> Indexing {
-        let related = self.latest.as_ref().filter(|_| self.is_latest_related);
         Indexing {
             stores_each: false,
             is_entire: self.reach.is_whole,
             has_neighbours: !self.reach.are_all,
-            earlier: related.and_then(|file| RangeIndex::like_stored(&file.description)),
+            earlier: self.related().and_then(|file| RangeIndex::like_stored(&file.description)),
         }
     }
 
@@ -91,17 +94,17 @@ impl<'a> Additions<'a> {
 
     /// It may be pandas' index, or any column that a writer has left out.
     pub fn warn_of_lacking_column(&self, rewritten: &Table) {
-        let is_beside = self.is_latest_related && !self.reach.is_whole;
-        let Some(Table { description, .. }) = self.latest.as_ref().filter(|_| is_beside) else {
+        let Some(Table { description, .. }) = self.related().filter(|_| !self.reach.is_whole)
+        else {
             return;
         };
-        let (geometries, own) =
-            (geo::geometries(description).unwrap_or_default(), rewritten.description.names());
-        let is_lacking = |&(column, name): &(usize, &str)| {
-            geometries.iter().all(|one| one.covering != Some(column))
-                && !own.iter().any(|own| names::alike(own, name))
+        let (geometries, earlier) =
+            (geo::geometries(description).unwrap_or_default(), description.names());
+        let places = names::pair(&earlier, &rewritten.description.names());
+        let is_lacking = |&column: &usize| {
+            places[column].is_none() && geometries.iter().all(|one| one.covering != Some(column))
         };
-        if let Some((_, name)) = description.names().into_iter().enumerate().find(is_lacking) {
+        if let Some(name) = (0..earlier.len()).find(is_lacking).map(|column| earlier[column]) {
             self.watch.warn(message!(
                 "the new files lack the column {name:?}, so DuckDB and Polars may refuse the table; \
                  to give it to them as nulls, ",
