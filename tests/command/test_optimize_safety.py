@@ -267,3 +267,14 @@ def test_a_sort_of_one_partition_that_is_killed_at_any_step_leaves_each_row_once
         assert not any(one.stat().st_mode & 0o077 for one in Path().glob(".lake.*"))
         run(job)
         assert all_ids() == list(range(100)) and not list(Path().rglob(".*")), (call, number)
+
+
+@linux_only
+def test_a_summary_that_another_partition_has_just_removed_is_no_fault():
+    append("lake/day=1", 0, 100)
+    summary = Path("lake/_metadata").resolve()
+    summary.touch()
+    gone = ["-P", str(summary), "-e", "inject=unlink,unlinkat:error=ENOENT"]
+    done = subprocess.run(traced(*gone, job="optimize lake --by x"), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert summary.exists() and "curvefold-" in str(files()[0])

@@ -46,8 +46,10 @@ pub fn remove(path: &Path) -> io::Result<()> {
     let is_summarised = |file: &PathBuf| {
         *file == stale[0] || path.is_file() || path.file_name().is_some_and(is_partition)
     };
-    stale
-        .iter()
-        .filter(|file| is_summarised(file) && file.is_file())
-        .try_for_each(std::fs::remove_file)
+    let remove = |file| match std::fs::remove_file(file) {
+        // Partitions that are written side by side share their table's summaries.
+        Err(gone) if gone.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    };
+    stale.iter().filter(|file| is_summarised(file) && file.is_file()).try_for_each(remove)
 }
