@@ -37,9 +37,10 @@ def playground():
 
 
 def settle(page):
-    """Waits until what was asked for has been painted."""
+    """Waits until what was asked for has been painted, which a worker may take any time to do."""
     page.wait_for_selector("form:not([hidden])")
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    page.wait_for_selector("form:not([hidden]) [aria-busy]", state="detached")
 
 
 if __name__ == "__main__":

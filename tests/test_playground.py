@@ -345,11 +345,25 @@ def test_a_bad_cell_gets_the_commands_message(visit, flags, cell):
 
 
 def test_a_long_count_leaves_the_page_free_and_gives_way_to_new_input(visit):
-    page = visit(view="problems", problem="dragon", input="1 0 0 0 34")
+    page = visit(view="problems", problem="dragon")
+    control(page, "input").fill("1 0 0 0 34")
     expect(page.locator("#answer")).to_have_text("Working…")
     with page.expect_worker():
         control(page, "input").fill("1 0 0 2 3")
     expect(page.locator("#answer")).to_have_text("3")
+
+
+def test_the_picture_is_busy_until_a_slow_solver_replies(visit):
+    page, held = visit(view="curves"), []
+    page.route("**/solver.js", lambda route: held.append(route))
+    page.get_by_role("link", name="Problems").click()
+    expect(page.locator("#answer")).to_have_text("Working…")
+    expect(page.locator("#problems figure")).to_have_attribute("aria-busy", "true")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    assert len(pixels(page)) > 10_000
+    assert page.inner_text("#answer") == run("solve z 3 5 2").stdout
 
 
 @pytest.mark.parametrize(("view", "name"), [("ranges", "outline"), ("problems", "input")])

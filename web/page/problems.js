@@ -25,6 +25,8 @@ export class Problems {
   #form;
   #save;
   #picture;
+  /** Busy while its picture is not yet the one that was last asked for. */
+  #figure;
   #jump;
 
   /**
@@ -35,6 +37,7 @@ export class Problems {
     this.#form = form;
     this.#save = save;
     this.#picture = new Picture(find(form, "canvas", HTMLCanvasElement), (look) => this.#ask(look));
+    this.#figure = find(form, "figure", HTMLElement);
     this.#jump = find(form, "#jump input", HTMLInputElement);
     form.addEventListener("input", ({ target }) => {
       if (target === this.#jump) {
@@ -84,6 +87,7 @@ export class Problems {
       field(this.#form, name).value = String(Math.max(Math.floor(value), 0) || 0);
     }
     this.#isBehind = true;
+    this.#figure.ariaBusy = "true";
     this.#save();
     this.#picture.repaint();
   }
@@ -104,6 +108,7 @@ export class Problems {
     this.#worker.onerror = () => this.#receive({ refusal: "the solver could not be loaded" });
     this.#asked = { problem, input, part: Number(part), row: Number(row), look };
     this.#isBehind = this.#isSlow = false;
+    this.#figure.ariaBusy = "true";
     this.#worker.postMessage(this.#asked);
     this.#timer = setTimeout(() => this.#wait(), PATIENCE_MS);
   }
@@ -120,6 +125,7 @@ export class Problems {
     clearTimeout(this.#timer);
     this.#asked = undefined;
     if (this.#isBehind) return this.#picture.repaint();
+    this.#figure.ariaBusy = null;
     const step = "refusal" in reply ? undefined : reply;
     this.#shown = step;
     complain(field(this.#form, "input"), "refusal" in reply ? reply.refusal : "");
