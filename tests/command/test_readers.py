@@ -84,6 +84,33 @@ def test_pandas(command, engine, is_int96):
     assert before == after != []
 
 
+@pytest.mark.parametrize("engine", ["pyarrow", "fastparquet"])
+@pytest.mark.parametrize("width", [50, 100])
+def test_fastparquet_reads_text_that_repeats_in_only_some_row_groups(engine, width):
+    """There are groups of one value, of nulls, of one row, and of over 1 MiB of distinct values."""
+    group = 25_000
+    texts = ["same"] * group + [None] * group + [f"{n:0{width}}" for n in range(group)] + ["last"]
+    frame = pd.DataFrame({"id": range(len(texts)), "text": texts})
+    Path("in").mkdir()
+    for start in range(0, len(frame), 5000):
+        part = frame[start : start + 5000]
+        part.to_parquet(f"in/{start:05}.parquet", engine=engine, index=False)
+    for source, output in [("in", "once.parquet"), ("once.parquet", "twice.parquet")]:
+        run(f"sort {source} -o {output} --by id --row-group-size {group}")
+        assert pq.read_metadata(output).num_row_groups == 4
+    for name in ["in", "once.parquet", "twice.parquet"]:
+        after = pd.read_parquet(name, engine="fastparquet")
+        assert after["text"].fillna("").tolist() == frame["text"].fillna("").tolist()
+
+
+def test_much_distinct_text_gets_no_large_dictionary():
+    table = pa.table({"id": range(100_000), "text": [f"{n:060}" for n in range(100_000)]})
+    pq.write_table(table, "in.parquet", row_group_size=5000)
+    run("sort in.parquet -o out.parquet --by id")
+    before, after = (pq.read_metadata(f"{name}.parquet").row_group(0) for name in ["in", "out"])
+    assert before.column(1).has_dictionary_page and not after.column(1).has_dictionary_page
+
+
 @pytest.mark.parametrize("codec", ["zstd", "snappy", "gzip", "brotli", "lz4", "none"])
 def test_categories_are_listed_in_every_codec_for_every_reader(codec):
     frame = pd.concat([awkward.frame()[["x", "y", "level", "many"]]] * 40, ignore_index=True)

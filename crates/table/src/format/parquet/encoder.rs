@@ -1,6 +1,5 @@
 //! Encodes one top-level column of a row group.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -22,13 +21,14 @@ use parquet::geospatial::{bounding_box::BoundingBox, statistics::GeospatialStati
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
 use super::chunk::Pages;
-use super::encoding::{self, BLOOM_FALSE_POSITIVES, Repetition};
+use super::encoding::{self, BLOOM_FALSE_POSITIVES, DictionaryUse, Repetition};
 use super::flat::Flat;
 use super::listed::Listed;
 use super::schema::Column;
 use crate::format::dictionary::Dictionaries;
 use crate::format::geo::Geometry;
 use crate::format::int96;
+use crate::format::origin::Storage;
 use crate::format::sink::ParquetVersion;
 
 pub struct Encoder {
@@ -38,8 +38,8 @@ pub struct Encoder {
     pub leaves: Vec<ColumnDescPtr>,
     pub codec: Codec,
     pub version: ParquetVersion,
-    /// Leaves, by position in the column.
-    pub bloom_filters: BTreeSet<usize>,
+    /// That of each leaf in the input.
+    pub storage: Vec<Storage>,
     /// Set for Parquet's own GEOMETRY and GEOGRAPHY types.
     pub geometry: Option<Geometry>,
     /// Set for a category, with the table's dictionaries and the column's position.
@@ -49,9 +49,11 @@ pub struct Encoder {
 /// How one leaf of a row group is to be encoded.
 struct Choice {
     repetition: Repetition,
+    dictionary_limit: usize,
     /// The encoding of values that are not in a dictionary.
     direct: Encoding,
     has_bounds: bool,
+    has_bloom_filter: bool,
     /// The number of values.
     count: u64,
 }
@@ -92,20 +94,24 @@ impl Encoder {
         let hints = leaf_types(self.column.hint.data_type());
         let choose = |(position, leaf): (usize, &ColumnDescPtr)| {
             let values = Vec::from_iter(by_piece.iter().map(|piece| &piece[position]));
+            let storage = self.storage[position];
+            let dictionary_use = DictionaryUse::after(storage, self.version);
             let (repetition, direct) = match hints.get(position) {
                 // pyarrow reads a dictionary column from no other encoding.
                 Some(DataType::Dictionary(..)) => (Repetition::Much, Encoding::PLAIN),
                 _ => (
-                    encoding::repetition(&values),
+                    dictionary_use.repetition(&values),
                     encoding::direct(leaf.physical_type(), self.version),
                 ),
             };
             Choice {
                 repetition,
+                dictionary_limit: dictionary_use.limit(),
                 direct,
                 // Some readers take NaN to be above every number, and would skip it by the maximum.
                 has_bounds: self.leaves[position].physical_type() != Physical::INT96
                     && !values.iter().any(|piece| encoding::has_nan(piece)),
+                has_bloom_filter: storage.has_bloom_filter,
                 count: values.iter().map(|piece| piece.len() as u64).sum(),
             }
         };
@@ -157,10 +163,11 @@ impl Encoder {
             leaf: &self.leaves[0],
             codec: self.first_codec(),
             repetition: choice.repetition,
+            dictionary_limit: choice.dictionary_limit,
             is_plain: choice.direct == Encoding::PLAIN,
             has_shapes: has_box,
             has_bounds: choice.has_bounds && !has_box,
-            has_bloom_filter: self.bloom_filters.contains(&0),
+            has_bloom_filter: choice.has_bloom_filter,
         };
         flat.encode(&pieces.iter().map(|p| int96::convert(p, stored)).collect::<Result<Vec<_>>>()?)
     }
@@ -224,12 +231,13 @@ impl Encoder {
                 EnabledStatistics::None
             })
             .set_statistics_truncate_length(Some(PREFIX_BYTES));
-        for (position, (leaf, choice)) in self.schema.columns().iter().zip(choices).enumerate() {
+        for (leaf, choice) in self.schema.columns().iter().zip(choices) {
             let path = || leaf.path().clone();
             properties = properties
                 .set_column_dictionary_enabled(path(), choice.repetition == Repetition::Much)
+                .set_column_dictionary_page_size_limit(path(), choice.dictionary_limit)
                 .set_column_encoding(path(), choice.direct);
-            if self.bloom_filters.contains(&position) {
+            if choice.has_bloom_filter {
                 properties = properties
                     .set_column_bloom_filter_fpp(path(), BLOOM_FALSE_POSITIVES)
                     .set_column_bloom_filter_max_ndv(path(), choice.count.max(1));

@@ -7,10 +7,12 @@ use arrow_array::types::{Float16Type, Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 use arrow_schema::DataType;
 use foldhash::quality::FixedState;
-use parquet::basic::{Encoding, Type as Physical};
+use parquet::basic::{ConvertedType, Encoding, PageType, Type as Physical};
+use parquet::file::metadata::ColumnChunkMetaData;
 
 use super::plain::{Strings, Values};
 use crate::bytes::touch;
+use crate::format::origin::Storage;
 use crate::format::sink::ParquetVersion;
 
 const SAMPLE: usize = 1024;
@@ -20,13 +22,78 @@ const REPEATS: usize = 6;
 pub const BLOOM_FALSE_POSITIVES: f64 = 0.01;
 
 /// How often a column chunk's values come again.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Repetition {
     Little,
     /// Twice on average, or more.
     Some,
     /// Enough for a dictionary.
     Much,
+}
+
+/// Which of a leaf's chunks get a dictionary.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DictionaryUse {
+    Never,
+    WhereItPays,
+    Always,
+}
+
+impl DictionaryUse {
+    /// Text that the input stores in one way stays so, and like what its writer will append. In a
+    /// table that has it in both ways, fastparquet reads nulls for the plain values.
+    pub fn after(input: Storage, version: ParquetVersion) -> Self {
+        // Larger dictionaries would slow the encoders and outgrow their memory. None is larger than
+        // the input's together.
+        const BYTES: u64 = 4 << 20;
+        const BYTES_FOR_A_ROW: u64 = 4;
+        let is_small =
+            input.indexed_bytes.saturating_sub(BYTES) / BYTES_FOR_A_ROW < input.indexed_rows;
+        match (input.has_direct_text, input.indexed_rows) {
+            _ if version != ParquetVersion::One => Self::WhereItPays,
+            (true, 0) => Self::Never,
+            (false, 1..) if is_small => Self::Always,
+            _ => Self::WhereItPays,
+        }
+    }
+
+    /// Values past this many bytes of dictionary are stored directly.
+    pub fn limit(self) -> usize {
+        /// As the library has it.
+        const USUAL: usize = 1 << 20;
+        if self == Self::Always { usize::MAX } else { USUAL }
+    }
+
+    /// The repetition that the encoders are to go by.
+    pub fn repetition(self, pieces: &[&ArrayRef]) -> Repetition {
+        match self {
+            Self::Never => repetition(pieces).min(Repetition::Some),
+            Self::WhereItPays => repetition(pieces),
+            Self::Always => Repetition::Much,
+        }
+    }
+}
+
+/// The chunk's sizes have been checked.
+pub fn storage(chunk: &ColumnChunkMetaData) -> Storage {
+    let is_indexed = |one| matches!(one, Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY);
+    let leaf = chunk.column_descr();
+    // A chunk of nulls reads well beside either kind.
+    let has_text = leaf.converted_type() == ConvertedType::UTF8
+        && leaf.max_rep_level() == 0
+        && chunk.num_values() > 0
+        && chunk.unencoded_byte_array_data_bytes() != Some(0);
+    let has_dictionary = chunk.encodings().any(is_indexed);
+    let mut pages = chunk.page_encoding_stats().into_iter().flatten();
+    let has_overflowed =
+        pages.any(|kind| kind.page_type != PageType::DICTIONARY_PAGE && !is_indexed(kind.encoding));
+    let indexed = |count: i64| if has_text && has_dictionary { count as u64 } else { 0 };
+    Storage {
+        has_bloom_filter: chunk.bloom_filter_offset().is_some(),
+        has_direct_text: has_text && (!has_dictionary || has_overflowed),
+        indexed_rows: indexed(chunk.num_values()),
+        indexed_bytes: indexed(chunk.uncompressed_size()),
+    }
 }
 
 /// The encoding of values that are not in a dictionary.
@@ -56,7 +123,7 @@ pub fn has_nan(values: &ArrayRef) -> bool {
 }
 
 /// Estimates the number of distinct values from how often a sample repeats itself.
-pub fn repetition(pieces: &[&ArrayRef]) -> Repetition {
+fn repetition(pieces: &[&ArrayRef]) -> Repetition {
     let rows: usize = pieces.iter().map(|piece| piece.len()).sum();
     let values = rows - pieces.iter().map(|piece| piece.null_count()).sum::<usize>();
     let step = rows.div_ceil(SAMPLE).max(1);

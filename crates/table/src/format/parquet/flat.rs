@@ -26,13 +26,13 @@ use crate::format::compression::Compressor;
 
 /// A page index would have to cut longer strings short.
 const LONGEST_STRING: usize = 64;
-/// As the library has it.
-const DICTIONARY_BYTES: usize = 1 << 20;
 
 pub struct Flat<'a> {
     pub leaf: &'a ColumnDescPtr,
     pub codec: Codec,
     pub repetition: Repetition,
+    /// In bytes.
+    pub dictionary_limit: usize,
     /// Whether values that are not in a dictionary are to be plain.
     pub is_plain: bool,
     /// Whether the strings are short shapes in WKB, and so little but numbers.
@@ -95,8 +95,9 @@ impl Flat<'_> {
         let values =
             pages.iter().map(|page| page.iter().map(values_of).collect::<Result<Vec<_>>>());
         let values = values.collect::<Result<Vec<_>>>()?;
-        let dictionary =
-            (self.repetition == Repetition::Much).then(|| dictionary(&values)).flatten();
+        let dictionary = (self.repetition == Repetition::Much)
+            .then(|| dictionary(&values, self.dictionary_limit))
+            .flatten();
         if dictionary.is_none() && !self.is_plain {
             return Ok(None);
         }
@@ -152,7 +153,7 @@ fn as_int32(array: &ArrayRef) -> Result<ArrayRef> {
 }
 
 /// `None` if it would be empty or too large.
-fn dictionary<V: Values>(pages: &[Vec<V>]) -> Option<Dictionary<V::Value<'_>>> {
+fn dictionary<V: Values>(pages: &[Vec<V>], limit: usize) -> Option<Dictionary<V::Value<'_>>> {
     let mut known = HashMap::with_hasher(foldhash::fast::RandomState::default());
     let (mut values, mut plain, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     for page in pages {
@@ -169,7 +170,7 @@ fn dictionary<V: Values>(pages: &[Vec<V>]) -> Option<Dictionary<V::Value<'_>>> {
             }));
         }
         numbers.push(own);
-        if plain.len() > DICTIONARY_BYTES {
+        if plain.len() > limit {
             return None;
         }
     }

@@ -10,7 +10,7 @@ use parquet::file::metadata::{
 
 use super::read::{Chunk, ParquetSource, RowGroup, varies_in_size};
 use super::types::Schemas;
-use super::{pages, statistics};
+use super::{encoding, pages, statistics};
 use crate::format::description::Description;
 use crate::format::panics::catch_panics;
 use crate::format::source::{Opened, Part};
@@ -75,8 +75,9 @@ pub fn open(
         parts.push(part);
         source_bytes += (size_of::<RowGroup>() + group.num_columns() * size_of::<Chunk>()) as u64;
         if let Some(origin) = &mut description.parquet {
-            let has_filter = |&leaf: &usize| group.column(leaf).bloom_filter_offset().is_some();
-            origin.bloom_filters.extend((0..group.num_columns()).filter(has_filter));
+            for (leaf, chunk) in group.columns().iter().enumerate() {
+                origin.add_storage(leaf, encoding::storage(chunk));
+            }
         }
     }
     let source = ParquetSource { file: file.clone(), decoding, groups };

@@ -1,6 +1,6 @@
 //! One Parquet schema for two files, which keeps what each says beyond Arrow's types.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use serde_json::json;
 use super::schema::{derived, replace_leaves};
 use crate::format::description::{Description, Metadata};
 use crate::format::geo::crs_name;
-use crate::format::origin::{Origin, field_id};
+use crate::format::origin::{Origin, Storage, field_id};
 
 /// For a column of the result, its position in each description that has it.
 type Positions = [Option<usize>; 2];
@@ -30,7 +30,7 @@ pub struct Pair<'a> {
 struct Leaf<'a> {
     stored: &'a ColumnDescriptor,
     data_type: &'a DataType,
-    has_bloom_filter: bool,
+    storage: Storage,
     has_hint: bool,
 }
 
@@ -64,13 +64,12 @@ impl<'a> Pair<'a> {
     fn leaves(&self, side: usize, positions: Positions) -> HashMap<String, Leaf<'a>> {
         let Some((origin, column)) = self.origin(side, positions) else { return HashMap::new() };
         let leaf = |((path, data_type), number): (_, usize)| {
-            let has_bloom_filter = origin.bloom_filters.contains(&number);
             (
                 path,
                 Leaf {
                     stored: &origin.schema.columns()[number],
                     data_type,
-                    has_bloom_filter,
+                    storage: origin.storage_of(number),
                     has_hint: origin.arrow_hint.is_some(),
                 },
             )
@@ -152,21 +151,18 @@ impl<'a> Pair<'a> {
         let origins = self.sides.map(|side| side.parquet.as_ref());
         let mut merged = origins[0].or(origins[1])?.clone();
         if self.is_one_schema && *fields == self.sides[0].fields {
-            merged.bloom_filters.extend(&origins[1]?.bloom_filters);
+            origins[1]?.storage.iter().for_each(|(&leaf, &more)| merged.add_storage(leaf, more));
             return Some(merged);
         }
-        let (mut roots, mut hints, mut bloom_filters, mut number) =
-            (Vec::new(), Vec::new(), BTreeSet::new(), 0);
+        let (mut roots, mut hints, mut number) = (Vec::new(), Vec::new(), 0);
+        merged.storage.clear();
         for (field, &positions) in fields.iter().zip(union) {
             let leaves = [0, 1].map(|side| self.leaves(side, positions));
             let paths = paths(field.data_type());
             for path in &paths {
-                bloom_filters.extend(
-                    leaves
-                        .iter()
-                        .any(|side| side.get(path).is_some_and(|leaf| leaf.has_bloom_filter))
-                        .then_some(number),
-                );
+                for leaf in leaves.iter().filter_map(|side| side.get(path)) {
+                    merged.add_storage(number, leaf.storage);
+                }
                 number += 1;
             }
             let (root, hint) = self
@@ -182,7 +178,7 @@ impl<'a> Pair<'a> {
         Some(Origin {
             schema: Arc::new(SchemaDescriptor::new(root.into())),
             arrow_hint: has_hint.then(|| hints.into()),
-            bloom_filters,
+            storage: merged.storage,
         })
     }
 

@@ -1,6 +1,6 @@
 //! The types that a Parquet file's columns are declared with, and those that they are decoded to.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
@@ -139,7 +139,7 @@ impl Decoding {
         description.fields = description.map_leaves(|place, field| {
             Mark::set(field.clone(), int96.contains(&place).then_some(Mark::All)).into()
         });
-        description.parquet = Some(Origin { schema, arrow_hint, bloom_filters: BTreeSet::new() });
+        description.parquet = Some(Origin { schema, arrow_hint, storage: BTreeMap::new() });
         let stored = Arc::new(SchemaDescriptor::new(root));
         Ok(Self { plain_fields: fields, description, stored, arrow_schemas, short_decimals: short })
     }

@@ -59,10 +59,9 @@ impl<W: Write + Send> ParquetSink<W> {
             let schema = SchemaDescriptor::new(root(vec![column.encoded.clone()])?);
             let leaves =
                 SchemaDescriptor::new(root(vec![column.parquet.clone()])?).columns().to_vec();
-            let had_filter = |leaf: &usize| {
-                origin.is_some_and(|o| o.bloom_filters.contains(&(first_leaf + leaf)))
-            };
-            let bloom_filters = (0..schema.num_columns()).filter(had_filter).collect();
+            let storage_of =
+                |leaf| origin.map(|o| o.storage_of(first_leaf + leaf)).unwrap_or_default();
+            let storage = (0..schema.num_columns()).map(storage_of).collect();
             first_leaf += schema.num_columns();
             let logical = column.parquet.get_basic_info().logical_type_ref();
             let is_native =
@@ -85,7 +84,7 @@ impl<W: Write + Send> ParquetSink<W> {
                 leaves,
                 codec,
                 version,
-                bloom_filters,
+                storage,
                 geometry,
                 listed,
             });

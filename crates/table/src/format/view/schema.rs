@@ -1,6 +1,6 @@
 //! A table's columns: what users call them, and how they are found in its files and written to them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema};
@@ -88,8 +88,7 @@ impl TableSchema {
             Schema::new(Fields::from_iter(columns.iter().map(|one| one.field_as(is_stored))))
         };
         let stored = ArrowSchemaConverter::new().convert(&schema(for_the_table))?;
-        let origin =
-            Origin { schema: stored.into(), arrow_hint: None, bloom_filters: BTreeSet::new() };
+        let origin = Origin { schema: stored.into(), arrow_hint: None, storage: BTreeMap::new() };
         let description = Description { parquet: Some(origin), ..Description::new(&schema(false)) };
         Ok(Self { columns, goes_by_id, description })
     }

@@ -101,6 +101,7 @@ fn values_statistics_and_page_indexes_are_the_librarys() {
             leaf: &schema.column(0),
             codec: Codec::ZSTD(Default::default()),
             repetition: [Repetition::Little, Repetition::Much][random.usize(..2)],
+            dictionary_limit: 1 << 20,
             is_plain: true,
             has_shapes: false,
             has_bounds: true,
