@@ -192,12 +192,13 @@ def test_the_partitions_of_fastparquet_are_labelled_in_its_own_order(job, group_
 
 
 def test_fastparquet_can_go_on_appending():
-    for start in range(0, 30, 10):
-        frame = points(start, 10, day=[0, 1] * 5).to_pandas()
+    for start in range(0, 60, 20):
+        frame = points(start, 20, day=[0, 1] * 10, text=["same"] * 20).to_pandas()
         frame.to_parquet("lake", engine="fastparquet", partition_cols=["day"], append=start > 0)
+        assert set(pd.read_parquet("lake", engine="fastparquet")["text"]) == {"same"}
         optimize("--by x,y")
     for engine in ENGINES:
-        assert sorted(pd.read_parquet("lake", engine=engine)["id"]) == list(range(30))
+        assert sorted(pd.read_parquet("lake", engine=engine)["id"]) == list(range(60))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -208,6 +209,18 @@ def test_an_index_that_some_rows_lack_is_read_by_both_engines(engine):
         optimize(flags)
         after = pd.read_parquet("lake", engine=engine).sort_values("id")
         assert list(after.index.fillna(-1)) == [-1, -1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["label", None])
+def test_the_first_rows_without_labels_point_to_a_full_run(name):
+    frame = points(0, 10_000, day=[0, 1] * 5000).to_pandas().sort_values("day", ignore_index=True)
+    frame.rename_axis("label").to_parquet("lake", partition_cols=["day"])
+    optimize("--by x,y")
+    write_days(0, name)
+    assert "fastparquet may refuse" in optimize()["notes"][-1]
+    assert optimize("--full")["notes"] == []
+    for engine in ENGINES:
+        assert pd.read_parquet("lake", engine=engine).index.isna().sum() == 20
 
 
 @pytest.mark.parametrize("job", ["optimize lake", "sort lake -o copy/"])

@@ -187,6 +187,9 @@ impl<'a> Intake<'a> {
             self.labels.finish(rows, indexing, |range, wanted| merger.take_labels(range, wanted))
         });
         let ranges = ranges.transpose()?.unwrap_or_default();
+        for (range, _) in &ranges.unplaced {
+            range.mark_gaps(&mut merger.description.metadata);
+        }
         merger.note().into_iter().for_each(|note| watch.note(note));
         let sources = merger.sources.clone().into();
         for (_, table) in &mut partitions {

@@ -102,6 +102,18 @@ impl RangeIndex {
         }
         pandas.write(&mut description.metadata);
     }
+
+    /// Says that some rows have no label, if this is the stored index.
+    pub fn mark_gaps(&self, metadata: &mut Metadata) {
+        let is_index = |pandas: &Pandas| pandas.0["index_columns"] == json!([self.column]);
+        let Some(mut pandas) = Pandas::read(metadata).filter(is_index) else { return };
+        for entry in pandas.0["columns"].as_array_mut().into_iter().flatten() {
+            if field_name(entry) == self.column && entry["pandas_type"] == "int64" {
+                entry["numpy_type"] = json!(GAPPED);
+            }
+        }
+        pandas.write(metadata);
+    }
 }
 
 impl Pandas {
@@ -151,6 +163,11 @@ fn field_name(entry: &Value) -> &str {
 
 fn is_gapped(entry: &Value) -> bool {
     entry["pandas_type"] == "int64" && entry["numpy_type"] == GAPPED
+}
+
+/// Whether the stored index is of integers, and some rows have no label.
+pub fn has_gaps(metadata: &Metadata) -> bool {
+    Pandas::read(metadata).is_some_and(|pandas| pandas.entries().into_values().any(is_gapped))
 }
 
 /// The columns that are categories, each with whether it is ordered.

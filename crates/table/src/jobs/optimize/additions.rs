@@ -113,6 +113,19 @@ impl<'a> Additions<'a> {
         }
     }
 
+    /// fastparquet takes the index's dtype from the oldest file, and its integers have no null.
+    pub fn warn_of_first_gaps(&self, rewritten: &Table) {
+        let has_gaps = |table: &Table| pandas::has_gaps(&table.description.metadata);
+        let earlier = self.related().filter(|_| !self.reach.is_whole);
+        if earlier.is_some_and(|earlier| !has_gaps(earlier)) && has_gaps(rewritten) {
+            self.watch.warn(message!(
+                "some new rows have no label in pandas' index, so fastparquet may refuse the \
+                 table; to make the index floats in every file, ",
+                take_all_files()
+            ));
+        }
+    }
+
     /// The type of the corners, if the `rewritten` files are to get a `bbox`.
     pub fn covering(
         &self,

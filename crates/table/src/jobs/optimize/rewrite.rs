@@ -113,6 +113,7 @@ impl Job<'_> {
         }
         additions.check_index(&dataset.ranges, self.is_full)?;
         additions.warn_of_lacking_column(&dataset.partitions[0].1);
+        additions.warn_of_first_gaps(&dataset.partitions[0].1);
         self.warn_of_lacking_bounds(&axes);
         let mut sorted = Vec::from_iter(axes.iter().flat_map(|own| own.top_columns(&schema)));
         sorted.sort_unstable();
