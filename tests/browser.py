@@ -37,7 +37,7 @@ def playground():
 
 
 def settle(page):
-    """Waits until what was asked for has been painted, which a worker may take any time to do."""
+    """Waits until what was asked for has been painted, by the page or by its worker."""
     page.wait_for_selector("form:not([hidden])")
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     page.wait_for_selector("form:not([hidden]) [aria-busy]", state="detached")

@@ -149,11 +149,13 @@ def test_two_fingers_zoom(visit):
 def test_the_animation_draws_the_path_and_ends(visit):
     page = visit(view="curves")
     whole = pixels(page)
-    page.clock.install()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.get_by_role("button", name="Animate").click()
     page.clock.fast_forward(2000)
-    assert pixels(page) != whole
+    assert page.locator("#curves canvas").evaluate("canvas => canvas.toDataURL()") != whole
     page.clock.fast_forward(8000)
+    page.clock.resume()
     expect(page.get_by_role("button", name="Animate")).to_be_visible()
     assert pixels(page) == whole
 
@@ -346,24 +348,32 @@ def test_a_bad_cell_gets_the_commands_message(visit, flags, cell):
 
 def test_a_long_count_leaves_the_page_free_and_gives_way_to_new_input(visit):
     page = visit(view="problems", problem="dragon")
-    control(page, "input").fill("1 0 0 0 34")
-    expect(page.locator("#answer")).to_have_text("Working…")
+    # From inside the page, so that the count cannot end between the two.
+    type_once_it_works = """input => new MutationObserver(([{ target }]) => {
+      if (target.textContent !== "Working…" || input.value === "1 0 0 2 3") return;
+      input.value = "1 0 0 2 3";
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+    }).observe(document.querySelector("#answer"), { childList: true })"""
+    control(page, "input").evaluate(type_once_it_works)
     with page.expect_worker():
-        control(page, "input").fill("1 0 0 2 3")
+        control(page, "input").fill("1 0 0 0 34")
     expect(page.locator("#answer")).to_have_text("3")
 
 
 def test_the_picture_is_busy_until_a_slow_solver_replies(visit):
-    page, held = visit(view="curves"), []
-    page.route("**/solver.js", lambda route: held.append(route))
+    page = visit(view="curves")
+
+    def load_late(route):
+        expect(page.locator("#answer")).to_have_text("Working…")
+        seen.append(page.get_attribute("#problems figure", "aria-busy"))
+        route.continue_()
+
+    seen = []
+    page.route("**/solver.js", load_late)
     page.get_by_role("link", name="Problems").click()
-    expect(page.locator("#answer")).to_have_text("Working…")
-    expect(page.locator("#problems figure")).to_have_attribute("aria-busy", "true")
-    while not held:
-        page.wait_for_timeout(10)
-    held[0].continue_()
+    expect(page.locator("#answer")).not_to_be_empty()
     assert len(pixels(page)) > 10_000
-    assert page.inner_text("#answer") == run("solve z 3 5 2").stdout
+    assert (seen, page.inner_text("#answer")) == (["true"], run("solve z 3 5 2").stdout)
 
 
 @pytest.mark.parametrize(("view", "name"), [("ranges", "outline"), ("problems", "input")])
