@@ -9,6 +9,7 @@ use arrow_schema::DataType;
 use foldhash::quality::FixedState;
 use parquet::basic::{ConvertedType, Encoding, PageType, Type as Physical};
 use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::DEFAULT_DICTIONARY_PAGE_SIZE_LIMIT;
 
 use super::plain::{Strings, Values};
 use crate::bytes::touch;
@@ -59,9 +60,7 @@ impl DictionaryUse {
 
     /// Values past this many bytes of dictionary are stored directly.
     pub fn limit(self) -> usize {
-        /// As the library has it.
-        const USUAL: usize = 1 << 20;
-        if self == Self::Always { usize::MAX } else { USUAL }
+        if self == Self::Always { usize::MAX } else { DEFAULT_DICTIONARY_PAGE_SIZE_LIMIT }
     }
 
     /// The repetition that the encoders are to go by.
@@ -83,17 +82,19 @@ pub fn storage(chunk: &ColumnChunkMetaData) -> Storage {
         && leaf.max_rep_level() == 0
         && chunk.num_values() > 0
         && chunk.unencoded_byte_array_data_bytes() != Some(0);
-    let has_dictionary = chunk.encodings().any(is_indexed);
-    let mut pages = chunk.page_encoding_stats().into_iter().flatten();
-    let has_overflowed =
-        pages.any(|kind| kind.page_type != PageType::DICTIONARY_PAGE && !is_indexed(kind.encoding));
-    let indexed = |count: i64| if has_text && has_dictionary { count as u64 } else { 0 };
-    Storage {
-        has_bloom_filter: chunk.bloom_filter_offset().is_some(),
-        has_direct_text: has_text && (!has_dictionary || has_overflowed),
-        indexed_rows: indexed(chunk.num_values()),
-        indexed_bytes: indexed(chunk.uncompressed_size()),
+    let mut storage =
+        Storage { has_bloom_filter: chunk.bloom_filter_offset().is_some(), ..Storage::default() };
+    if has_text && chunk.encodings().any(is_indexed) {
+        let mut pages = chunk.page_encoding_stats().into_iter().flatten();
+        // A dictionary that overflows is followed by direct pages.
+        storage.has_direct_text = pages
+            .any(|kind| kind.page_type != PageType::DICTIONARY_PAGE && !is_indexed(kind.encoding));
+        storage.indexed_rows = chunk.num_values() as u64;
+        storage.indexed_bytes = chunk.uncompressed_size() as u64;
+    } else {
+        storage.has_direct_text = has_text;
     }
+    storage
 }
 
 /// The encoding of values that are not in a dictionary.

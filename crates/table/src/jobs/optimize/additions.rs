@@ -42,6 +42,11 @@ impl<'a> Additions<'a> {
         self.latest.as_ref().filter(|_| self.is_latest_related)
     }
 
+    /// The related file, unless this run rewrites the whole table.
+    fn untouched(&self) -> Option<&Table> {
+        self.related().filter(|_| !self.reach.is_whole)
+    }
+
     pub fn indexing(&self) -> Indexing {
         Indexing {
             stores_each: false,
@@ -94,10 +99,7 @@ impl<'a> Additions<'a> {
 
     /// It may be pandas' index, or any column that a writer has left out.
     pub fn warn_of_lacking_column(&self, rewritten: &Table) {
-        let Some(Table { description, .. }) = self.related().filter(|_| !self.reach.is_whole)
-        else {
-            return;
-        };
+        let Some(Table { description, .. }) = self.untouched() else { return };
         let (geometries, earlier) =
             (geo::geometries(description).unwrap_or_default(), description.names());
         let places = names::pair(&earlier, &rewritten.description.names());
@@ -116,8 +118,7 @@ impl<'a> Additions<'a> {
     /// fastparquet takes the index's dtype from the oldest file, and its integers have no null.
     pub fn warn_of_first_gaps(&self, rewritten: &Table) {
         let has_gaps = |table: &Table| pandas::has_gaps(&table.description.metadata);
-        let earlier = self.related().filter(|_| !self.reach.is_whole);
-        if earlier.is_some_and(|earlier| !has_gaps(earlier)) && has_gaps(rewritten) {
+        if self.untouched().is_some_and(|earlier| !has_gaps(earlier)) && has_gaps(rewritten) {
             self.watch.warn(message!(
                 "some new rows have no label in pandas' index, so fastparquet may refuse the \
                  table; to make the index floats in every file, ",
